@@ -1,0 +1,1 @@
+//! An OpenCL C front end and the cl-check command.
