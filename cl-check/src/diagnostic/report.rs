@@ -1,0 +1,127 @@
+//! Collects diagnostics, and traces each from a token back to the text that the user wrote.
+
+use super::{Diagnostic, Severity};
+use crate::limits;
+use crate::lint::{Level, Lint};
+use crate::options::Options;
+use crate::text::source::{Location, Position, SourceMap, Span};
+use crate::text::symbol::Interner;
+use crate::text::token::{Expansion, Token};
+
+/// Macro expansions shown under one diagnostic.
+const EXPANSION_NOTES: usize = 4;
+
+/// The text of a program, with what is needed to say where a token came from.
+pub struct Text {
+    pub sources: SourceMap,
+    pub names: Interner,
+    pub expansions: Vec<Expansion>,
+}
+
+impl Text {
+    pub fn spelled(&self, token: Token) -> Span {
+        Span { start: token.position, len: self.names.text(token.symbol).len() as u32 }
+    }
+
+    /// Where the token stands in ordinary text: for one from a macro's body, at the macro's use.
+    #[inline(always)]
+    pub fn origin(&self, token: Token) -> Position {
+        if token.expansion == 0 { token.position } else { self.expansions[token.expansion as usize - 1].origin }
+    }
+
+    fn outermost(&self, mut token: Token) -> Token {
+        while token.expansion != 0 {
+            token = self.expansions[token.expansion as usize - 1].call;
+        }
+        token
+    }
+
+    /// The text from one token to another, or only the first where they are far apart.
+    pub fn span(&self, first: Token, last: Token) -> Span {
+        let (first, last) = (self.spelled(self.outermost(first)), self.spelled(self.outermost(last)));
+        let on_one_line = last.start >= first.start && self.sources.file(first.start).line_range(first.start).contains(&last.start);
+        if on_one_line { Span { start: first.start, len: last.start + last.len - first.start } } else { first }
+    }
+
+    pub fn locate(&self, token: Token) -> Location {
+        self.sources.locate(self.span(token, token))
+    }
+
+    pub fn line(&self, token: Token) -> u32 {
+        let origin = self.origin(token);
+        self.sources.file(origin).line(origin)
+    }
+}
+
+pub struct Report {
+    pub diagnostics: Vec<Diagnostic>,
+    pub errors: usize,
+    /// Set when going on would only give noise, or exceed a limit.
+    pub stopped: bool,
+    levels: Vec<Level>,
+    /// Takes the notes of a diagnostic that is not reported.
+    discarded: Diagnostic,
+}
+
+impl Report {
+    pub fn new(options: &Options) -> Self {
+        let discarded = Diagnostic { severity: Severity::Warning, lint: None, message: String::new(), location: Location::default(), notes: Vec::new() };
+        let levels = Lint::ALL.iter().map(|&lint| options.level(lint)).collect();
+        Self { diagnostics: Vec::new(), errors: 0, stopped: false, levels, discarded }
+    }
+
+    pub fn discard(&mut self) -> &mut Diagnostic {
+        self.discarded.notes.clear();
+        &mut self.discarded
+    }
+
+    /// Reports an error, or a lint at its level, at `span`. `token` gives the macro expansions to show.
+    pub fn add(&mut self, text: &Text, lint: Option<Lint>, token: Token, span: Span, message: String) -> &mut Diagnostic {
+        let severity = match lint.map_or(Level::Deny, |lint| self.levels[lint as usize]) {
+            _ if self.stopped => return self.discard(),
+            Level::Deny => Severity::Error,
+            Level::Warn if self.diagnostics.len() - self.errors < limits::DIAGNOSTICS => Severity::Warning,
+            _ => return self.discard(),
+        };
+        let location = text.sources.locate(span);
+        let repeats = |old: &Diagnostic| {
+            (old.location.line, old.location.column, old.lint) == (location.line, location.column, lint) && old.location.file == location.file
+        };
+        if self.diagnostics.iter().any(repeats) {
+            return self.discard();
+        }
+        let mut diagnostic = Diagnostic { severity, lint, message, location, notes: Vec::new() };
+        add_trail(&mut diagnostic, text, token, span);
+        self.errors += usize::from(severity == Severity::Error);
+        if self.errors == limits::DIAGNOSTICS {
+            self.stopped = true;
+            diagnostic.note(format!("stopping after {} errors", limits::DIAGNOSTICS), None);
+        }
+        let index = self.diagnostics.len();
+        self.diagnostics.push(diagnostic);
+        &mut self.diagnostics[index]
+    }
+}
+
+/// Notes the macros and the includes through which the place was reached.
+fn add_trail(diagnostic: &mut Diagnostic, text: &Text, mut token: Token, span: Span) {
+    let mut steps = Vec::new();
+    while token.expansion != 0 {
+        let call = text.expansions[token.expansion as usize - 1].call;
+        steps.push((call.symbol, token));
+        token = call;
+    }
+    if steps.len() > EXPANSION_NOTES {
+        steps.drain(EXPANSION_NOTES / 2..steps.len() - EXPANSION_NOTES / 2);
+    }
+    for &(name, token) in steps.iter().rev() {
+        let place = text.sources.locate(text.spelled(token));
+        diagnostic.note(format!("in the expansion of macro `{}`", text.names.text(name)), Some(place));
+    }
+    let mut position = span.start;
+    for _ in 0..EXPANSION_NOTES * 2 {
+        let Some(include) = text.sources.file(position).included_at else { break };
+        diagnostic.note("in a file included here", Some(text.sources.locate(include)));
+        position = include.start;
+    }
+}
