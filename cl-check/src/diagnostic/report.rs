@@ -5,8 +5,8 @@ use crate::limits;
 use crate::lint::{Level, Lint};
 use crate::options::Options;
 use crate::text::source::{Location, Position, SourceMap, Span};
-use crate::text::symbol::Interner;
-use crate::text::token::{Expansion, Token};
+use crate::text::symbol::{Interner, Symbol};
+use crate::text::token::{Expansion, SPACED, Token};
 
 /// Macro expansions shown under one diagnostic.
 const EXPANSION_NOTES: usize = 4;
@@ -16,6 +16,8 @@ pub struct Text {
     pub sources: SourceMap,
     pub names: Interner,
     pub expansions: Vec<Expansion>,
+    /// The macros that the program defines, for suggestions.
+    pub macro_names: Vec<Symbol>,
 }
 
 impl Text {
@@ -45,6 +47,21 @@ impl Text {
 
     pub fn locate(&self, token: Token) -> Location {
         self.sources.locate(self.span(token, token))
+    }
+
+    /// The tokens as they were written, or `...` if that is long.
+    pub fn quote(&self, tokens: &[Token]) -> String {
+        let (Some(&first), Some(&last)) = (tokens.first(), tokens.last()) else { return String::new() };
+        let written = self.sources.text(self.span(first, last));
+        let is_whole = tokens.len() == 1 || self.line(first) == self.line(last) && self.origin(first) != self.origin(last) && last.expansion == 0;
+        let mut text = if is_whole && first.expansion == 0 { written.to_owned() } else { String::new() };
+        if text.is_empty() {
+            for token in tokens.iter().take(60) {
+                text += if token.flags & SPACED != 0 && !text.is_empty() { " " } else { "" };
+                text += self.names.text(token.symbol);
+            }
+        }
+        if text.len() > 48 { "...".to_owned() } else { text }
     }
 
     pub fn line(&self, token: Token) -> u32 {

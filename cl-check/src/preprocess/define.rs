@@ -42,6 +42,7 @@ impl Macro {
 
 impl Preprocessor<'_> {
     pub(super) fn install(&mut self, name: Symbol, definition: Macro) {
+        self.text.macro_names.push(name);
         self.macros.push(definition);
         self.definitions.set(name, self.macros.len() as u32);
     }
