@@ -291,6 +291,8 @@ pub struct Function {
     pub tokens: std::ops::Range<TokenId>,
     /// The `(` and `)` around the definition's parameters.
     pub parameter_parens: (TokenId, TokenId),
+    /// The same for each prototype.
+    pub prototype_parens: Vec<(TokenId, TokenId)>,
     /// The expressions, statements and variables that were made for the definition.
     pub exprs: std::ops::Range<ExprId>,
     pub stmts: std::ops::Range<StmtId>,
@@ -309,13 +311,11 @@ pub struct Function {
     pub has_goto: bool,
 }
 
-/// A use of an enum constant, or the definition of one.
 #[derive(Clone, Copy)]
 pub struct Enumerator {
     pub name: Symbol,
     pub value: i64,
     pub ty: Type,
-    pub token: TokenId,
     /// The first token of the `enum` that defines it.
     pub enumeration: TokenId,
 }

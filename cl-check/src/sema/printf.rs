@@ -80,7 +80,10 @@ impl Sema<'_> {
     fn check_format(&mut self, format: &str, literal: ExprId, values: &[ExprId]) {
         let wanted = match conversions(format) {
             Ok(wanted) => wanted,
-            Err(text) => return _ = self.warn_in(Lint::PrintfFormat, literal, format!("`{}` is not a conversion of OpenCL C's `printf`", text.escape_debug())),
+            Err(text) => {
+ self.warn_in(Lint::PrintfFormat, literal, format!("`{}` is not a conversion of OpenCL C's `printf`", text.escape_debug()));
+ return;
+}
         };
         if wanted.len() != values.len() {
             self.warn_in(Lint::PrintfFormat, literal, format!("the format takes {}, but is given {}", crate::count(wanted.len(), "value"), values.len()));

@@ -1,0 +1,84 @@
+//! Runs the passes in order.
+
+use crate::diagnostic::report::{Report, Text};
+use crate::diagnostic::{Diagnostic, Severity};
+use crate::limits;
+use crate::options::{Files, Options};
+use crate::parse::parse;
+use crate::preprocess::{Preprocessed, preprocess};
+use crate::sema::Sema;
+use crate::text::encoding::normalise;
+use crate::text::source::{Location, Source, SourceMap};
+use crate::text::symbol::Interner;
+use crate::text::token::{Token, TokenId};
+use crate::tree::Tree;
+
+/// A checked program. It exists only inside [`check`], on a stack deep enough to walk it.
+pub struct Program<'a> {
+    pub(crate) options: &'a Options,
+    pub(crate) text: Text,
+    pub(crate) preprocessed: Preprocessed,
+    pub(crate) tree: Tree,
+    accepted: bool,
+}
+
+/// The outcome of [`check`].
+pub struct Checked<T> {
+    /// The errors and warnings.
+    pub diagnostics: Vec<Diagnostic>,
+    /// The paths and texts of the included files.
+    pub included: Vec<(String, String)>,
+    /// What the caller made of the program; `None` only if the checker itself failed.
+    pub output: Option<T>,
+}
+
+impl<T> Checked<T> {
+    /// Whether there is no error.
+    pub fn accepted(&self) -> bool {
+        self.diagnostics.iter().all(|diagnostic| diagnostic.severity != Severity::Error)
+    }
+}
+
+/// Checks `sources` as one program, and hands it to `then`, even when it has errors.
+pub fn check<T: Send>(sources: Vec<Source>, options: &Options, files: &dyn Files, then: impl FnOnce(&Program) -> T + Send) -> Checked<T> {
+    let file = sources.first().map_or(String::new(), |source| source.name.clone());
+    let outcome = std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().name("cl-check".to_owned()).stack_size(limits::STACK_BYTES);
+        let running = thread.spawn_scoped(scope, || run(sources, options, files, then)).map_err(|error| format!("cannot start the checker's thread: {error}"))?;
+        running.join().map_err(|_| "the checker failed on this source; please report it as a bug of cl-kernel".to_owned())
+    });
+    outcome.unwrap_or_else(|message| {
+        let location = Location { file, line: 1, column: 1, width: 1, ..Location::default() };
+        let failure = Diagnostic { severity: Severity::Error, lint: None, message, location, notes: Vec::new() };
+        Checked { diagnostics: vec![failure], included: Vec::new(), output: None }
+    })
+}
+
+fn run<T>(sources: Vec<Source>, options: &Options, files: &dyn Files, then: impl FnOnce(&Program) -> T) -> Checked<T> {
+    let sources = sources.into_iter().map(|source| Source { text: normalise(source.text), ..source }).collect();
+    let mut text = Text { sources: SourceMap::default(), names: Interner::new(), expansions: Vec::new(), macro_names: Vec::new() };
+    let mut report = Report::new(options);
+    let preprocessed = preprocess(sources, options, files, &mut text, &mut report);
+    let mut sema = Sema::new(&text, &mut report, options, &preprocessed.tokens);
+    sema.scopes.displaced.clone_from(&preprocessed.displaced);
+    let tree = parse(sema, &preprocessed.pragmas);
+    let mut program = Program { options, text, preprocessed, tree, accepted: report.errors == 0 };
+    program.accepted = report.errors == 0;
+    let output = Some(then(&program));
+    Checked { diagnostics: report.diagnostics, included: program.preprocessed.included, output }
+}
+
+impl Program<'_> {
+    /// Whether it has no error. Only then can it be given to a driver.
+    pub fn accepted(&self) -> bool {
+        self.accepted
+    }
+
+    pub(crate) fn token(&self, id: TokenId) -> Token {
+        self.preprocessed.tokens[id as usize]
+    }
+
+    pub(crate) fn name(&self, symbol: u32) -> &str {
+        self.text.names.text(symbol)
+    }
+}
