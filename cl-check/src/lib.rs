@@ -5,10 +5,13 @@
 #![forbid(unsafe_code)]
 #![doc(hidden)]
 
+mod analysis;
 mod builtins;
 mod diagnostic;
+mod driver;
+mod interface;
 mod limits;
-mod lint;
+mod lints;
 mod options;
 mod parse;
 mod preprocess;
@@ -20,7 +23,10 @@ mod tree;
 mod types;
 
 pub use diagnostic::{Diagnostic, Note, NoteKind, Severity};
-pub use lint::{Level, Lint};
+pub use analysis::needs::Feature;
+pub use driver::DriverText;
+pub use interface::{ConstantValue, FieldShape, Kernel, KernelConstant, Parameter, ParameterKind, RecordShape, Requirements, Shape};
+pub use lints::{Level, Lint};
 pub use options::{DeviceProfile, Disk, Files, Options, Standard};
 pub use program::{Checked, Program, check};
 pub use suggest::closest;

@@ -1,6 +1,6 @@
 //! What the checker is told besides the source.
 
-use crate::lint::{Level, Lint};
+use crate::lints::{Level, Lint};
 use crate::suggest::closest;
 use std::io;
 use std::path::PathBuf;

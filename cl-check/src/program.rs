@@ -11,7 +11,13 @@ use crate::text::encoding::normalise;
 use crate::text::source::{Location, Source, SourceMap};
 use crate::text::symbol::Interner;
 use crate::text::token::{Token, TokenId};
-use crate::tree::Tree;
+use crate::tree::{Constant, ExprId, Tree};
+use crate::types::{RecordId, Scalar};
+use crate::analysis::{Analysis, needs::Needs};
+use crate::interface::RecordShape;
+use std::cell::{OnceCell, RefCell};
+use std::collections::BTreeMap;
+use std::sync::Arc;
 
 /// A checked program. It exists only inside [`check`], on a stack deep enough to walk it.
 pub struct Program<'a> {
@@ -20,6 +26,10 @@ pub struct Program<'a> {
     pub(crate) preprocessed: Preprocessed,
     pub(crate) tree: Tree,
     accepted: bool,
+    analysis: OnceCell<Analysis>,
+    pub(crate) needs: OnceCell<Vec<Needs>>,
+    pub(crate) macro_constants: OnceCell<BTreeMap<(TokenId, TokenId), (Scalar, Constant)>>,
+    pub(crate) record_shapes: RefCell<BTreeMap<RecordId, Arc<RecordShape>>>,
 }
 
 /// The outcome of [`check`].
@@ -62,10 +72,13 @@ fn run<T>(sources: Vec<Source>, options: &Options, files: &dyn Files, then: impl
     let mut sema = Sema::new(&text, &mut report, options, &preprocessed.tokens);
     sema.scopes.displaced.clone_from(&preprocessed.displaced);
     let tree = parse(sema, &preprocessed.pragmas);
-    let mut program = Program { options, text, preprocessed, tree, accepted: report.errors == 0 };
+    let mut program = Program { options, text, preprocessed, tree, accepted: report.errors == 0, analysis: OnceCell::new(), needs: OnceCell::new(), macro_constants: OnceCell::new(), record_shapes: RefCell::default() };
+    if program.accepted && !options.skip_lints {
+        crate::lints::run(&program, &mut report);
+    }
     program.accepted = report.errors == 0;
     let output = Some(then(&program));
-    Checked { diagnostics: report.diagnostics, included: program.preprocessed.included, output }
+    Checked { diagnostics: report.finish(), included: program.preprocessed.included, output }
 }
 
 impl Program<'_> {
@@ -74,6 +87,37 @@ impl Program<'_> {
         self.accepted
     }
 
+    /// The names among the options' overrides that the source never mentions.
+    pub fn unused_overrides(&self) -> &[String] {
+        &self.preprocessed.unused_overrides
+    }
+
+    /// Only for a program without errors.
+    pub(crate) fn analysis(&self) -> &Analysis {
+        self.analysis.get_or_init(|| Analysis::new(&self.tree))
+    }
+
+    pub(crate) fn spelling(&self, token: TokenId) -> &str {
+        self.name(self.token(token).symbol)
+    }
+
+    pub(crate) fn locate(&self, token: TokenId) -> Location {
+        self.text.locate(self.token(token))
+    }
+
+    pub(crate) fn file_and_line(&self, token: TokenId) -> String {
+        let origin = self.text.origin(self.token(token));
+        let file = self.text.sources.file(origin);
+        format!("{}:{}", file.source.name, file.line(origin))
+    }
+
+    /// An expression as it was written, or `...` if that is long.
+    pub(crate) fn quote(&self, id: ExprId) -> String {
+        let expr = self.tree.expr(id);
+        self.text.quote(&self.preprocessed.tokens[expr.first as usize..=expr.last.max(expr.first) as usize])
+    }
+
+    #[inline(always)]
     pub(crate) fn token(&self, id: TokenId) -> Token {
         self.preprocessed.tokens[id as usize]
     }

@@ -1,6 +1,6 @@
 //! The typed tree, in flat arenas. Every implicit conversion is a node.
 
-use crate::builtins::Builtin;
+use crate::builtins::{Builtin, Role};
 use crate::text::symbol::{Symbol, sym};
 use crate::text::token::TokenId;
 use crate::types::{RecordId, Type, Types};
@@ -219,6 +219,8 @@ pub struct Loop {
     pub body: StmtId,
     /// False for `do`.
     pub tests_first: bool,
+    /// The expressions made for the condition, the step and the body.
+    pub exprs: (ExprId, ExprId),
     /// The count that `opencl_unroll_hint` gives, 0 for none.
     pub unroll_hint: Option<u32>,
 }
@@ -246,8 +248,9 @@ pub enum StmtKind {
 #[derive(Clone, Copy)]
 pub struct Stmt {
     pub kind: StmtKind,
-    /// Its first token.
+    /// Its first and last tokens.
     pub token: TokenId,
+    pub last: TokenId,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -264,10 +267,13 @@ pub struct Variable {
     pub ty: Type,
     pub token: TokenId,
     pub storage: Storage,
+    /// The blocks around its declaration.
+    pub nesting: u32,
     pub init: Option<ExprId>,
     /// The alignment that its attributes ask for, or 0.
     pub aligned: u64,
-    pub address_taken: bool,
+    /// How often its address is taken, or an array in it is used as a pointer and not just indexed.
+    pub addresses_taken: u32,
     /// Assigned to somewhere, other than by its initialiser.
     pub reassigned: bool,
     /// It is read-only, and its initialiser is known before the program runs.
@@ -287,12 +293,12 @@ pub struct Function {
     pub body: Option<StmtId>,
     /// The tokens of each declaration, the definition included.
     pub declarations: Vec<std::ops::Range<TokenId>>,
+    /// Its name in each declaration.
+    pub names: Vec<TokenId>,
     /// The tokens of the definition.
     pub tokens: std::ops::Range<TokenId>,
     /// The `(` and `)` around the definition's parameters.
     pub parameter_parens: (TokenId, TokenId),
-    /// The same for each prototype.
-    pub prototype_parens: Vec<(TokenId, TokenId)>,
     /// The expressions, statements and variables that were made for the definition.
     pub exprs: std::ops::Range<ExprId>,
     pub stmts: std::ops::Range<StmtId>,
@@ -309,6 +315,7 @@ pub struct Function {
     /// Every declaration says `inline`, and none `static` or `extern`.
     pub is_only_inline: bool,
     pub has_goto: bool,
+    pub is_recursive: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -328,6 +335,8 @@ pub struct Tree {
     pub initializers: Vec<Initializer>,
     pub variables: Vec<Variable>,
     pub functions: Vec<Function>,
+    /// Every function, each after those that it calls.
+    pub callees_first: Vec<FunctionId>,
     pub builtins: Vec<Builtin>,
     /// Records in the order in which they were completed, so that each follows those that it holds.
     pub record_order: Vec<RecordId>,
@@ -346,6 +355,7 @@ impl Tree {
             initializers: Vec::new(),
             variables: Vec::new(),
             functions: Vec::new(),
+            callees_first: Vec::new(),
             builtins: Vec::new(),
             record_order: Vec::new(),
             enumerators: Vec::new(),
@@ -399,6 +409,23 @@ impl Tree {
     #[inline(always)]
     pub fn integer(&self, id: ExprId) -> Option<i64> {
         if let Constant::Integer(value) = self.expr(id).constant { Some(value) } else { None }
+    }
+
+    /// The role of the builtin that the expression calls, and its arguments.
+    #[inline(always)]
+    pub fn builtin_call(&self, id: ExprId) -> Option<(Role, &[ExprId])> {
+        match self.expr(id).kind {
+            ExprKind::Builtin(builtin, arguments) => Some((self.builtins[builtin as usize].role, self.list(arguments))),
+            _ => None,
+        }
+    }
+
+    /// The object that an lvalue is a field or a component of.
+    pub fn whole_object(&self, mut id: ExprId) -> ExprId {
+        while let ExprKind::Member(whole, _) | ExprKind::Swizzle(whole) | ExprKind::Lane(whole, _) = self.expr(id).kind {
+            id = whole;
+        }
+        id
     }
 
     /// The expression under any implicit conversions.

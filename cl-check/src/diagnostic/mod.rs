@@ -3,7 +3,7 @@
 mod render;
 pub(crate) mod report;
 
-use crate::lint::Lint;
+use crate::lints::Lint;
 use crate::text::source::Location;
 
 /// Whether a diagnostic rejects the program.

@@ -2,11 +2,11 @@
 
 use super::{Diagnostic, Severity};
 use crate::limits;
-use crate::lint::{Level, Lint};
+use crate::lints::{Level, Lint};
 use crate::options::Options;
 use crate::text::source::{Location, Position, SourceMap, Span};
 use crate::text::symbol::{Interner, Symbol};
-use crate::text::token::{Expansion, SPACED, Token};
+use crate::text::token::{Expansion, SPACED, Token, TokenId};
 
 /// Macro expansions shown under one diagnostic.
 const EXPANSION_NOTES: usize = 4;
@@ -71,10 +71,13 @@ impl Text {
 }
 
 pub struct Report {
-    pub diagnostics: Vec<Diagnostic>,
+    diagnostics: Vec<Diagnostic>,
     pub errors: usize,
     /// Set when going on would only give noise, or exceed a limit.
     pub stopped: bool,
+    /// The token that the next diagnostic is about, by which they are sorted.
+    pub cursor: TokenId,
+    order: Vec<TokenId>,
     levels: Vec<Level>,
     /// Takes the notes of a diagnostic that is not reported.
     discarded: Diagnostic,
@@ -84,7 +87,14 @@ impl Report {
     pub fn new(options: &Options) -> Self {
         let discarded = Diagnostic { severity: Severity::Warning, lint: None, message: String::new(), location: Location::default(), notes: Vec::new() };
         let levels = Lint::ALL.iter().map(|&lint| options.level(lint)).collect();
-        Self { diagnostics: Vec::new(), errors: 0, stopped: false, levels, discarded }
+        Self { diagnostics: Vec::new(), errors: 0, stopped: false, cursor: 0, order: Vec::new(), levels, discarded }
+    }
+
+    /// The diagnostics of all passes, in the order of the source.
+    pub fn finish(self) -> Vec<Diagnostic> {
+        let mut all: Vec<_> = self.order.into_iter().zip(self.diagnostics).collect();
+        all.sort_by_key(|entry| entry.0);
+        all.into_iter().map(|entry| entry.1).collect()
     }
 
     pub fn discard(&mut self) -> &mut Diagnostic {
@@ -116,6 +126,7 @@ impl Report {
         }
         let index = self.diagnostics.len();
         self.diagnostics.push(diagnostic);
+        self.order.push(self.cursor);
         &mut self.diagnostics[index]
     }
 }

@@ -65,7 +65,6 @@ impl Parser<'_> {
                 } else if self.sema.scopes.nesting == 0 && !matches!(self.symbol, sym::COMMA | sym::SEMI) {
                     return self.missing_body();
                 }
-                self.sema.tree.functions[function as usize].prototype_parens.push(declared.parens);
             } else {
                 self.reject_function_specifiers(&specifiers, "a variable");
                 variables.push(self.variable(&declared)?);
@@ -113,7 +112,7 @@ impl Parser<'_> {
     fn function_definition(&mut self, declared: &mut Declared, signature: u32, start: TokenId) -> Parsed<()> {
         if self.sema.scopes.nesting > 0 {
             let outer = self.sema.function.and_then(|outer| self.sema.locate(self.sema.tree.function(outer).token));
-            self.sema.error(self.at, format!("function `{}` is defined inside another function", self.sema.name(declared.name))).help("a `}` is probably missing further up").note("this function is still open", outer);
+            self.sema.error(if declared.is_kernel { start } else { self.at }, format!("function `{}` is defined inside another function", self.sema.name(declared.name))).help("a `}` is probably missing further up").note("this function is still open", outer);
             self.sema.report.stopped = true;
             return Err(Stop);
         }

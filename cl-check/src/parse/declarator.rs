@@ -170,8 +170,8 @@ impl Parser<'_> {
         Ok(Layer::Function { parameters, variadic, close: close? })
     }
 
-    /// A parameter of an enum type brings in all of that enum's constants.
-    fn note_enumeration_use(&mut self, specifiers: &Specifiers, token: TokenId) {
+    /// A parameter or field of an enum type brings in all of that enum's constants.
+    pub(super) fn note_enumeration_use(&mut self, specifiers: &Specifiers, token: TokenId) {
         let Some(enumeration) = specifiers.enumeration else { return };
         let tree = &mut self.sema.tree;
         let members = tree.enumerators.iter().enumerate().filter(|(_, constant)| constant.enumeration == enumeration);

@@ -1,7 +1,7 @@
 //! Initialisers, with C's designators and elided braces.
 
 use super::{Parsed, Parser, Stop};
-use crate::lint::Lint;
+use crate::lints::Lint;
 use crate::sema::Purpose;
 use crate::text::symbol::sym;
 use crate::text::token::TokenId;

@@ -81,7 +81,7 @@ impl Parser<'_> {
     }
 
     fn labelled(&mut self) -> Parsed<StmtId> {
-        if self.symbol == sym::R_BRACE { Ok(self.sema.statement(StmtKind::Empty, self.at)) } else { self.block_item() }
+        if self.symbol == sym::R_BRACE { Ok(self.add_statement(StmtKind::Empty, self.at)) } else { self.block_item() }
     }
 
     // jump: ('break' | 'continue' | 'goto' name | 'return' [expression]) ';'

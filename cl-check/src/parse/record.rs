@@ -48,6 +48,7 @@ impl Parser<'_> {
         }
         let record = &mut self.sema.tree.types.records[id as usize];
         (record.packed, record.aligned, record.pack_limit, record.token) = (attributes.packed, attributes.aligned, pack_limit, token);
+        record.tokens = open..self.at;
         record.has_errors = self.sema.report.errors > errors;
         self.sema.tree.types.complete_record(id, fields.list);
         self.sema.tree.record_order.push(id);
@@ -106,6 +107,7 @@ impl Parser<'_> {
                 self.sema.redefinition(declared.token, earlier);
             }
             let ty = self.field_type(declared.ty, declared.token);
+            self.note_enumeration_use(&specifiers, declared.token);
             fields.list.push(Field { name: declared.name, ty, token: declared.token, offset: 0, aligned: declared.attributes.aligned, packed: declared.attributes.packed });
             if !self.eat(sym::COMMA) {
                 return self.semicolon("a field");

@@ -102,7 +102,7 @@ impl Parser<'_> {
                 _ if !self.token().is_word() => break,
                 sym::VOID..=sym::IMAGE3D_T if !words.is_empty() && self.keyword_is_used_as_name() && !matches!(self.symbol, sym::CHAR..=sym::LONG | sym::CONST) => break,
                 // What follows `struct s {...}` on a new line belongs to the next declaration: a `;` is missing.
-                sym::VOID..=sym::ENUM | sym::KERNEL | sym::TYPEDEF if found.has_tag && self.tokens[token as usize - 1].symbol == sym::R_BRACE => break,
+                sym::VOID..=sym::ENUM | sym::KERNEL | sym::TYPEDEF if found.has_tag && (self.starts_line() && symbol < sym::KERNEL && symbol != sym::TYPEDEF || self.tokens[token as usize - 1].symbol == sym::R_BRACE) => break,
                 sym::CONST..=sym::GENERIC if self.qualifier(&mut found.ty) => {}
                 sym::READ_ONLY..=sym::READ_WRITE => words.access = Some(([Access::Read, Access::Write, Access::ReadWrite][(self.symbol - sym::READ_ONLY) as usize], self.advance())),
                 sym::TYPEDEF | sym::EXTERN | sym::STATIC | sym::AUTO | sym::REGISTER => self.storage_class(&mut found),

@@ -3,13 +3,19 @@
 use super::{Parsed, Parser};
 use crate::sema::scope::Meaning;
 use crate::text::symbol::sym;
-use crate::text::token::TokenKind;
-use crate::tree::{ExprId, Loop, StmtId, StmtKind};
+use crate::text::token::{TokenId, TokenKind};
+use crate::tree::{ExprId, Loop, Stmt, StmtId, StmtKind};
 
 impl Parser<'_> {
     // block: '{' (declaration | statement)* '}'
     pub(super) fn block(&mut self) -> Parsed<StmtId> {
         self.scoped(Self::block_in_scope)
+    }
+
+    /// Adds a statement that runs from `token` to the token just read.
+    pub(super) fn add_statement(&mut self, kind: StmtKind, token: TokenId) -> StmtId {
+        self.sema.tree.stmts.push(Stmt { kind, token, last: self.at - 1 });
+        self.sema.tree.stmts.len() as StmtId - 1
     }
 
     fn scoped<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
@@ -33,7 +39,7 @@ impl Parser<'_> {
         self.apply_pragmas();
         self.close(sym::R_BRACE, open)?;
         let list = self.sema.tree.add_list(&items);
-        Ok(self.sema.statement(StmtKind::Block(list), open))
+        Ok(self.add_statement(StmtKind::Block(list), open))
     }
 
     fn at_declaration(&mut self) -> bool {
@@ -52,7 +58,7 @@ impl Parser<'_> {
         }
         let (token, variables) = (self.at, self.declaration()?);
         let list = self.sema.tree.add_list(&variables);
-        Ok(self.sema.statement(StmtKind::Declare(list), token))
+        Ok(self.add_statement(StmtKind::Declare(list), token))
     }
 
     // statement: block | if | loop | switch | labelled | jump | asm | [expression] ';'
@@ -77,7 +83,7 @@ impl Parser<'_> {
                 StmtKind::Expr(value)
             }
         };
-        Ok(self.sema.statement(kind, token))
+        Ok(self.add_statement(kind, token))
     }
 
     fn parenthesized_condition(&mut self) -> Parsed<ExprId> {
@@ -96,7 +102,7 @@ impl Parser<'_> {
     // loop: 'while' '(' expression ')' statement | 'do' statement 'while' '(' expression ')' ';'
     //     | 'for' '(' (declaration | [expression] ';') [expression] ';' [expression] ')' statement
     fn loop_statement(&mut self) -> Parsed<Loop> {
-        let (keyword, mut parts) = (self.symbol, Loop { init: None, condition: None, step: None, body: 0, tests_first: self.symbol != sym::DO, unroll_hint: None });
+        let (keyword, mut parts) = (self.symbol, Loop { init: None, condition: None, step: None, body: 0, tests_first: self.symbol != sym::DO, exprs: (self.sema.tree.exprs.len() as ExprId, 0), unroll_hint: None });
         self.advance();
         if keyword == sym::WHILE {
             parts.condition = Some(self.parenthesized_condition()?);
@@ -112,6 +118,7 @@ impl Parser<'_> {
             parts.condition = Some(self.parenthesized_condition()?);
             self.semicolon("`do ... while`")?;
         }
+        parts.exprs.1 = self.sema.tree.exprs.len() as ExprId;
         Ok(parts)
     }
 
@@ -122,8 +129,9 @@ impl Parser<'_> {
         } else if !self.eat(sym::SEMI) {
             let (token, init) = (self.at, self.expression()?);
             self.expect(sym::SEMI)?;
-            parts.init = Some(self.sema.statement(StmtKind::Expr(init), token));
+            parts.init = Some(self.add_statement(StmtKind::Expr(init), token));
         }
+        parts.exprs.0 = self.sema.tree.exprs.len() as ExprId;
         if self.symbol != sym::SEMI {
             let condition = self.expression()?;
             parts.condition = Some(self.sema.condition(condition));

@@ -2,7 +2,7 @@
 
 use super::Preprocessor;
 use crate::builtins::constants;
-use crate::lint::Lint;
+use crate::lints::Lint;
 use crate::options::Standard;
 use crate::text::symbol::{Symbol, sym};
 use crate::text::token::{SPACED, Token};

@@ -1,7 +1,7 @@
 //! Reads directive lines, and keeps track of `#if` groups.
 
 use super::Preprocessor;
-use crate::lint::Lint;
+use crate::lints::Lint;
 use crate::suggest::closest;
 use crate::text::symbol::sym;
 use crate::text::token::{LINE_START, Token, TokenKind};

@@ -13,7 +13,7 @@ pub use pragma::Pragma;
 use crate::diagnostic::Diagnostic;
 use crate::diagnostic::report::{Report, Text};
 use crate::limits;
-use crate::lint::Lint;
+use crate::lints::Lint;
 use crate::options::{Files, Options};
 use crate::text::lexer::{LexError, lex};
 use crate::text::source::{Source, Span};
@@ -217,10 +217,12 @@ impl Preprocessor<'_> {
     }
 
     fn error(&mut self, token: Token, message: impl Into<String>) -> &mut Diagnostic {
+        self.report.cursor = self.output.tokens.len() as TokenId;
         self.report.add(self.text, None, token, self.text.span(token, token), message.into())
     }
 
     fn warn(&mut self, lint: Lint, token: Token, message: impl Into<String>) -> &mut Diagnostic {
+        self.report.cursor = self.output.tokens.len() as TokenId;
         self.report.add(self.text, Some(lint), token, self.text.span(token, token), message.into())
     }
 

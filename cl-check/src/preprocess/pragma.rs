@@ -1,7 +1,7 @@
 //! `#pragma` and `_Pragma`.
 
 use super::Preprocessor;
-use crate::lint::Lint;
+use crate::lints::Lint;
 use crate::text::lexer::lex;
 use crate::text::symbol::{canonical, sym};
 use crate::text::token::{Token, TokenId, TokenKind};
@@ -11,7 +11,6 @@ use crate::text::token::{Token, TokenId, TokenKind};
 pub struct Pragma {
     /// The token that it stands before.
     pub before: TokenId,
-    pub place: Token,
     /// What follows `#pragma`.
     pub text: String,
 }
@@ -82,7 +81,7 @@ impl Preprocessor<'_> {
             self.ignore_rest(directive, &line[used..]);
         }
         if !text.is_empty() {
-            self.output.pragmas.push(Pragma { before: self.output.tokens.len() as TokenId, place: directive, text });
+            self.output.pragmas.push(Pragma { before: self.output.tokens.len() as TokenId, text });
         }
     }
 

@@ -38,17 +38,18 @@ impl Sema<'_> {
     /// `(float4)(a, b)` or `{a, b}`, whose parts must add up to the vector's length.
     pub fn vector_literal(&mut self, ty: Type, parts: &mut [ExprId], token: TokenId) -> ExprId {
         let Some((scalar, lanes)) = ty.as_number() else { return self.invalid(token) };
-        let mut given = 0;
+        let (mut given, mut excess) = (0, None);
         for part in parts.iter_mut() {
             let part_lanes = self.tree.ty(*part).as_number().map_or(1, |number| number.1);
             *part = self.convert(*part, Type::number(scalar, part_lanes), Purpose::Initialize);
+            excess = excess.or((given >= lanes as usize).then_some(self.tree.expr(*part).first));
             given += part_lanes as usize;
         }
         if parts.iter().any(|&part| self.tree.ty(part).is_error()) {
             return self.invalid(token);
         }
         if given != lanes as usize {
-            self.error(token, format!("`{}` has {lanes} components, but is given {given}", self.spell(ty.value())));
+            self.error(excess.unwrap_or(token), format!("`{}` has {lanes} components, but is given {given}", self.spell(ty.value())));
             return self.invalid(token);
         }
         let list = self.tree.add_list(parts);

@@ -2,7 +2,7 @@
 
 use super::Sema;
 use super::convert::PointerFit;
-use crate::lint::Lint;
+use crate::lints::Lint;
 use crate::text::token::TokenId;
 use crate::tree::{Constant, ExprId, ExprKind};
 use crate::types::{CONST, Kind, Type, VOLATILE};

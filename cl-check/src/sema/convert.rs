@@ -2,7 +2,7 @@
 
 use super::Sema;
 use super::primary::ENABLE_HALF;
-use crate::lint::Lint;
+use crate::lints::Lint;
 use crate::tree::{Constant, ExprId, ExprKind, FunctionId};
 use crate::types::{CONST, Kind, Scalar, Space, Type, VOLATILE};
 
@@ -41,6 +41,7 @@ impl Sema<'_> {
         if let Some(element) = self.tree.types.element(ty) {
             let element = if element.space == Space::Unspecified { element.in_space(Space::Private) } else { element };
             let pointer = self.tree.types.pointer_to(element);
+            self.count_address(id, 1);
             return self.node(ExprKind::Decay(id), pointer, Constant::None, expr.token, &[id]);
         }
         if ty.is_scalar_number() && expr.is_lvalue && !self.half_enabled && self.unevaluated == 0 && !matches!(expr.kind, ExprKind::Variable(_)) {

@@ -4,11 +4,11 @@ use super::Sema;
 use super::primary::ENABLE_HALF;
 use super::scope::Meaning;
 use crate::builtins;
-use crate::lint::Lint;
+use crate::lints::Lint;
 use crate::parse::Attributes;
 use crate::text::symbol::{Symbol, sym};
 use crate::text::token::TokenId;
-use crate::tree::{Function, FunctionId, Storage, VarId};
+use crate::tree::{ExprKind, Function, FunctionId, StmtKind, Storage, VarId};
 use crate::types::{Kind, Scalar, Space, Type};
 
 /// One declarator, with what its specifiers say.
@@ -97,6 +97,7 @@ impl Sema<'_> {
             self.tree.functions[first as usize].is_overloadable |= overloadable;
         }
         let function = &mut self.tree.functions[id as usize];
+        function.names.push(token);
         function.is_kernel |= declared.is_kernel;
         function.is_overloadable |= overloadable;
         function.is_only_inline &= declared.is_inline && declared.storage == sym::NONE;
@@ -145,6 +146,14 @@ impl Sema<'_> {
         }
     }
 
+    /// Whether the call at `token` is `return f(...)` inside `f`, which optimisers turn into a loop.
+    fn is_tail_call_of_itself(&self, function: usize, token: TokenId) -> bool {
+        self.tree.functions[function].stmts.clone().any(|id| match self.tree.stmt(id).kind {
+            StmtKind::Return(Some(value)) => self.tree.expr(value).token == token && matches!(self.tree.expr(value).kind, ExprKind::Call(..)),
+            _ => false,
+        })
+    }
+
     /// Reports recursion, and calls of functions that no driver will find.
     pub fn check_calls(&mut self) {
         #[derive(Clone, Copy, PartialEq)]
@@ -154,12 +163,15 @@ impl Sema<'_> {
             Done,
         }
         let mut visits = vec![Visit::New; self.tree.functions.len()];
-        for root in 0..self.tree.functions.len() {
+        // Kernels first: recursion that none of them reaches does no harm.
+        let (kernels, helpers): (Vec<usize>, Vec<usize>) = (0..visits.len()).partition(|&id| self.tree.functions[id].is_kernel);
+        for root in kernels.into_iter().chain(helpers) {
             let mut path = if visits[root] == Visit::New { vec![(root, 0)] } else { continue };
             visits[root] = Visit::Open;
             while let Some((caller, next)) = path.last_mut() {
                 let Some(&(callee, token)) = self.tree.functions[*caller].calls.get(*next) else {
                     visits[*caller] = Visit::Done;
+                    self.tree.callees_first.push(*caller as FunctionId);
                     path.pop();
                     continue;
                 };
@@ -168,7 +180,10 @@ impl Sema<'_> {
                 if visits[callee] == Visit::Open {
                     let cycle = path.iter().map(|step| step.0).skip_while(|&id| id != callee).take(20).chain([callee]);
                     let cycle: Vec<&str> = cycle.map(|id| self.name(self.tree.functions[id].name)).collect();
-                    self.error(token, format!("recursion is not allowed in OpenCL C: `{}`", cycle.join("` calls `"))).help("rewrite it as a loop");
+                    let message = format!("recursion is not allowed in OpenCL C: `{}`", cycle.join("` calls `"));
+                    let works_in_practice = !self.tree.functions[root].is_kernel || self.is_tail_call_of_itself(callee, token);
+ self.tree.functions[callee].is_recursive = true;
+ if works_in_practice { self.warn(Lint::Recursion, token, message) } else { self.error(token, message) }.help("rewrite it as a loop");
                 } else if visits[callee] == Visit::New {
                     visits[callee] = Visit::Open;
                     path.push((callee, 0));

@@ -1,7 +1,7 @@
 //! What a kernel's signature may hold.
 
 use super::{Declared, Sema};
-use crate::lint::Lint;
+use crate::lints::Lint;
 use crate::options::Standard;
 use crate::text::symbol::sym;
 use crate::text::token::TokenId;

@@ -25,12 +25,12 @@ pub use function::Declared;
 use crate::diagnostic::Diagnostic;
 use crate::diagnostic::report::{Report, Text};
 use crate::limits;
-use crate::lint::Lint;
+use crate::lints::Lint;
 use crate::options::Options;
 use crate::text::source::Location;
 use crate::text::symbol::Symbol;
 use crate::text::token::{Token, TokenId, TokenKind};
-use crate::tree::{Constant, Expr, ExprId, ExprKind, FunctionId, Stmt, StmtId, StmtKind, Tree};
+use crate::tree::{Constant, Expr, ExprId, ExprKind, FunctionId, Tree};
 use crate::types::Type;
 
 pub struct Sema<'a> {
@@ -85,6 +85,7 @@ impl<'a> Sema<'a> {
     }
 
     fn diagnose(&mut self, lint: Option<Lint>, first: TokenId, last: TokenId, message: String) -> &mut Diagnostic {
+        self.report.cursor = last;
         let (first, last) = (self.tokens[first as usize], self.tokens[last as usize]);
         if first.kind == TokenKind::Reported {
             return self.report.discard();
@@ -158,8 +159,4 @@ impl<'a> Sema<'a> {
         self.lvalue(ExprKind::Error, Type::ERROR, token, &[])
     }
 
-    pub fn statement(&mut self, kind: StmtKind, token: TokenId) -> StmtId {
-        self.tree.stmts.push(Stmt { kind, token });
-        self.tree.stmts.len() as StmtId - 1
-    }
 }

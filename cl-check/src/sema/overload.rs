@@ -63,7 +63,12 @@ impl Sema<'_> {
             }
         }
         let of = |entry: usize| &ranks[entry * arguments.len()..][..arguments.len()];
-        let beats = |a: usize, b: usize| of(a).iter().zip(of(b)).all(|(a, b)| a <= b) && of(a) != of(b);
+        let beats = |a: usize, b: usize| {
+            let pairs = || of(a).iter().zip(of(b));
+            // An incompatible pointer loses outright, whatever the other arguments say.
+            let mut misfits = pairs().filter(|(a, b)| (**a == Rank::OtherTarget) != (**b == Rank::OtherTarget)).peekable();
+            if misfits.peek().is_some() { misfits.all(|(a, b)| a < b) } else { pairs().all(|(a, b)| a <= b) && of(a) != of(b) }
+        };
         let best = (1..viable.len()).fold(0, |best, entry| if beats(entry, best) { entry } else { best });
         if !viable.is_empty() && (0..viable.len()).all(|entry| entry == best || beats(best, entry)) {
             return Ok(viable[best]);

@@ -3,7 +3,7 @@
 use super::member::swizzle_lanes;
 use super::primary::ENABLE_HALF;
 use super::{Purpose, Sema};
-use crate::lint::Lint;
+use crate::lints::Lint;
 use crate::text::token::TokenId;
 use crate::tree::{BinaryOp, Constant, ExprId, ExprKind};
 use crate::types::{Kind, Scalar, Space, Type};
@@ -29,14 +29,19 @@ impl Sema<'_> {
             (_, Kind::Image(..) | Kind::Sampler) => _ = self.error(token, format!("a `{}` has no address", self.spell(expr.ty.value()))),
             _ if !expr.is_lvalue => _ = self.error(token, "`&` needs a variable or an element, and this is a temporary value"),
             _ => {
-                if let Some(variable) = self.tree.root_variable(place) {
-                    self.tree.variables[variable as usize].address_taken = true;
-                }
+                self.count_address(place, 1);
                 let ty = self.tree.types.pointer_to(expr.ty);
                 return self.node(ExprKind::AddressOf(place), ty, Constant::None, token, &[place]);
             }
         }
         self.invalid(token)
+    }
+
+    pub fn count_address(&mut self, place: ExprId, change: i32) {
+        if let Some(variable) = self.tree.root_variable(place) {
+            let count = &mut self.tree.variables.as_mut_slice()[variable as usize].addresses_taken;
+            *count = count.saturating_add_signed(change);
+        }
     }
 
     pub fn index(&mut self, base: ExprId, index: ExprId, token: TokenId) -> ExprId {
@@ -55,7 +60,12 @@ impl Sema<'_> {
                 }
             }
             Kind::Pointer(target) if !self.has_stride(target, token) => {}
-            Kind::Pointer(target) => return self.lvalue(ExprKind::Index(base, index), target, token, &[base, index]),
+            Kind::Pointer(target) => {
+                if let ExprKind::Decay(array) = self.tree.expr(base).kind {
+                    self.count_address(array, -1);
+                }
+                return self.lvalue(ExprKind::Index(base, index), target, token, &[base, index]);
+            }
             Kind::Number(scalar, 2..) => {
                 self.warn(Lint::VectorSubscript, token, "a subscript on a vector is an extension that some drivers refuse")
                     .help("name the component, as in `.x` or `.s0`, or use an array");

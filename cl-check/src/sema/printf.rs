@@ -1,7 +1,7 @@
 //! `printf`, and its format against its arguments.
 
 use super::{Purpose, Sema};
-use crate::lint::Lint;
+use crate::lints::Lint;
 use crate::text::token::TokenId;
 use crate::tree::{ExprId, ExprKind};
 use crate::types::{CONST, Scalar, Space, Type};

@@ -12,7 +12,7 @@ use crate::types::{Kind, Scalar, Space, Type, VOLATILE};
 
 impl Sema<'_> {
     pub fn add_variable(&mut self, name: Symbol, ty: Type, token: TokenId, storage: Storage) -> VarId {
-        self.tree.variables.push(Variable { name, ty, token, storage, init: None, aligned: 0, address_taken: false, reassigned: false, has_constant_init: false, undefined: false });
+        self.tree.variables.push(Variable { name, ty, token, storage, nesting: self.scopes.nesting, init: None, aligned: 0, addresses_taken: 0, reassigned: false, has_constant_init: false, undefined: false });
         self.tree.variables.len() as VarId - 1
     }
 

@@ -90,7 +90,7 @@ pub fn lex(text: &str, base: Position, names: &mut Interner) -> Result<Vec<Token
         tokens.push(Token { kind, flags, symbol, position, expansion: 0 });
         flags = 0;
     }
-    tokens.push(Token::end(base + text.trim_end().len() as Position));
+    tokens.push(Token::end(base + text.strip_suffix('\n').unwrap_or(text).len() as Position));
     Ok(tokens)
 }
 

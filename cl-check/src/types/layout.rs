@@ -12,7 +12,7 @@ impl Types {
     pub fn size(&self, ty: Type) -> Option<u64> {
         match self.kind(ty) {
             Kind::Number(scalar, lanes) => Some(scalar.size() * stored_lanes(lanes)),
-            Kind::Atomic(scalar) => Some(scalar.size()),
+            Kind::Atomic(scalar) => Some(scalar.size().max(if scalar == super::Scalar::Bool { 4 } else { 0 })),
             Kind::Pointer(_) | Kind::Image(..) | Kind::Sampler | Kind::Event => Some(8),
             Kind::Array(element, length) => Some(self.size(element)?.saturating_mul(length?)),
             Kind::Record(id) => self.records[id as usize].is_complete.then_some(self.records[id as usize].size),

@@ -249,6 +249,8 @@ pub struct Record {
     /// The first typedef that names it.
     pub alias: Symbol,
     pub token: TokenId,
+    /// The tokens of its fields.
+    pub tokens: std::ops::Range<TokenId>,
     pub is_union: bool,
     pub is_complete: bool,
     pub packed: bool,

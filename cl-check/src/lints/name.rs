@@ -54,6 +54,7 @@ lints! {
     VariadicMacro "variadic_macro"
     VectorSubscript "vector_subscript"
     UndefinedFunction "undefined_function"
+    Recursion "recursion"
     MacroRedefined "macro_redefined"
     Directive "directive"
 }
