@@ -100,7 +100,7 @@ fn check_file(command: &Command, path: &str) -> u8 {
         }
     };
     let checked = check(vec![Source::new(path, text)], &command.options, &disk, |program| {
-        if command.explain_bounds && program.accepted() { String::new() } else { String::new() }
+        if command.explain_bounds && program.accepted() { program.kernels().map(|kernel| kernel.explain_bounds()).collect() } else { String::new() }
     });
     let colour = || command.colour.unwrap_or_else(|| std::io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty()));
     let messages = checked.diagnostics.iter().map(|diagnostic| match command.format {

@@ -27,6 +27,9 @@ pub struct Program<'a> {
     pub(crate) tree: Tree,
     accepted: bool,
     analysis: OnceCell<Analysis>,
+    /// For each function, what keeps its callers from a safe launch.
+    pub(crate) hazards: OnceCell<Vec<OnceCell<Option<(TokenId, String)>>>>,
+    pub(crate) unclamped_samplers: OnceCell<bool>,
     pub(crate) needs: OnceCell<Vec<Needs>>,
     pub(crate) macro_constants: OnceCell<BTreeMap<(TokenId, TokenId), (Scalar, Constant)>>,
     pub(crate) record_shapes: RefCell<BTreeMap<RecordId, Arc<RecordShape>>>,
@@ -72,7 +75,7 @@ fn run<T>(sources: Vec<Source>, options: &Options, files: &dyn Files, then: impl
     let mut sema = Sema::new(&text, &mut report, options, &preprocessed.tokens);
     sema.scopes.displaced.clone_from(&preprocessed.displaced);
     let tree = parse(sema, &preprocessed.pragmas);
-    let mut program = Program { options, text, preprocessed, tree, accepted: report.errors == 0, analysis: OnceCell::new(), needs: OnceCell::new(), macro_constants: OnceCell::new(), record_shapes: RefCell::default() };
+    let mut program = Program { options, text, preprocessed, tree, accepted: report.errors == 0, analysis: OnceCell::new(), hazards: OnceCell::new(), unclamped_samplers: OnceCell::new(), needs: OnceCell::new(), macro_constants: OnceCell::new(), record_shapes: RefCell::default() };
     if program.accepted && !options.skip_lints {
         crate::lints::run(&program, &mut report);
     }

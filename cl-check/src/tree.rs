@@ -337,6 +337,7 @@ pub struct Tree {
     pub functions: Vec<Function>,
     /// Every function, each after those that it calls.
     pub callees_first: Vec<FunctionId>,
+    pub has_statement_expressions: bool,
     pub builtins: Vec<Builtin>,
     /// Records in the order in which they were completed, so that each follows those that it holds.
     pub record_order: Vec<RecordId>,
@@ -356,6 +357,7 @@ impl Tree {
             variables: Vec::new(),
             functions: Vec::new(),
             callees_first: Vec::new(),
+            has_statement_expressions: false,
             builtins: Vec::new(),
             record_order: Vec::new(),
             enumerators: Vec::new(),

@@ -87,9 +87,11 @@ fn substitute(mask: Mask, arguments: &[Mask]) -> Mask {
 
 pub fn analyze(tree: &Tree) -> Uniformity {
     let result = Uniformity { masks: vec![0; tree.exprs.len()].into(), functions: vec![Summary::default(); tree.functions.len()] };
-    let mut walk = Walk { tree, result, variables: vec![0; tree.variables.len()].into(), trail: Vec::new(), summary: Summary::default(), state: State::default() };
+    let mut walk = Walk { tree, result, variables: vec![0; tree.variables.len()].into(), trail: Vec::new(), group_dimensions: 0, summary: Summary::default(), state: State::default() };
+    let mut is_called = vec![false; tree.functions.len()];
+    tree.functions.iter().flat_map(|function| &function.calls).for_each(|call| is_called[call.0 as usize] = true);
     for &id in &tree.callees_first {
-        walk.function(id);
+        walk.function(id, is_called[id as usize]);
     }
     let mut result = walk.result;
     for &caller in tree.callees_first.iter().rev() {
@@ -145,17 +147,25 @@ struct Walk<'a> {
     variables: Box<[Mask]>,
     /// Each assignment in the open regions, with the variable's mask before it.
     trail: Vec<(VarId, Mask)>,
+    /// The dimensions in which the function asks for a local id.
+    group_dimensions: u8,
     summary: Summary,
     state: State,
 }
 
 impl Walk<'_> {
-    fn function(&mut self, id: FunctionId) {
+    fn function(&mut self, id: FunctionId, is_called: bool) {
         let function = self.tree.function(id);
         self.summary = Summary { arguments: vec![0; function.parameters.len()], ..Summary::default() };
         self.state = State { accumulates: function.has_goto, ..State::default() };
         for (index, &parameter) in function.parameters.iter().enumerate() {
-            self.variables[parameter as usize] = parameter_bit(index);
+            self.variables[parameter as usize] = if is_called { parameter_bit(index) } else { 0 };
+        }
+        self.group_dimensions = 0;
+        for call in function.exprs.clone() {
+            if let Some((Role::LocalId, &[dimension])) = self.tree.builtin_call(call) {
+                self.group_dimensions |= self.dimension_bit(dimension);
+            }
         }
         // With `goto`, any assignment may be one that only some work-items make.
         if function.has_goto {
@@ -170,6 +180,10 @@ impl Walk<'_> {
         }
         self.trail.clear();
         self.result.functions[id as usize] = std::mem::take(&mut self.summary);
+    }
+
+    fn dimension_bit(&self, dimension: ExprId) -> u8 {
+        self.tree.integer(dimension).map_or(u8::MAX, |dimension| 1 << dimension.clamp(0, 7))
     }
 
     fn event(&mut self, kind: EventKind, expr: ExprId) {
@@ -407,7 +421,9 @@ impl Walk<'_> {
                 let summary = &self.result.functions[callee as usize];
                 self.summary.has_collective |= summary.has_collective;
                 self.summary.uses_id |= summary.uses_id;
-                substitute(summary.result, &arguments)
+                let mask = substitute(summary.result, &arguments);
+                // A function with barriers often hands the whole group one result, in ways that are not followed here.
+                if summary.has_collective && mask & MAY_VARY != 0 { mask & !MAY_VARY | UNKNOWN } else { mask }
             }
             ExprKind::Builtin(builtin, arguments) => self.builtin(id, tree.builtins[builtin as usize].role, tree.list(arguments)),
             ExprKind::Block(block) => {
@@ -433,7 +449,9 @@ impl Walk<'_> {
         match role {
             Role::GlobalId | Role::LocalId | Role::LinearId => {
                 self.summary.uses_id = true;
-                mask | ID
+                // Code that uses local ids in some dimensions only tends to run groups one wide in the others.
+                let is_outside_group = role == Role::GlobalId && self.group_dimensions != 0 && self.group_dimensions & self.dimension_bit(arguments[0]) == 0;
+                mask | if is_outside_group { UNKNOWN } else { ID }
             }
             Role::Atomic | Role::GroupScan => mask | DATA | SELECTS,
             Role::AtomicLoad | Role::SubGroup | Role::SubGroupQuery | Role::Printf => mask | UNKNOWN,

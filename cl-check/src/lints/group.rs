@@ -96,6 +96,14 @@ impl Linter<'_> {
         }
     }
 
+    /// Whether the index is `id + s` under the condition `id < s`, where nobody writes in the same step of a reduction.
+    fn is_in_upper_half(&self, index: ExprId, condition: Option<ExprId>) -> bool {
+        match (self.tree.expr(self.underlying(index)).kind, condition.map(|condition| self.tree.expr(condition).kind)) {
+            (ExprKind::Binary(BinaryOp::Add, a, b), Some(ExprKind::Binary(BinaryOp::Lt, _, bound))) => [a, b].iter().any(|&part| self.program.quote(part) == self.program.quote(bound)),
+            _ => false,
+        }
+    }
+
     fn missing_barrier(&mut self, function: FunctionId, read: Event, pending: &[Event]) {
         // Code written for lock-step warps marks its memory volatile, and means to do without barriers.
         let Some((variable, indices)) = self.element(read.expr).filter(|_| !pending.is_empty() && self.tree.ty(read.expr).flags & VOLATILE == 0) else { return };
@@ -104,6 +112,9 @@ impl Linter<'_> {
             if self.program.analysis().uniformity.of(function, write.expr) & MAY_VARY == 0 {
                 let same_place = written.iter().zip(&indices).all(|(&a, &b)| self.tree.integer(a).zip(self.tree.integer(b)).is_none_or(|(a, b)| a == b));
                 return write.control & (ID | SELECTS) == ID | SELECTS && read.control & SELECTS == 0 && same_place;
+            }
+            if write.cause == read.cause && write.expr < read.expr && indices.iter().any(|&index| self.is_in_upper_half(index, read.cause)) {
+                return false;
             }
             // Work-item 0 reading element 0 reads its own.
             let own: Option<Vec<i64>> = written.iter().map(|&index| self.own_index(index)).collect();

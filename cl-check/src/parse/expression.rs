@@ -288,6 +288,7 @@ impl Parser<'_> {
         if self.sema.function.is_none() {
             return self.expected("an expression");
         }
+        self.sema.tree.has_statement_expressions = true;
         let block = self.block()?;
         let mut ty = Type::VOID;
         if let StmtKind::Block(list) = self.sema.tree.stmt(block).kind

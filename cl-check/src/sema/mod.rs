@@ -21,6 +21,7 @@ mod variable;
 pub use advice::Use;
 pub use convert::Purpose;
 pub use function::Declared;
+pub use member::swizzle_lanes;
 
 use crate::diagnostic::Diagnostic;
 use crate::diagnostic::report::{Report, Text};

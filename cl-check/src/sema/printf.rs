@@ -9,7 +9,7 @@ use crate::types::{CONST, Scalar, Space, Type};
 /// One `%` conversion.
 pub struct Conversion {
     pub text: String,
-    lanes: u8,
+    pub lanes: u8,
     length: String,
     pub letter: char,
 }
