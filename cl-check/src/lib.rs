@@ -25,7 +25,7 @@ mod types;
 
 pub use diagnostic::{Diagnostic, Note, NoteKind, Severity};
 pub use analysis::needs::Feature;
-pub use bounds::{Access as CheckedAccess, Bounds, Coverage, FaultKind, Guarded, Guards, HostTest, Input, Site, Unsafety};
+pub use bounds::{Access as CheckedAccess, Bounds, Coverage, FaultLog, Guarded, Guards, HostTest, Input, Unsafety};
 pub use driver::DriverText;
 pub use interface::{ConstantValue, FieldShape, Kernel, KernelConstant, Parameter, ParameterKind, RecordShape, Requirements, Shape};
 pub use lints::{Level, Lint};

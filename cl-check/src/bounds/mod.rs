@@ -13,7 +13,7 @@ mod table;
 mod term;
 
 pub use explain::Access;
-pub use guard::{FaultKind, Guarded, Guards, Site};
+pub use guard::{FaultLog, Guarded, Guards};
 pub use host::HostTest;
 pub use range::Input;
 

@@ -24,6 +24,11 @@ impl Program<'_> {
                 return Some((token, format!("it writes to `{}`, which is read-only, by casting `const` away", self.name(variable.name))));
             }
         }
+        let has_group_memory = |id: &&FunctionId| self.tree.function(**id).variables.clone().any(|id| matches!(self.tree.variable(id).ty.space, Space::Local | Space::Constant) && self.tree.variable(id).storage == Storage::Automatic);
+        if let Some(&callee) = functions[1..].iter().find(|id| self.tree.function(**id).is_kernel && has_group_memory(id)) {
+            let callee = self.tree.function(callee);
+            return Some((callee.token, format!("it calls the kernel `{}`, whose `local` or `constant` variables each driver treats its own way", self.name(callee.name))));
+        }
         if let Some(token) = self.needs()[kernel as usize].program_state {
             return Some((token, "it uses a program-scope `global` variable, which its guarded copy would not share".to_owned()));
         }

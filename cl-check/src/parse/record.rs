@@ -93,7 +93,7 @@ impl Parser<'_> {
         }
         if self.eat(sym::SEMI) {
             if specifiers.has_tag && self.sema.tree.types.record(specifiers.ty).is_some_and(|record| record.tag == sym::NONE) {
-                fields.list.push(Field { name: sym::NONE, ty: specifiers.ty, token: start, offset: 0, aligned: specifiers.attributes.aligned, packed: false });
+                fields.list.push(Field { name: sym::NONE, ty: specifiers.ty, token: start, offset: 0, align: 0, aligned: specifiers.attributes.aligned, packed: false });
             }
             return Ok(());
         }
@@ -108,7 +108,7 @@ impl Parser<'_> {
             }
             let ty = self.field_type(declared.ty, declared.token);
             self.note_enumeration_use(&specifiers, declared.token);
-            fields.list.push(Field { name: declared.name, ty, token: declared.token, offset: 0, aligned: declared.attributes.aligned, packed: declared.attributes.packed });
+            fields.list.push(Field { name: declared.name, ty, token: declared.token, offset: 0, align: 0, aligned: declared.attributes.aligned, packed: declared.attributes.packed });
             if !self.eat(sym::COMMA) {
                 return self.semicolon("a field");
             }

@@ -47,7 +47,7 @@ impl Types {
             }
             field.offset = if record.is_union { 0 } else { size.checked_next_multiple_of(field_align).unwrap_or(u64::MAX) };
             size = size.max(field.offset.saturating_add(self.size(field.ty).unwrap_or(0)));
-            align = align.max(field_align);
+            (align, field.align) = (align.max(field_align), field_align);
         }
         let depth = 1 + fields.iter().map(|field| self.depth(field.ty)).max().unwrap_or(0);
         let holds_pointer = fields.iter().any(|field| self.holds_pointer(field.ty));

@@ -237,7 +237,9 @@ pub struct Field {
     pub name: Symbol,
     pub ty: Type,
     pub token: TokenId,
+    /// Its place, once the record is complete.
     pub offset: u64,
+    pub align: u64,
     /// The alignment that its attributes ask for, or 0.
     pub aligned: u64,
     pub packed: bool,

@@ -1,0 +1,66 @@
+#!/usr/bin/env python3
+"""Write every driver text of the corpus, have clang judge each, and report the reach of safe launches."""
+
+import argparse
+import json
+import os
+import shutil
+import subprocess
+import sys
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+CLANG = os.environ.get("CLANG", "clang-19")
+CLANG_FLAGS = ["-x", "cl", "-cl-std=CL1.2", "-target", "spir64", "-fsyntax-only", "-w", "-ferror-limit=1"]
+FILES_PER_RUN = 50
+
+
+def write_texts(corpus: Path, writer: Path, output: Path) -> list[str]:
+    """Returns the writer's line for each kernel."""
+    lines: list[str] = []
+    for unit in json.loads((corpus / "units.json").read_text()):
+        if unit["accepted"] and unit["kernels"]:
+            prefix = output / unit["path"].removeprefix("units/").removesuffix(".unit.cl").replace("/", "-")
+            command = [writer, prefix, unit["path"], *unit["flags"]]
+            lines += subprocess.run(command, cwd=corpus, stdout=subprocess.PIPE, text=True, check=True).stdout.splitlines()
+    return lines
+
+
+def clang_errors(files: list[Path]) -> list[str]:
+    stderr = subprocess.run([CLANG, *CLANG_FLAGS, *files], capture_output=True, text=True, check=False).stderr
+    return [line for line in stderr.splitlines() if ": error: " in line]
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--dir", type=Path, required=True, help="the data directory of corpus.py")
+    parser.add_argument("--writer", type=Path, required=True, help="cl-check's driver_texts example")
+    parser.add_argument("--min-safe", type=float, default=95, help="percent of kernels that must get a safe launch")
+    arguments = parser.parse_args()
+
+    output = arguments.dir.resolve() / "texts"
+    shutil.rmtree(output, ignore_errors=True)
+    output.mkdir()
+    lines = write_texts(arguments.dir, arguments.writer.resolve(), output)
+    verdicts = Counter(line.split()[0] for line in lines)
+    for reason, count in Counter(line.split(": ", 1)[1] for line in lines if line.startswith("withheld")).most_common():
+        print(f"withheld {count}: {reason}")
+
+    files = sorted(output.iterdir())
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        batches = pool.map(clang_errors, (files[at : at + FILES_PER_RUN] for at in range(0, len(files), FILES_PER_RUN)))
+        errors = [error for batch in batches for error in batch]
+    print(*errors[:30], sep="\n")
+
+    safe = 100 * (1 - verdicts["withheld"] / len(lines))
+    passed = not errors and safe >= arguments.min_safe
+    print(
+        f"{'PASS' if passed else 'FAIL'}: {len(lines)} kernels, {safe:.1f}% safe, "
+        f"{100 * verdicts['unguarded'] / len(lines):.1f}% without a guard; clang refuses {len(errors)} of {len(files)} texts"
+    )
+    return 0 if passed else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
