@@ -23,11 +23,13 @@ mod text;
 mod tree;
 mod types;
 
-pub use diagnostic::{Diagnostic, Note, NoteKind, Severity};
 pub use analysis::needs::Feature;
 pub use bounds::{Access as CheckedAccess, Bounds, Coverage, FaultLog, Guarded, Guards, HostTest, Input, Unsafety};
+pub use diagnostic::{Diagnostic, Note, NoteKind, Severity};
 pub use driver::DriverText;
-pub use interface::{ConstantValue, FieldShape, Kernel, KernelConstant, Parameter, ParameterKind, RecordShape, Requirements, Shape};
+pub use interface::{
+    ConstantValue, FieldShape, Kernel, KernelConstant, Parameter, ParameterKind, RecordShape, Requirements, Shape,
+};
 pub use lints::{Level, Lint};
 pub use options::{DeviceProfile, Disk, Files, Options, Standard};
 pub use program::{Checked, Program, check};

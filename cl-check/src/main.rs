@@ -45,12 +45,15 @@ struct Command {
 }
 
 fn parse_arguments() -> Result<Command, String> {
-    let arguments: Result<Vec<String>, _> = std::env::args_os().skip(1).map(|argument| argument.into_string()).collect();
+    let arguments: Result<Vec<String>, _> =
+        std::env::args_os().skip(1).map(|argument| argument.into_string()).collect();
     let mut arguments = arguments.map_err(|argument| format!("the argument {argument:?} is not UTF-8"))?.into_iter();
     let mut command = Command::default();
     while let Some(argument) = arguments.next() {
-        let (flag, attached) = argument.split_once('=').map_or((&*argument, None), |(flag, value)| (flag, Some(value.to_owned())));
-        let mut value = || attached.clone().or_else(|| arguments.next()).ok_or_else(|| format!("`{flag}` needs a value"));
+        let (flag, attached) =
+            argument.split_once('=').map_or((&*argument, None), |(flag, value)| (flag, Some(value.to_owned())));
+        let mut value =
+            || attached.clone().or_else(|| arguments.next()).ok_or_else(|| format!("`{flag}` needs a value"));
         match flag {
             "-h" | "--help" => command.answer = Some(USAGE.to_owned()),
             "-V" | "--version" => command.answer = Some(format!("cl-check {}\n", env!("CARGO_PKG_VERSION"))),
@@ -100,9 +103,17 @@ fn check_file(command: &Command, path: &str) -> u8 {
         }
     };
     let checked = check(vec![Source::new(path, text)], &command.options, &disk, |program| {
-        if command.explain_bounds && program.accepted() { program.kernels().map(|kernel| kernel.explain_bounds()).collect() } else { String::new() }
+        if command.explain_bounds && program.accepted() {
+            program.kernels().map(|kernel| kernel.explain_bounds()).collect()
+        } else {
+            String::new()
+        }
     });
-    let colour = || command.colour.unwrap_or_else(|| std::io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty()));
+    let colour = || {
+        command.colour.unwrap_or_else(|| {
+            std::io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+        })
+    };
     let messages = checked.diagnostics.iter().map(|diagnostic| match command.format {
         Format::Human => diagnostic.human(colour()) + "\n",
         Format::Short => diagnostic.short(),
@@ -121,7 +132,12 @@ fn main() -> ExitCode {
         }
         Ok(command) => command.files.iter().map(|path| check_file(&command, path)).max().unwrap_or(0).into(),
         Err(message) => {
-            print(std::io::stderr(), &format!("error: {message}\n\nUsage: cl-check [OPTIONS] FILE...\nRun `cl-check --help` for the options.\n"));
+            print(
+                std::io::stderr(),
+                &format!(
+                    "error: {message}\n\nUsage: cl-check [OPTIONS] FILE...\nRun `cl-check --help` for the options.\n"
+                ),
+            );
             2.into()
         }
     }

@@ -79,10 +79,22 @@ pub struct Options {
 }
 
 const STANDARD_DRIVER_OPTIONS: &[&str] = &[
-    "-cl-single-precision-constant", "-cl-denorms-are-zero", "-cl-fp32-correctly-rounded-divide-sqrt",
-    "-cl-opt-disable", "-cl-strict-aliasing", "-cl-uniform-work-group-size", "-cl-no-subgroup-ifp", "-cl-mad-enable",
-    "-cl-no-signed-zeros", "-cl-unsafe-math-optimizations", "-cl-finite-math-only", "-cl-fast-relaxed-math",
-    "-cl-kernel-arg-info", "-w", "-Werror", "-g",
+    "-cl-single-precision-constant",
+    "-cl-denorms-are-zero",
+    "-cl-fp32-correctly-rounded-divide-sqrt",
+    "-cl-opt-disable",
+    "-cl-strict-aliasing",
+    "-cl-uniform-work-group-size",
+    "-cl-no-subgroup-ifp",
+    "-cl-mad-enable",
+    "-cl-no-signed-zeros",
+    "-cl-unsafe-math-optimizations",
+    "-cl-finite-math-only",
+    "-cl-fast-relaxed-math",
+    "-cl-kernel-arg-info",
+    "-w",
+    "-Werror",
+    "-g",
 ];
 const VENDOR_PREFIXES: &[&str] = &["-cl-nv-", "-cl-intel-", "-cl-amd-", "-cl-arm-", "-cl-qcom-", "-cl-ext="];
 
@@ -138,7 +150,9 @@ impl Options {
         while let Some(word) = words.next() {
             let standard_family = ["-cl", "--cl", "-D", "-I"].iter().any(|prefix| word.starts_with(prefix));
             match self.apply(&word, &mut words) {
-                Err(error) if !standard_family && word.starts_with('-') && error.ends_with('`') => self.driver_options.push(word),
+                Err(error) if !standard_family && word.starts_with('-') && error.ends_with('`') => {
+                    self.driver_options.push(word)
+                }
                 result => result?,
             }
         }

@@ -1,7 +1,9 @@
 //! Runs the passes in order.
 
+use crate::analysis::{Analysis, needs::Needs};
 use crate::diagnostic::report::{Report, Text};
 use crate::diagnostic::{Diagnostic, Severity};
+use crate::interface::RecordShape;
 use crate::limits;
 use crate::options::{Files, Options};
 use crate::parse::parse;
@@ -13,8 +15,6 @@ use crate::text::symbol::Interner;
 use crate::text::token::{Token, TokenId};
 use crate::tree::{Constant, ExprId, Tree};
 use crate::types::{RecordId, Scalar};
-use crate::analysis::{Analysis, needs::Needs};
-use crate::interface::RecordShape;
 use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -53,12 +53,21 @@ impl<T> Checked<T> {
 }
 
 /// Checks `sources` as one program, and hands it to `then`, even when it has errors.
-pub fn check<T: Send>(sources: Vec<Source>, options: &Options, files: &dyn Files, then: impl FnOnce(&Program) -> T + Send) -> Checked<T> {
+pub fn check<T: Send>(
+    sources: Vec<Source>,
+    options: &Options,
+    files: &dyn Files,
+    then: impl FnOnce(&Program) -> T + Send,
+) -> Checked<T> {
     let file = sources.first().map_or(String::new(), |source| source.name.clone());
     let outcome = std::thread::scope(|scope| {
         let thread = std::thread::Builder::new().name("cl-check".to_owned()).stack_size(limits::STACK_BYTES);
-        let running = thread.spawn_scoped(scope, || run(sources, options, files, then)).map_err(|error| format!("cannot start the checker's thread: {error}"))?;
-        running.join().map_err(|_| "the checker failed on this source; please report it as a bug of cl-kernel".to_owned())
+        let running = thread
+            .spawn_scoped(scope, || run(sources, options, files, then))
+            .map_err(|error| format!("cannot start the checker's thread: {error}"))?;
+        running
+            .join()
+            .map_err(|_| "the checker failed on this source; please report it as a bug of cl-kernel".to_owned())
     });
     outcome.unwrap_or_else(|message| {
         let location = Location { file, line: 1, column: 1, width: 1, ..Location::default() };
@@ -69,13 +78,26 @@ pub fn check<T: Send>(sources: Vec<Source>, options: &Options, files: &dyn Files
 
 fn run<T>(sources: Vec<Source>, options: &Options, files: &dyn Files, then: impl FnOnce(&Program) -> T) -> Checked<T> {
     let sources = sources.into_iter().map(|source| Source { text: normalise(source.text), ..source }).collect();
-    let mut text = Text { sources: SourceMap::default(), names: Interner::new(), expansions: Vec::new(), macro_names: Vec::new() };
+    let mut text =
+        Text { sources: SourceMap::default(), names: Interner::new(), expansions: Vec::new(), macro_names: Vec::new() };
     let mut report = Report::new(options);
     let preprocessed = preprocess(sources, options, files, &mut text, &mut report);
     let mut sema = Sema::new(&text, &mut report, options, &preprocessed.tokens);
     sema.scopes.displaced.clone_from(&preprocessed.displaced);
     let tree = parse(sema, &preprocessed.pragmas);
-    let mut program = Program { options, text, preprocessed, tree, accepted: report.errors == 0, analysis: OnceCell::new(), hazards: OnceCell::new(), unclamped_samplers: OnceCell::new(), needs: OnceCell::new(), macro_constants: OnceCell::new(), record_shapes: RefCell::default() };
+    let mut program = Program {
+        options,
+        text,
+        preprocessed,
+        tree,
+        accepted: report.errors == 0,
+        analysis: OnceCell::new(),
+        hazards: OnceCell::new(),
+        unclamped_samplers: OnceCell::new(),
+        needs: OnceCell::new(),
+        macro_constants: OnceCell::new(),
+        record_shapes: RefCell::default(),
+    };
     if program.accepted && !options.skip_lints {
         crate::lints::run(&program, &mut report);
     }

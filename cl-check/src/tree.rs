@@ -77,7 +77,9 @@ impl BinaryOp {
     /// The operator of a compound assignment such as `+=`.
     pub fn from_assignment(symbol: Symbol) -> Option<Self> {
         use BinaryOp::*;
-        [Mul, Div, Rem, Add, Sub, Shl, Shr, BitAnd, BitXor, BitOr].get(symbol.checked_sub(sym::STAR_EQ)? as usize).copied()
+        [Mul, Div, Rem, Add, Sub, Shl, Shr, BitAnd, BitXor, BitOr]
+            .get(symbol.checked_sub(sym::STAR_EQ)? as usize)
+            .copied()
     }
 
     #[inline(always)]
@@ -86,7 +88,8 @@ impl BinaryOp {
     }
 
     pub fn text(self) -> &'static str {
-        ["*", "/", "%", "+", "-", "<<", ">>", "<", ">", "<=", ">=", "==", "!=", "&", "^", "|", "&&", "||"][self as usize]
+        ["*", "/", "%", "+", "-", "<<", ">>", "<", ">", "<=", ">=", "==", "!=", "&", "^", "|", "&&", "||"]
+            [self as usize]
     }
 
     #[inline(always)]
@@ -153,7 +156,11 @@ pub enum ExprKind {
     Variable(VarId),
     Unary(UnaryOp, ExprId),
     /// `++` or `--`.
-    Step { target: ExprId, op: BinaryOp, postfix: bool },
+    Step {
+        target: ExprId,
+        op: BinaryOp,
+        postfix: bool,
+    },
     AddressOf(ExprId),
     /// An array used as a pointer to its first element.
     Decay(ExprId),
@@ -424,7 +431,8 @@ impl Tree {
 
     /// The object that an lvalue is a field or a component of.
     pub fn whole_object(&self, mut id: ExprId) -> ExprId {
-        while let ExprKind::Member(whole, _) | ExprKind::Swizzle(whole) | ExprKind::Lane(whole, _) = self.expr(id).kind {
+        while let ExprKind::Member(whole, _) | ExprKind::Swizzle(whole) | ExprKind::Lane(whole, _) = self.expr(id).kind
+        {
             id = whole;
         }
         id
@@ -458,13 +466,23 @@ impl Tree {
         use ExprKind::*;
         match self.expr(id).kind {
             Error | Literal | Named | String | Variable(_) | Block(_) => {}
-            Unary(_, a) | Step { target: a, .. } | AddressOf(a) | Decay(a) | Deref(a) | Member(a, _) | Swizzle(a) | Convert(a) | Cast(a) => visit(a),
+            Unary(_, a)
+            | Step { target: a, .. }
+            | AddressOf(a)
+            | Decay(a)
+            | Deref(a)
+            | Member(a, _)
+            | Swizzle(a)
+            | Convert(a)
+            | Cast(a) => visit(a),
             Index(a, b) | Lane(a, b) | Binary(_, a, b) | Assign(a, b) | Update(_, a, b) | Comma(a, b) => {
                 visit(a);
                 visit(b);
             }
             Conditional(a, b, c) => [a, b, c].into_iter().for_each(visit),
-            Vector(list) | Call(_, list) | Builtin(_, list) => self.list(list).iter().for_each(|&operand| visit(operand)),
+            Vector(list) | Call(_, list) | Builtin(_, list) => {
+                self.list(list).iter().for_each(|&operand| visit(operand))
+            }
             Aggregate(list) => self.initializers(list).iter().for_each(|entry| visit(entry.value)),
             Temporary(variable) => self.variable(variable).init.into_iter().for_each(visit),
         }

@@ -47,7 +47,10 @@ impl Tree {
                 is_entered && self.can_complete(item)
             }),
             StmtKind::If(_, then, Some(otherwise)) => self.can_complete(then) || self.can_complete(otherwise),
-            StmtKind::Loop(parts) => parts.condition.is_some_and(|test| self.expr(test).constant.truth() != Some(true)) || self.breaks(parts.body),
+            StmtKind::Loop(parts) => {
+                parts.condition.is_some_and(|test| self.expr(test).constant.truth() != Some(true))
+                    || self.breaks(parts.body)
+            }
             StmtKind::Switch(_, body) => !self.has_case(body, true) || self.breaks(body) || self.can_complete(body),
             StmtKind::Case(_, inner) | StmtKind::Label(_, inner) => self.can_complete(inner),
             _ => true,

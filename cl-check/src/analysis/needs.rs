@@ -31,8 +31,16 @@ impl Feature {
             Self::Fp16 => ("half arithmetic", "fp16", &["cl_khr_fp16"]),
             Self::Atomics64 => ("a 64-bit atomic", "64-bit atomics", &["cl_khr_int64_base_atomics"]),
             Self::Images => ("an image", "images", &["__IMAGE_SUPPORT__"]),
-            Self::Image3dWrites => ("a write to a 3-D image", "3-D image writes", &["cl_khr_3d_image_writes", "__opencl_c_3d_image_writes"]),
-            Self::SubGroups => ("a sub-group function", "sub-groups", &["cl_khr_subgroups", "cl_intel_subgroups", "__opencl_c_subgroups"]),
+            Self::Image3dWrites => (
+                "a write to a 3-D image",
+                "3-D image writes",
+                &["cl_khr_3d_image_writes", "__opencl_c_3d_image_writes"],
+            ),
+            Self::SubGroups => (
+                "a sub-group function",
+                "sub-groups",
+                &["cl_khr_subgroups", "cl_intel_subgroups", "__opencl_c_subgroups"],
+            ),
         }
     }
 }
@@ -82,13 +90,20 @@ impl Program<'_> {
     fn own_needs(&self, id: FunctionId) -> Needs {
         let (tree, function, mut needs) = (&self.tree, self.tree.function(id), Needs::default());
         // A function that the driver provides may do anything.
-        needs.sees_groups = function.body.is_none() || function.stmts.clone().any(|id| matches!(tree.stmt(id).kind, crate::tree::StmtKind::Asm(_)));
+        needs.sees_groups = function.body.is_none()
+            || function.stmts.clone().any(|id| matches!(tree.stmt(id).kind, crate::tree::StmtKind::Asm(_)));
         self.type_needs(tree.result_type(id), function.token, &mut needs);
         for variable in function.variables.clone().map(|id| tree.variable(id)) {
             self.type_needs(variable.ty, variable.token, &mut needs);
             let size = tree.types.stride(variable.ty);
             match variable.ty.space {
-                Space::Local => needs.local_bytes = needs.local_bytes.checked_next_multiple_of(tree.types.align(variable.ty)).unwrap_or(u64::MAX).saturating_add(size),
+                Space::Local => {
+                    needs.local_bytes = needs
+                        .local_bytes
+                        .checked_next_multiple_of(tree.types.align(variable.ty))
+                        .unwrap_or(u64::MAX)
+                        .saturating_add(size)
+                }
                 Space::Private => needs.private_bytes = needs.private_bytes.saturating_add(size),
                 _ => {}
             }
@@ -98,15 +113,23 @@ impl Program<'_> {
             let expr = tree.expr(id);
             match expr.kind {
                 // A literal such as `0.5` needs no fp64: without it, drivers take it as a float.
-                ExprKind::Cast(_) | ExprKind::Vector(_) | ExprKind::Member(..) => self.type_needs(expr.ty, expr.token, &mut needs),
+                ExprKind::Cast(_) | ExprKind::Vector(_) | ExprKind::Member(..) => {
+                    self.type_needs(expr.ty, expr.token, &mut needs)
+                }
                 ExprKind::Variable(variable) if tree.variable(variable).storage == Storage::Static => {
                     self.type_needs(expr.ty, expr.token, &mut needs);
                     if expr.ty.space == Space::Global && !expr.ty.is_const() {
                         needs.program_state.get_or_insert(expr.token);
                     }
                 }
-                ExprKind::Index(..) | ExprKind::Deref(_) if expr.ty.as_scalar() == Some(Scalar::Half) && self.enables_half() => needs.feature(Feature::Fp16, expr.token),
-                ExprKind::Builtin(builtin, arguments) => self.builtin_needs(tree.builtins[builtin as usize].role, id, tree.list(arguments), &mut needs),
+                ExprKind::Index(..) | ExprKind::Deref(_)
+                    if expr.ty.as_scalar() == Some(Scalar::Half) && self.enables_half() =>
+                {
+                    needs.feature(Feature::Fp16, expr.token)
+                }
+                ExprKind::Builtin(builtin, arguments) => {
+                    self.builtin_needs(tree.builtins[builtin as usize].role, id, tree.list(arguments), &mut needs)
+                }
                 _ => {}
             }
         }
@@ -122,7 +145,9 @@ impl Program<'_> {
         let target = types.innermost(types.pointee(ty).unwrap_or(ty));
         match types.kind(target) {
             Kind::Number(Scalar::Double, _) => needs.feature(Feature::Fp64, token),
-            Kind::Number(Scalar::Half, lanes) if lanes > 1 || !types.is_pointer(ty) => needs.feature(Feature::Fp16, token),
+            Kind::Number(Scalar::Half, lanes) if lanes > 1 || !types.is_pointer(ty) => {
+                needs.feature(Feature::Fp16, token)
+            }
             Kind::Image(..) => needs.feature(Feature::Images, token),
             _ => {}
         }
@@ -132,13 +157,36 @@ impl Program<'_> {
         let (tree, token) = (&self.tree, self.tree.expr(call).token);
         let first = arguments.first().map_or(Type::VOID, |&argument| tree.ty(argument));
         match role {
-            Role::Atomic | Role::AtomicLoad if tree.types.pointee(first).and_then(|target| tree.types.size(target)) == Some(8) => needs.feature(Feature::Atomics64, token),
-            Role::WriteImage if matches!(tree.types.kind(first), Kind::Image(ImageKind::Image3d, Access::Write | Access::ReadWrite)) => needs.feature(Feature::Image3dWrites, token),
+            Role::Atomic | Role::AtomicLoad
+                if tree.types.pointee(first).and_then(|target| tree.types.size(target)) == Some(8) =>
+            {
+                needs.feature(Feature::Atomics64, token)
+            }
+            Role::WriteImage
+                if matches!(
+                    tree.types.kind(first),
+                    Kind::Image(ImageKind::Image3d, Access::Write | Access::ReadWrite)
+                ) =>
+            {
+                needs.feature(Feature::Image3dWrites, token)
+            }
             Role::SubGroup | Role::SubGroupQuery => needs.feature(Feature::SubGroups, token),
             Role::Convert | Role::Reinterpret => self.type_needs(tree.ty(call), token, needs),
             _ => {}
         }
         use Role::*;
-        needs.sees_groups |= role.is_collective() || matches!(role, LocalId | GroupId | GlobalSize | LocalSize | GroupCount | GlobalOffset | LinearId | SubGroup | SubGroupQuery);
+        needs.sees_groups |= role.is_collective()
+            || matches!(
+                role,
+                LocalId
+                    | GroupId
+                    | GlobalSize
+                    | LocalSize
+                    | GroupCount
+                    | GlobalOffset
+                    | LinearId
+                    | SubGroup
+                    | SubGroupQuery
+            );
     }
 }

@@ -43,7 +43,12 @@ struct Graph<'a> {
 }
 
 pub fn analyze(tree: &Tree) -> Pointers {
-    let mut graph = Graph { tree, inflows: vec![Vec::new(); tree.variables.len() + tree.functions.len()], writes: Vec::new(), escapes: Vec::new() };
+    let mut graph = Graph {
+        tree,
+        inflows: vec![Vec::new(); tree.variables.len() + tree.functions.len()],
+        writes: Vec::new(),
+        escapes: Vec::new(),
+    };
     (0..tree.functions.len()).for_each(|function| graph.function(function as FunctionId));
     let dangling = (0..tree.functions.len()).map(|function| graph.dangling(function as FunctionId)).collect();
     let all = [graph.writes.as_slice(), &graph.escapes].concat();
@@ -96,7 +101,9 @@ impl Graph<'_> {
             ExprKind::Assign(place, value) => {
                 self.write(place);
                 match tree.expr(place).kind {
-                    ExprKind::Variable(variable) if tree.variable(variable).storage != Storage::Static => self.flow(value, variable),
+                    ExprKind::Variable(variable) if tree.variable(variable).storage != Storage::Static => {
+                        self.flow(value, variable)
+                    }
                     _ => self.mark(value, false),
                 }
             }
@@ -111,7 +118,9 @@ impl Graph<'_> {
             }
             ExprKind::Builtin(builtin, arguments) => match tree.builtins[builtin as usize].role {
                 Role::Reinterpret => self.mark(tree.list(arguments)[0], false),
-                role => written_arguments(role, tree.list(arguments)).iter().for_each(|&argument| self.mark(argument, true)),
+                role => {
+                    written_arguments(role, tree.list(arguments)).iter().for_each(|&argument| self.mark(argument, true))
+                }
             },
             ExprKind::Cast(operand) if tree.ty(id).is_integer() => self.mark(operand, false),
             ExprKind::AddressOf(place) => self.mark(place, false),
@@ -121,7 +130,9 @@ impl Graph<'_> {
     }
 
     fn write(&mut self, place: ExprId) {
-        if let ExprKind::Index(pointer, _) | ExprKind::Deref(pointer) = self.tree.expr(self.tree.whole_object(place)).kind {
+        if let ExprKind::Index(pointer, _) | ExprKind::Deref(pointer) =
+            self.tree.expr(self.tree.whole_object(place)).kind
+        {
             self.mark(pointer, true);
         }
     }
@@ -131,7 +142,9 @@ impl Graph<'_> {
         if self.is_pointer(pointer) {
             let (token, mut origins) = (self.tree.expr(pointer).first, Vec::new());
             self.origins(pointer, &mut origins);
-            let nodes = origins.into_iter().filter_map(|origin| if let Origin::Node(node) = origin { Some((node, token)) } else { None });
+            let nodes = origins
+                .into_iter()
+                .filter_map(|origin| if let Origin::Node(node) = origin { Some((node, token)) } else { None });
             if writes { self.writes.extend(nodes) } else { self.escapes.extend(nodes) }
         }
     }
@@ -175,7 +188,11 @@ impl Graph<'_> {
         while let Some((node, token)) = pending.pop() {
             if marks[node as usize].is_none() {
                 marks[node as usize] = Some(token);
-                pending.extend(self.inflows[node as usize].iter().filter_map(|origin| if let Origin::Node(from) = origin { Some((*from, token)) } else { None }));
+                pending.extend(
+                    self.inflows[node as usize]
+                        .iter()
+                        .filter_map(|origin| if let Origin::Node(from) = origin { Some((*from, token)) } else { None }),
+                );
             }
         }
         marks
@@ -184,15 +201,22 @@ impl Graph<'_> {
     /// A pointer variable, or the result, that can hold the address of a variable with a shorter life.
     fn dangling(&self, id: FunctionId) -> Option<TokenId> {
         let (tree, function) = (self.tree, self.tree.function(id));
-        let is_private = |ty| tree.types.pointee(ty).is_some_and(|target| matches!(target.space, Space::Private | Space::Generic));
+        let is_private =
+            |ty| tree.types.pointee(ty).is_some_and(|target| matches!(target.space, Space::Private | Space::Generic));
         let holders = function.variables.clone().filter(|&variable| is_private(tree.variable(variable).ty));
-        let mut holders = holders.map(|variable| (variable, tree.variable(variable).nesting)).chain(is_private(tree.result_type(id)).then_some((self.result(id), 0)));
+        let mut holders = holders
+            .map(|variable| (variable, tree.variable(variable).nesting))
+            .chain(is_private(tree.result_type(id)).then_some((self.result(id), 0)));
         holders.find_map(|(holder, nesting)| {
             let (mut pending, mut seen) = (vec![holder], std::collections::BTreeSet::new());
             while let Some(node) = pending.pop() {
                 for &origin in &self.inflows[node as usize] {
                     match origin {
-                        Origin::AddressOf(target) if function.variables.contains(&target) && tree.variable(target).storage != Storage::Static && tree.variable(target).nesting > nesting => {
+                        Origin::AddressOf(target)
+                            if function.variables.contains(&target)
+                                && tree.variable(target).storage != Storage::Static
+                                && tree.variable(target).nesting > nesting =>
+                        {
                             return Some(tree.variable(target).token);
                         }
                         Origin::Node(from) if seen.insert(from) => pending.push(from),

@@ -34,7 +34,10 @@ pub enum EventKind {
     /// Of global or local memory, at an lvalue.
     Read,
     /// With what the stored value depends on, and whether it is computed from the old one.
-    Write { value: Mask, updates: bool },
+    Write {
+        value: Mask,
+        updates: bool,
+    },
     /// A builtin that the whole group must reach.
     Collective,
     Call(FunctionId),
@@ -82,12 +85,27 @@ fn substitute(mask: Mask, arguments: &[Mask]) -> Mask {
     if mask & !OWN == 0 {
         return mask;
     }
-    arguments.iter().enumerate().filter(|(index, _)| mask & parameter_bit(*index) != 0).fold(mask & OWN, |all, (_, argument)| all | argument)
+    arguments
+        .iter()
+        .enumerate()
+        .filter(|(index, _)| mask & parameter_bit(*index) != 0)
+        .fold(mask & OWN, |all, (_, argument)| all | argument)
 }
 
 pub fn analyze(tree: &Tree) -> Uniformity {
-    let result = Uniformity { masks: vec![0; tree.exprs.len()].into(), functions: vec![Summary::default(); tree.functions.len()] };
-    let mut walk = Walk { tree, result, variables: vec![0; tree.variables.len()].into(), trail: Vec::new(), group_dimensions: 0, summary: Summary::default(), state: State::default() };
+    let result = Uniformity {
+        masks: vec![0; tree.exprs.len()].into(),
+        functions: vec![Summary::default(); tree.functions.len()],
+    };
+    let mut walk = Walk {
+        tree,
+        result,
+        variables: vec![0; tree.variables.len()].into(),
+        trail: Vec::new(),
+        group_dimensions: 0,
+        summary: Summary::default(),
+        state: State::default(),
+    };
     let mut is_called = vec![false; tree.functions.len()];
     tree.functions.iter().flat_map(|function| &function.calls).for_each(|call| is_called[call.0 as usize] = true);
     for &id in &tree.callees_first {
@@ -100,7 +118,9 @@ pub fn analyze(tree: &Tree) -> Uniformity {
             if let (EventKind::Call(callee), ExprKind::Call(_, arguments)) = (event.kind, tree.expr(event.expr).kind) {
                 let control = result.resolve(caller, event.control) | result.functions[caller as usize].called_under;
                 result.functions[callee as usize].called_under |= control;
-                for (index, &argument) in tree.list(arguments).iter().enumerate().take(result.functions[callee as usize].arguments.len()) {
+                for (index, &argument) in
+                    tree.list(arguments).iter().enumerate().take(result.functions[callee as usize].arguments.len())
+                {
                     result.functions[callee as usize].arguments[index] |= result.of(caller, argument);
                 }
             }
@@ -169,7 +189,11 @@ impl Walk<'_> {
         }
         // With `goto`, any assignment may be one that only some work-items make.
         if function.has_goto {
-            function.variables.clone().filter(|&id| self.tree.variable(id).reassigned).for_each(|id| self.variables[id as usize] |= UNKNOWN);
+            function
+                .variables
+                .clone()
+                .filter(|&id| self.tree.variable(id).reassigned)
+                .for_each(|id| self.variables[id as usize] |= UNKNOWN);
         }
         match function.body {
             Some(body) => self.statement(body),
@@ -187,7 +211,8 @@ impl Walk<'_> {
     }
 
     fn event(&mut self, kind: EventKind, expr: ExprId) {
-        let Control { mask, cause } = self.state.returned.and(self.state.broke).and(self.state.continued).and(self.state.enclosing);
+        let Control { mask, cause } =
+            self.state.returned.and(self.state.broke).and(self.state.continued).and(self.state.enclosing);
         self.summary.events.push(Event { kind, expr, control: mask, cause });
     }
 
@@ -225,7 +250,8 @@ impl Walk<'_> {
         self.state.inside_breakable = outer.inside_breakable.and(control);
         self.state.inside_loop = outer.inside_loop.and(control);
         let result = walk(self);
-        (self.state.enclosing, self.state.inside_breakable, self.state.inside_loop) = (outer.enclosing, outer.inside_breakable, outer.inside_loop);
+        (self.state.enclosing, self.state.inside_breakable, self.state.inside_loop) =
+            (outer.enclosing, outer.inside_breakable, outer.inside_loop);
         if self.trail.len() > start {
             self.join(start, control.mask);
         }
@@ -260,14 +286,21 @@ impl Walk<'_> {
             }
             StmtKind::Label(_, inner) => self.statement(inner),
             StmtKind::Goto(_) => {}
-            StmtKind::Break => self.state.broke = self.state.broke.and(self.state.inside_breakable).and(self.state.continued),
-            StmtKind::Continue => self.state.continued = self.state.continued.and(self.state.inside_loop).and(self.state.broke),
+            StmtKind::Break => {
+                self.state.broke = self.state.broke.and(self.state.inside_breakable).and(self.state.continued)
+            }
+            StmtKind::Continue => {
+                self.state.continued = self.state.continued.and(self.state.inside_loop).and(self.state.broke)
+            }
             StmtKind::Return(value) => {
                 let value = value.map_or(0, |value| self.expr(value));
-                self.state.returned = self.state.returned.and(self.state.broke).and(self.state.continued).and(self.state.enclosing);
+                self.state.returned =
+                    self.state.returned.and(self.state.broke).and(self.state.continued).and(self.state.enclosing);
                 self.summary.result |= value | self.state.returned.mask;
             }
-            StmtKind::Asm(operands) => tree.list(operands).iter().for_each(|&operand| self.store(operand, UNKNOWN, false)),
+            StmtKind::Asm(operands) => {
+                tree.list(operands).iter().for_each(|&operand| self.store(operand, UNKNOWN, false))
+            }
         }
     }
 
@@ -301,7 +334,10 @@ impl Walk<'_> {
             if let (Some(condition), false) = (parts.condition, parts.tests_first) {
                 self.state.broke = self.state.broke.and(self.test(condition));
             }
-            let left_late = left_before != self.state.broke.mask | self.state.returned.mask && self.summary.events[first_event..].iter().any(|event| !matches!(event.kind, EventKind::Read | EventKind::Write { .. }));
+            let left_late = left_before != self.state.broke.mask | self.state.returned.mask
+                && self.summary.events[first_event..]
+                    .iter()
+                    .any(|event| !matches!(event.kind, EventKind::Read | EventKind::Write { .. }));
             if !self.join_pass(pass_start, parts) && !left_late {
                 break;
             }
@@ -317,7 +353,9 @@ impl Walk<'_> {
     fn join_pass(&mut self, start: usize, parts: Loop) -> bool {
         self.join(start, 0);
         let body = self.tree.stmt(parts.body).token;
-        self.trail[start..].iter().any(|&(variable, old)| self.variables[variable as usize] != old && self.tree.variable(variable).token < body)
+        self.trail[start..].iter().any(|&(variable, old)| {
+            self.variables[variable as usize] != old && self.tree.variable(variable).token < body
+        })
     }
 
     /// What the address of an lvalue depends on.
@@ -395,11 +433,24 @@ impl Walk<'_> {
             ExprKind::Binary(op, left, right) => {
                 let mask = self.expr(left) | self.expr(right);
                 let near_zero = |side| tree.integer(side).is_some_and(|bound| bound == 0 || bound == 1);
-                let singles_out = matches!(op, BinaryOp::Eq | BinaryOp::Ne) || op.is_comparison() && (near_zero(left) || near_zero(right));
+                let singles_out = matches!(op, BinaryOp::Eq | BinaryOp::Ne)
+                    || op.is_comparison() && (near_zero(left) || near_zero(right));
                 if singles_out && mask & !DATA != 0 { mask | SELECTS } else { mask }
             }
-            ExprKind::Unary(op, operand) => if op == UnaryOp::Not { self.test(operand).mask } else { self.expr(operand) },
-            ExprKind::Variable(_) | ExprKind::Index(..) | ExprKind::Deref(_) | ExprKind::Member(..) | ExprKind::Swizzle(_) | ExprKind::Lane(..) | ExprKind::Temporary(_) => self.load(id),
+            ExprKind::Unary(op, operand) => {
+                if op == UnaryOp::Not {
+                    self.test(operand).mask
+                } else {
+                    self.expr(operand)
+                }
+            }
+            ExprKind::Variable(_)
+            | ExprKind::Index(..)
+            | ExprKind::Deref(_)
+            | ExprKind::Member(..)
+            | ExprKind::Swizzle(_)
+            | ExprKind::Lane(..)
+            | ExprKind::Temporary(_) => self.load(id),
             ExprKind::AddressOf(place) | ExprKind::Decay(place) => self.place(place),
             ExprKind::Assign(place, value) => {
                 let mask = self.expr(value);
@@ -425,7 +476,9 @@ impl Walk<'_> {
                 // A function with barriers often hands the whole group one result, in ways that are not followed here.
                 if summary.has_collective && mask & MAY_VARY != 0 { mask & !MAY_VARY | UNKNOWN } else { mask }
             }
-            ExprKind::Builtin(builtin, arguments) => self.builtin(id, tree.builtins[builtin as usize].role, tree.list(arguments)),
+            ExprKind::Builtin(builtin, arguments) => {
+                self.builtin(id, tree.builtins[builtin as usize].role, tree.list(arguments))
+            }
             ExprKind::Block(block) => {
                 self.statement(block);
                 UNKNOWN
@@ -450,13 +503,22 @@ impl Walk<'_> {
             Role::GlobalId | Role::LocalId | Role::LinearId => {
                 self.summary.uses_id = true;
                 // Code that uses local ids in some dimensions only tends to run groups one wide in the others.
-                let is_outside_group = role == Role::GlobalId && self.group_dimensions != 0 && self.group_dimensions & self.dimension_bit(arguments[0]) == 0;
+                let is_outside_group = role == Role::GlobalId
+                    && self.group_dimensions != 0
+                    && self.group_dimensions & self.dimension_bit(arguments[0]) == 0;
                 mask | if is_outside_group { UNKNOWN } else { ID }
             }
             Role::Atomic | Role::GroupScan => mask | DATA | SELECTS,
             Role::AtomicLoad | Role::SubGroup | Role::SubGroupQuery | Role::Printf => mask | UNKNOWN,
             Role::GroupUniform => 0,
-            Role::Transfer { .. } if arguments.last().and_then(|&pointer| self.tree.types.pointee(self.tree.ty(pointer))).is_some_and(|target| matches!(target.space, Space::Private | Space::Generic)) => mask | UNKNOWN,
+            Role::Transfer { .. }
+                if arguments
+                    .last()
+                    .and_then(|&pointer| self.tree.types.pointee(self.tree.ty(pointer)))
+                    .is_some_and(|target| matches!(target.space, Space::Private | Space::Generic)) =>
+            {
+                mask | UNKNOWN
+            }
             Role::Transfer { .. } | Role::ReadImage => Self::loaded(mask),
             _ => mask,
         }

@@ -45,8 +45,16 @@ impl Program<'_> {
     pub(super) fn forks(&self, functions: &[FunctionId]) -> Forks {
         let (summaries, mut forks) = (&self.analysis().uniformity.functions, Forks::default());
         for &function in functions.iter().filter(|&&id| summaries[id as usize].has_collective) {
-            let is_barrier = |kind| kind == EventKind::Collective || matches!(kind, EventKind::Call(callee) if summaries[callee as usize].has_collective);
-            let mut barriers: Vec<TokenId> = summaries[function as usize].events.iter().filter(|event| is_barrier(event.kind)).map(|event| self.tree.expr(event.expr).token).collect();
+            let is_barrier = |kind| {
+                kind == EventKind::Collective
+                    || matches!(kind, EventKind::Call(callee) if summaries[callee as usize].has_collective)
+            };
+            let mut barriers: Vec<TokenId> = summaries[function as usize]
+                .events
+                .iter()
+                .filter(|event| is_barrier(event.kind))
+                .map(|event| self.tree.expr(event.expr).token)
+                .collect();
             barriers.sort_unstable();
             let mut finder = Finder { program: self, function, barriers, forks: &mut forks };
             self.tree.function(function).body.into_iter().for_each(|body| finder.statement(body, Skips::default()));
@@ -74,8 +82,16 @@ impl Finder<'_> {
     fn operator(&mut self, id: ExprId) {
         let expr = self.program.tree.expr(id);
         match expr.kind {
-            ExprKind::Conditional(condition, ..) if !self.program.tree.ty(condition).is_vector() && self.has_barrier(expr.token, expr.last) => self.decide(condition),
-            ExprKind::Binary(op, left, _) if op.is_logical() && !expr.ty.is_vector() && self.has_barrier(expr.token, expr.last) => self.decide(left),
+            ExprKind::Conditional(condition, ..)
+                if !self.program.tree.ty(condition).is_vector() && self.has_barrier(expr.token, expr.last) =>
+            {
+                self.decide(condition)
+            }
+            ExprKind::Binary(op, left, _)
+                if op.is_logical() && !expr.ty.is_vector() && self.has_barrier(expr.token, expr.last) =>
+            {
+                self.decide(left)
+            }
             _ => {}
         }
     }

@@ -37,11 +37,20 @@ impl Bounds<'_> {
         let (program, tree) = (self.kernel.program, &self.kernel.program.tree);
         self.coverage.iter().map(move |(&(id, argument), &coverage)| {
             let text = match (program.quote(id), tree.expr(id).kind) {
-                (_, ExprKind::Builtin(_, arguments)) => format!("{} in {}", program.quote(tree.list(arguments)[usize::from(argument)]), program.spelling(tree.expr(id).token)),
+                (_, ExprKind::Builtin(_, arguments)) => format!(
+                    "{} in {}",
+                    program.quote(tree.list(arguments)[usize::from(argument)]),
+                    program.spelling(tree.expr(id).token)
+                ),
                 (text, ExprKind::Index(pointer, _)) if text == "..." => format!("{}[...]", program.quote(pointer)),
                 (text, _) => text,
             };
-            Access { text, place: program.file_and_line(tree.expr(id).first), writes: self.findings.demands[&(id, argument)].writes, coverage }
+            Access {
+                text,
+                place: program.file_and_line(tree.expr(id).first),
+                writes: self.findings.demands[&(id, argument)].writes,
+                coverage,
+            }
         })
     }
 
@@ -62,10 +71,29 @@ impl Kernel<'_> {
     /// The report that `--explain-bounds` prints.
     pub fn explain_bounds(self) -> String {
         match self.bounds() {
-            Err(unsafety) => format!("kernel {}: no safe launch\n  {}:{}: {}\n", self.name(), unsafety.location.file, unsafety.location.line, unsafety.reason),
+            Err(unsafety) => format!(
+                "kernel {}: no safe launch\n  {}:{}: {}\n",
+                self.name(),
+                unsafety.location.file,
+                unsafety.location.line,
+                unsafety.reason
+            ),
             Ok(bounds) => {
-                let line = |access: Access| format!("  {}: {:11} {:5} {}\n", access.place, access.coverage.name(), if access.writes { "write" } else { "read" }, access.text);
-                format!("kernel {}: {}\n{}", self.name(), bounds.summary(), bounds.accesses().map(line).collect::<String>())
+                let line = |access: Access| {
+                    format!(
+                        "  {}: {:11} {:5} {}\n",
+                        access.place,
+                        access.coverage.name(),
+                        if access.writes { "write" } else { "read" },
+                        access.text
+                    )
+                };
+                format!(
+                    "kernel {}: {}\n{}",
+                    self.name(),
+                    bounds.summary(),
+                    bounds.accesses().map(line).collect::<String>()
+                )
             }
         }
     }

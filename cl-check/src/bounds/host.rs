@@ -19,7 +19,10 @@ impl Condition {
     /// The range that it is about.
     pub fn subject(self) -> RangeId {
         match self {
-            Self::Within { start: subject, .. } | Self::Aligned(subject, _) | Self::Settled(subject) | Self::Never(subject) => subject,
+            Self::Within { start: subject, .. }
+            | Self::Aligned(subject, _)
+            | Self::Settled(subject)
+            | Self::Never(subject) => subject,
         }
     }
 
@@ -28,7 +31,9 @@ impl Condition {
         let subject = results[self.subject() as usize];
         subject.is_empty()
             || match self {
-                Self::Within { size, limit, .. } => subject.low >= 0 && subject.high + size as i128 <= results[limit as usize].low,
+                Self::Within { size, limit, .. } => {
+                    subject.low >= 0 && subject.high + size as i128 <= results[limit as usize].low
+                }
                 Self::Aligned(_, align) => subject.low == subject.high && subject.low & (align as i128 - 1) == 0,
                 Self::Settled(_) => subject.low == subject.high,
                 Self::Never(_) => subject.low == 0 && subject.high == 0,
@@ -79,7 +84,10 @@ impl HostTest {
         let mut ops: Vec<Op> = order.iter().map(|&index| ranges.ops[index]).collect();
         let references = ops.iter_mut().flat_map(Op::operands).chain(conditions.iter_mut().flat_map(Condition::ranges));
         references.flatten().for_each(|id| *id = moved_to[*id as usize]);
-        let results = ops.iter().map(|op| if stage(op) == 1 { op.evaluate(&[], |_| Interval::EMPTY) } else { Interval::EMPTY }).collect();
+        let results = ops
+            .iter()
+            .map(|op| if stage(op) == 1 { op.evaluate(&[], |_| Interval::EMPTY) } else { Interval::EMPTY })
+            .collect();
         Self { first_computed: ops.partition_point(|op| stage(op) < 2), ops, conditions, results, verdict: None }
     }
 

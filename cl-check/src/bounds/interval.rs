@@ -71,23 +71,35 @@ impl Interval {
         match op {
             BinaryOp::Add => Self { low: a.low + b.low, high: a.high + b.high },
             BinaryOp::Sub => Self { low: a.low - b.high, high: a.high - b.low },
-            BinaryOp::Mul if a.low >= 0 && b.low >= 0 => Self { low: product(a.low, b.low), high: product(a.high, b.high) },
+            BinaryOp::Mul if a.low >= 0 && b.low >= 0 => {
+                Self { low: product(a.low, b.low), high: product(a.high, b.high) }
+            }
             BinaryOp::Mul => a.corners(b, product),
             BinaryOp::Div | BinaryOp::Rem if b.low <= 0 && b.high >= 0 => Self::POISON,
             BinaryOp::Div => a.corners(b, quotient),
             BinaryOp::Rem => {
                 let largest = max(b.high, -b.low) - 1;
                 let is_unchanged = a.low >= 0 && a.high < b.low;
-                if is_unchanged { a } else { Self { low: min(0, max(a.low, -largest)), high: max(0, min(a.high, largest)) } }
+                if is_unchanged {
+                    a
+                } else {
+                    Self { low: min(0, max(a.low, -largest)), high: max(0, min(a.high, largest)) }
+                }
             }
             BinaryOp::Shl | BinaryOp::Shr => {
                 // OpenCL C takes the count modulo the width.
                 let all_counts = Self { low: 0, high: i128::from(bits) - 1 };
                 let counts = if b.is_within(all_counts) { b } else { all_counts };
-                if op == BinaryOp::Shl { a.corners(counts, |x, n| product(x, 1 << n)) } else { a.corners(counts, |x, n| x >> n) }
+                if op == BinaryOp::Shl {
+                    a.corners(counts, |x, n| product(x, 1 << n))
+                } else {
+                    a.corners(counts, |x, n| x >> n)
+                }
             }
             BinaryOp::BitAnd if a.low >= 0 && b.low >= 0 => Self { low: 0, high: min(a.high, b.high) },
-            BinaryOp::BitAnd if a.low >= 0 || b.low >= 0 => Self { low: 0, high: if a.low >= 0 { a.high } else { b.high } },
+            BinaryOp::BitAnd if a.low >= 0 || b.low >= 0 => {
+                Self { low: 0, high: if a.low >= 0 { a.high } else { b.high } }
+            }
             BinaryOp::BitAnd | BinaryOp::BitOr | BinaryOp::BitXor => {
                 let widest = max(max(a.high, b.high), max(-1 - a.low, -1 - b.low));
                 let ones = (widest as u128 + 1).next_power_of_two() as i128 - 1;
@@ -102,7 +114,8 @@ impl Interval {
     }
 
     fn corners(self, other: Self, f: fn(i128, i128) -> i128) -> Self {
-        let [a, b, c, d] = [f(self.low, other.low), f(self.low, other.high), f(self.high, other.low), f(self.high, other.high)];
+        let [a, b, c, d] =
+            [f(self.low, other.low), f(self.low, other.high), f(self.high, other.low), f(self.high, other.high)];
         Self { low: min(min(a, b), min(c, d)), high: max(max(a, b), max(c, d)) }
     }
 
@@ -115,7 +128,10 @@ impl Interval {
             BinaryOp::Ge => Self { low: max(self.low, other.low), ..self },
             BinaryOp::Eq => Self { low: max(self.low, other.low), high: min(self.high, other.high) },
             _ if other.low != other.high => self,
-            _ => Self { low: self.low + (self.low == other.low) as i128, high: self.high - (self.high == other.low) as i128 },
+            _ => Self {
+                low: self.low + (self.low == other.low) as i128,
+                high: self.high - (self.high == other.low) as i128,
+            },
         }
     }
 }

@@ -60,7 +60,11 @@ pub struct Bounds<'a> {
 }
 
 /// Modest launches. An access that passes in none of them would not pass a real one's host test either.
-const SAMPLES: [Sample; 3] = [Sample { argument: 64, grid: 64, group: 8 }, Sample { argument: 3, grid: 2, group: 2 }, Sample { argument: 1, grid: 1, group: 1 }];
+const SAMPLES: [Sample; 3] = [
+    Sample { argument: 64, grid: 64, group: 8 },
+    Sample { argument: 3, grid: 2, group: 2 },
+    Sample { argument: 1, grid: 1, group: 1 },
+];
 
 struct Sample {
     argument: i128,
@@ -104,11 +108,18 @@ impl<'a> Kernel<'a> {
         let findings = interpret::interpret(program, self.id, &functions, &forks, program.has_unclamped_samplers());
         let always = findings.ranges.evaluate(&any_launch);
         let samples = [const { std::cell::OnceCell::new() }; SAMPLES.len()];
-        let sample = |index: usize| &**samples[index].get_or_init(|| findings.ranges.evaluate(&|input| SAMPLES[index].input(input, tree.function(self.id).required_group_size)));
+        let sample = |index: usize| {
+            &**samples[index].get_or_init(|| {
+                findings
+                    .ranges
+                    .evaluate(&|input| SAMPLES[index].input(input, tree.function(self.id).required_group_size))
+            })
+        };
         let cover = |conditions: &[Condition]| {
             let may_pass = |condition: &Condition| {
                 let is_reached = |index: &usize| !sample(*index)[condition.subject() as usize].is_empty();
-                (0..SAMPLES.len()).filter(is_reached).any(|index| condition.holds(sample(index))) || !(0..SAMPLES.len()).any(|index| is_reached(&index))
+                (0..SAMPLES.len()).filter(is_reached).any(|index| condition.holds(sample(index)))
+                    || !(0..SAMPLES.len()).any(|index| is_reached(&index))
             };
             match () {
                 () if !findings.is_complete => Coverage::Guarded,
@@ -118,9 +129,15 @@ impl<'a> Kernel<'a> {
             }
         };
         let of_demand = |demand: &Demand| if demand.is_lost { Coverage::Guarded } else { cover(&demand.conditions) };
-        let together = if forks.is_empty() { Coverage::Proved } else { findings.together.as_deref().map_or(Coverage::Guarded, cover) };
+        let together = if forks.is_empty() {
+            Coverage::Proved
+        } else {
+            findings.together.as_deref().map_or(Coverage::Guarded, cover)
+        };
         // A vote that fails sends work-items down paths whose conditions they do not meet, so no proof is left.
-        let with_votes = |demand: &Demand| if together == Coverage::Guarded && !demand.is_constant { Coverage::Guarded } else { of_demand(demand) };
+        let with_votes = |demand: &Demand| {
+            if together == Coverage::Guarded && !demand.is_constant { Coverage::Guarded } else { of_demand(demand) }
+        };
         let coverage = findings.demands.iter().map(|(&site, demand)| (site, with_votes(demand))).collect();
         Ok(Bounds { kernel: self, functions, forks, findings, coverage, together })
     }
@@ -131,9 +148,15 @@ impl crate::Program<'_> {
     fn has_unclamped_samplers(&self) -> bool {
         *self.unclamped_samplers.get_or_init(|| {
             let tree = &self.tree;
-            let makes_sampler = |id: &u32| matches!(tree.expr(*id).kind, ExprKind::Convert(_) | ExprKind::Cast(_)) && matches!(tree.types.kind(tree.ty(*id)), Kind::Sampler);
+            let makes_sampler = |id: &u32| {
+                matches!(tree.expr(*id).kind, ExprKind::Convert(_) | ExprKind::Cast(_))
+                    && matches!(tree.types.kind(tree.ty(*id)), Kind::Sampler)
+            };
             let reads_images = tree.builtins.iter().any(|builtin| builtin.role == crate::builtins::Role::ReadImage);
-            reads_images && (0..tree.exprs.len() as u32).filter(makes_sampler).any(|id| tree.sampler_bits(id).is_none_or(|bits| bits & ADDRESS_MODE == 0))
+            reads_images
+                && (0..tree.exprs.len() as u32)
+                    .filter(makes_sampler)
+                    .any(|id| tree.sampler_bits(id).is_none_or(|bits| bits & ADDRESS_MODE == 0))
         })
     }
 }
@@ -142,17 +165,26 @@ impl Bounds<'_> {
     /// The guards that a launch needs when it passes the host test; `None` if the kernel runs as written.
     pub fn guards_after_test(&self) -> Option<Guards> {
         let tree = &self.kernel.program.tree;
-        let lacks_return = |&id: &FunctionId| !tree.result_type(id).is_void() && tree.function(id).body.is_some_and(|body| tree.can_complete(body));
+        let lacks_return = |&id: &FunctionId| {
+            !tree.result_type(id).is_void() && tree.function(id).body.is_some_and(|body| tree.can_complete(body))
+        };
         if self.together == Coverage::Guarded || !self.findings.is_complete {
             Some(Guards::All)
         } else {
-            (self.coverage.values().any(|&coverage| coverage == Coverage::Guarded) || self.functions.iter().any(lacks_return)).then_some(Guards::Untested)
+            (self.coverage.values().any(|&coverage| coverage == Coverage::Guarded)
+                || self.functions.iter().any(lacks_return))
+            .then_some(Guards::Untested)
         }
     }
 
     /// The test that a launch must pass to run without [`Guards::All`].
     pub fn host_test(&self) -> HostTest {
-        let tested = self.findings.demands.iter().filter(|(site, _)| self.coverage[site] == Coverage::HostTested).flat_map(|(_, demand)| &demand.conditions);
+        let tested = self
+            .findings
+            .demands
+            .iter()
+            .filter(|(site, _)| self.coverage[site] == Coverage::HostTested)
+            .flat_map(|(_, demand)| &demand.conditions);
         let together = self.findings.together.iter().flatten().filter(|_| self.together == Coverage::HostTested);
         HostTest::new(&self.findings.ranges, tested.chain(together).copied().collect())
     }

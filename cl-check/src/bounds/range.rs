@@ -111,12 +111,29 @@ pub enum Op {
     /// From the low end of the first to the high end of the second.
     Between(RangeId, RangeId),
     /// `value` where `value op other` holds, provided that `witness` fits the type `through`.
-    Narrow { value: RangeId, op: BinaryOp, other: RangeId, witness: RangeId, through: Scalar },
+    Narrow {
+        value: RangeId,
+        op: BinaryOp,
+        other: RangeId,
+        witness: RangeId,
+        through: Scalar,
+    },
     /// What a counter can be when the loop tests it. `last` is the furthest value that passes the
     /// test, which is made in the type `tested`.
-    Counter { motion: Motion, start: RangeId, step: RangeId, last: RangeId, stored: Scalar, tested: Scalar },
+    Counter {
+        motion: Motion,
+        start: RangeId,
+        step: RangeId,
+        last: RangeId,
+        stored: Scalar,
+        tested: Scalar,
+    },
     /// The values of the first that lie a whole number of steps from the start.
-    Snap { value: RangeId, start: RangeId, step: RangeId },
+    Snap {
+        value: RangeId,
+        start: RangeId,
+        step: RangeId,
+    },
 }
 
 impl Op {
@@ -124,8 +141,12 @@ impl Op {
         match self {
             Self::Constant(_) | Self::Any(_) | Self::Poison | Self::Input(_) => [None, None, None],
             Self::Convert(_, a) => [Some(a), None, None],
-            Self::Binary(_, _, a, b) | Self::Min(a, b) | Self::Max(a, b) | Self::Union(a, b) | Self::Between(a, b) => [Some(a), Some(b), None],
-            Self::Narrow { value: a, other: b, witness: c, .. } | Self::Counter { start: a, step: b, last: c, .. } | Self::Snap { value: a, start: b, step: c } => [Some(a), Some(b), Some(c)],
+            Self::Binary(_, _, a, b) | Self::Min(a, b) | Self::Max(a, b) | Self::Union(a, b) | Self::Between(a, b) => {
+                [Some(a), Some(b), None]
+            }
+            Self::Narrow { value: a, other: b, witness: c, .. }
+            | Self::Counter { start: a, step: b, last: c, .. }
+            | Self::Snap { value: a, start: b, step: c } => [Some(a), Some(b), Some(c)],
         }
     }
 
@@ -141,8 +162,14 @@ impl Op {
             Self::Max(a, b) => [7, pair(a, b), 0],
             Self::Union(a, b) => [8, pair(a, b), 0],
             Self::Between(a, b) => [9, pair(a, b), 0],
-            Self::Narrow { value, op, other, witness, through } => [10 | (op as u64) << 8 | (through as u64) << 16, pair(value, other), witness as u64],
-            Self::Counter { motion, start, step, last, stored, tested } => [11 | (motion as u64) << 8 | (stored as u64) << 16 | (tested as u64) << 24, pair(start, step), last as u64],
+            Self::Narrow { value, op, other, witness, through } => {
+                [10 | (op as u64) << 8 | (through as u64) << 16, pair(value, other), witness as u64]
+            }
+            Self::Counter { motion, start, step, last, stored, tested } => [
+                11 | (motion as u64) << 8 | (stored as u64) << 16 | (tested as u64) << 24,
+                pair(start, step),
+                last as u64,
+            ],
             Self::Snap { value, start, step } => [12, pair(value, start), step as u64],
         }
     }
@@ -189,12 +216,20 @@ impl Op {
             Self::Narrow { value, op, other, witness, through } => {
                 defined!(value);
                 let (other, witness) = (results[other as usize], results[witness as usize]);
-                if other.is_empty() || other.is_poison() || !witness.is_within(Interval::of(through)) { value } else { value.narrowed(op, other) }
+                if other.is_empty() || other.is_poison() || !witness.is_within(Interval::of(through)) {
+                    value
+                } else {
+                    value.narrowed(op, other)
+                }
             }
             Self::Counter { motion, start, step, last, stored, tested } => {
                 defined!(start, step, last);
                 let all = counter(motion, start, step, last);
-                if all.is_within(Interval::of(stored)) && all.is_within(Interval::of(tested)) { all } else { Interval::POISON }
+                if all.is_within(Interval::of(stored)) && all.is_within(Interval::of(tested)) {
+                    all
+                } else {
+                    Interval::POISON
+                }
             }
             Self::Snap { value, start, step } => {
                 defined!(value);
@@ -208,7 +243,9 @@ fn counter(motion: Motion, start: Interval, step: Interval, last: Interval) -> I
     match motion {
         Motion::Up if step.low >= 0 => Interval { low: start.low, high: max(start.high, last.high + step.high) },
         Motion::Down if step.low >= 0 => Interval { low: min(start.low, last.low - step.high), high: start.high },
-        Motion::Multiplied if step.low >= 1 && start.low >= 0 => Interval { low: start.low, high: max(start.high, product(max(last.high, 0), step.high)) },
+        Motion::Multiplied if step.low >= 1 && start.low >= 0 => {
+            Interval { low: start.low, high: max(start.high, product(max(last.high, 0), step.high)) }
+        }
         Motion::Divided if step.low >= 1 && start.low >= 0 => Interval { low: 0, high: start.high },
         _ => Interval::POISON,
     }
@@ -219,8 +256,13 @@ fn snap(value: Interval, start: Interval, step: Interval) -> Interval {
         return value;
     }
     // Only the end that moves away from the start is pulled in.
-    let pull = |end: i128| start.low + (end - start.low).signum() * product(quotient((end - start.low).abs(), step.low), step.low);
-    Interval { low: if value.low < start.low { pull(value.low) } else { value.low }, high: if value.high > start.low { pull(value.high) } else { value.high } }
+    let pull = |end: i128| {
+        start.low + (end - start.low).signum() * product(quotient((end - start.low).abs(), step.low), step.low)
+    };
+    Interval {
+        low: if value.low < start.low { pull(value.low) } else { value.low },
+        high: if value.high > start.low { pull(value.high) } else { value.high },
+    }
 }
 
 /// A range program under construction.

@@ -33,18 +33,31 @@ impl Tree {
         match role {
             Role::SecondResult | Role::Atomic => Some(PointerUse { bytes, align, writes: true }),
             Role::AtomicLoad => Some(PointerUse { bytes, align, writes: false }),
-            Role::Transfer { loads, lanes, stride, aligned } => Some(PointerUse { bytes: bytes * u64::from(lanes), align: align * u64::from(if aligned { stride } else { 1 }), writes: !loads }),
+            Role::Transfer { loads, lanes, stride, aligned } => Some(PointerUse {
+                bytes: bytes * u64::from(lanes),
+                align: align * u64::from(if aligned { stride } else { 1 }),
+                writes: !loads,
+            }),
             _ => None,
         }
     }
 
     /// The image's kind and the index of the coordinate, for an image access that nothing clamps.
     /// `unclamped_samplers` says whether the program has a sampler with `CLK_ADDRESS_NONE`.
-    pub fn unclamped_image_access(&self, role: Role, arguments: &[ExprId], unclamped_samplers: bool) -> Option<(ImageKind, usize)> {
+    pub fn unclamped_image_access(
+        &self,
+        role: Role,
+        arguments: &[ExprId],
+        unclamped_samplers: bool,
+    ) -> Option<(ImageKind, usize)> {
         let Kind::Image(kind, _) = self.types.kind(self.ty(*arguments.first()?)) else { return None };
         match (role, arguments) {
             (Role::WriteImage, _) | (Role::ReadImage, [_, _]) => Some((kind, 1)),
-            (Role::ReadImage, &[_, sampler, _]) if unclamped_samplers && self.sampler_bits(sampler).is_none_or(|bits| bits & ADDRESS_MODE == 0) => Some((kind, 2)),
+            (Role::ReadImage, &[_, sampler, _])
+                if unclamped_samplers && self.sampler_bits(sampler).is_none_or(|bits| bits & ADDRESS_MODE == 0) =>
+            {
+                Some((kind, 2))
+            }
             _ => None,
         }
     }
@@ -52,8 +65,14 @@ impl Tree {
     /// The value of a sampler that is known at compile time.
     pub fn sampler_bits(&self, id: ExprId) -> Option<i64> {
         match self.expr(id).kind {
-            ExprKind::Convert(inner) | ExprKind::Cast(inner) => self.integer(inner).or_else(|| self.sampler_bits(inner)),
-            ExprKind::Variable(variable) => self.variable(variable).init.filter(|&init| init < id && self.expr(init).last < self.expr(id).first).and_then(|init| self.sampler_bits(init)),
+            ExprKind::Convert(inner) | ExprKind::Cast(inner) => {
+                self.integer(inner).or_else(|| self.sampler_bits(inner))
+            }
+            ExprKind::Variable(variable) => self
+                .variable(variable)
+                .init
+                .filter(|&init| init < id && self.expr(init).last < self.expr(id).first)
+                .and_then(|init| self.sampler_bits(init)),
             _ => None,
         }
     }

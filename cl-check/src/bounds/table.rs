@@ -13,7 +13,9 @@ impl Numbering {
 
     /// The number that `key` has, after giving it `next` if it had none.
     pub fn number(&mut self, key: [u64; 3], next: u32) -> u32 {
-        let hash = (key[0] as u128 * 0x1f12_3bb5 + key[1] as u128 * 0x2545_f491_4f6c_dd1d + key[2] as u128 * 0x1b87_3593_cc9e_2d51) as u64;
+        let hash = (key[0] as u128 * 0x1f12_3bb5
+            + key[1] as u128 * 0x2545_f491_4f6c_dd1d
+            + key[2] as u128 * 0x1b87_3593_cc9e_2d51) as u64;
         let mask = self.slots.len() - 1;
         let mut slot = (hash ^ hash >> 29 ^ hash >> 47) as usize & mask;
         while self.slots[slot].1 != 0 {

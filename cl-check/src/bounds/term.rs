@@ -26,7 +26,14 @@ pub enum Term {
     Select(TermId, TermId, TermId),
     /// One of the two; each is a different term.
     Either(TermId, TermId),
-    Counter { motion: Motion, start: TermId, step: TermId, last: TermId, stored: Scalar, tested: Scalar },
+    Counter {
+        motion: Motion,
+        start: TermId,
+        step: TermId,
+        last: TermId,
+        stored: Scalar,
+        tested: Scalar,
+    },
 }
 
 /// The newest fact that holds, from 1, or 0 for none.
@@ -75,7 +82,8 @@ impl Terms {
     pub const ONE: TermId = 2;
 
     pub fn new(fuel: i64) -> Self {
-        let mut terms = Self { entries: Vec::new(), numbering: Numbering::new(), facts: Vec::new(), ranges: Ranges::new(), fuel };
+        let mut terms =
+            Self { entries: Vec::new(), numbering: Numbering::new(), facts: Vec::new(), ranges: Ranges::new(), fuel };
         for term in [Term::Poison, Term::Constant(0), Term::Constant(1)] {
             terms.add(term);
         }
@@ -106,7 +114,9 @@ impl Terms {
             Term::Poison | Term::Any(_) => (unique, [0; 3]),
             Term::Between(a, b) | Term::Either(a, b) => (unique, [a, b, b]),
             Term::Counter { start, step, last, .. } => (unique, [start, step, last]),
-            Term::Binary(op, overflow, a, b) => ([3 | (op as u64) << 8 | overflow.key() << 16, pair(a, b), 0], [a, b, b]),
+            Term::Binary(op, overflow, a, b) => {
+                ([3 | (op as u64) << 8 | overflow.key() << 16, pair(a, b), 0], [a, b, b])
+            }
             Term::Convert(overflow, a) => ([4 | overflow.key() << 8, a as u64, 0], [a; 3]),
             Term::Min(a, b) => ([5, pair(a, b), 0], [a, b, b]),
             Term::Max(a, b) => ([6, pair(a, b), 0], [a, b, b]),
@@ -114,15 +124,28 @@ impl Terms {
         };
         let mut height = 0;
         if next != 0 {
-            let (a, b, c) = (self.entry(operands[0]).height, self.entry(operands[1]).height, self.entry(operands[2]).height);
-            height = 1 + if a > b && a > c { a } else if b > c { b } else { c };
+            let (a, b, c) =
+                (self.entry(operands[0]).height, self.entry(operands[1]).height, self.entry(operands[2]).height);
+            height = 1 + if a > b && a > c {
+                a
+            } else if b > c {
+                b
+            } else {
+                c
+            };
         }
         if height > TERM_HEIGHT {
             return Self::POISON;
         }
         let id = if key[0] == 0 { next } else { self.numbering.number(key, next) };
         if id == next {
-            self.entries.push(Entry { term, remembered: None, has_facts: false, trailing_zeros: self.count_trailing_zeros(term), height });
+            self.entries.push(Entry {
+                term,
+                remembered: None,
+                has_facts: false,
+                trailing_zeros: self.count_trailing_zeros(term),
+                height,
+            });
         }
         id
     }
@@ -133,8 +156,12 @@ impl Terms {
         match term {
             Term::Constant(value) => (value | 128).trailing_zeros() as u8,
             Term::Binary(BinaryOp::Mul, _, a, b) => (zeros(a) + zeros(b)).min(7),
-            Term::Binary(BinaryOp::Shl, _, a, count) => (zeros(a) + self.value(count).map_or(0, |count| (count & 31) as u8)).min(7),
-            Term::Binary(BinaryOp::Add | BinaryOp::Sub, _, a, b) | Term::Counter { motion: Motion::Up | Motion::Down, start: a, step: b, .. } | Term::Select(_, a, b) => zeros(a).min(zeros(b)),
+            Term::Binary(BinaryOp::Shl, _, a, count) => {
+                (zeros(a) + self.value(count).map_or(0, |count| (count & 31) as u8)).min(7)
+            }
+            Term::Binary(BinaryOp::Add | BinaryOp::Sub, _, a, b)
+            | Term::Counter { motion: Motion::Up | Motion::Down, start: a, step: b, .. }
+            | Term::Select(_, a, b) => zeros(a).min(zeros(b)),
             Term::Convert(_, a) => zeros(a),
             _ => 0,
         }
@@ -150,7 +177,8 @@ impl Terms {
             return if op.is_logical() { self.add(Term::Binary(op, overflow, a, b)) } else { Self::POISON };
         }
         match (op, self.value(a), self.value(b)) {
-            (BinaryOp::Add | BinaryOp::Sub, _, Some(0)) | (BinaryOp::Mul | BinaryOp::Div | BinaryOp::And, _, Some(1)) => return a,
+            (BinaryOp::Add | BinaryOp::Sub, _, Some(0))
+            | (BinaryOp::Mul | BinaryOp::Div | BinaryOp::And, _, Some(1)) => return a,
             (BinaryOp::Add, Some(0), _) | (BinaryOp::Mul | BinaryOp::And, Some(1), _) => return b,
             (_, Some(x), Some(y)) => {
                 let result = overflow.limit(Interval::point(x).apply(op, Interval::point(y), overflow.bits()));
@@ -195,7 +223,13 @@ impl Terms {
 
     pub fn select(&mut self, condition: TermId, yes: TermId, no: TermId) -> TermId {
         match self.value(condition) {
-            Some(value) => if value != 0 { yes } else { no },
+            Some(value) => {
+                if value != 0 {
+                    yes
+                } else {
+                    no
+                }
+            }
             None if yes == no => yes,
             None => self.add(Term::Select(condition, yes, no)),
         }
@@ -211,7 +245,11 @@ impl Terms {
                 let facts = self.assume(facts, a, holds);
                 self.assume(facts, b, holds)
             }
-            BinaryOp::Eq | BinaryOp::Ne if b == Self::ZERO && matches!(self.entry(a).term, Term::Binary(op, ..) if op.gives_truth()) => self.assume(facts, a, holds == matches!(op, BinaryOp::Ne)),
+            BinaryOp::Eq | BinaryOp::Ne
+                if b == Self::ZERO && matches!(self.entry(a).term, Term::Binary(op, ..) if op.gives_truth()) =>
+            {
+                self.assume(facts, a, holds == matches!(op, BinaryOp::Ne))
+            }
             _ if op.is_comparison() => {
                 let op = if holds { op } else { op.negated() };
                 let facts = self.relate(facts, a, op, b);
@@ -229,10 +267,18 @@ impl Terms {
         let facts = self.push(Fact { term, op, other, witness: None, older: facts, ranges: None });
         let (derived, witness) = match self.entry(term).term {
             Term::Convert(Overflow::Wraps(through), inner) => ([Some((inner, other)), None], (inner, through)),
-            Term::Binary(sum @ (BinaryOp::Add | BinaryOp::Sub), Overflow::Wraps(through) | Overflow::Undefined(through), a, b) => {
+            Term::Binary(
+                sum @ (BinaryOp::Add | BinaryOp::Sub),
+                Overflow::Wraps(through) | Overflow::Undefined(through),
+                a,
+                b,
+            ) => {
                 let adds = matches!(sum, BinaryOp::Add);
                 let for_left = (a, self.exact(if adds { BinaryOp::Sub } else { BinaryOp::Add }, other, b));
-                ([Some(for_left), adds.then(|| (b, self.exact(BinaryOp::Sub, other, a)))], (self.exact(sum, a, b), through))
+                (
+                    [Some(for_left), adds.then(|| (b, self.exact(BinaryOp::Sub, other, a)))],
+                    (self.exact(sum, a, b), through),
+                )
             }
             _ => return facts,
         };
@@ -273,7 +319,9 @@ impl Terms {
             Term::Min(a, b) => Op::Min(of(a), of(b)),
             Term::Max(a, b) => Op::Max(of(a), of(b)),
             Term::Either(a, b) => Op::Union(of(a), of(b)),
-            Term::Counter { motion, start, step, last, stored, tested } => Op::Counter { motion, start: of(start), step: of(step), last: of(last), stored, tested },
+            Term::Counter { motion, start, step, last, stored, tested } => {
+                Op::Counter { motion, start: of(start), step: of(step), last: of(last), stored, tested }
+            }
             Term::Select(condition, yes, no) => {
                 let (if_yes, if_no) = (self.assume(facts, condition, true), self.assume(facts, condition, false));
                 Op::Union(self.range_at_depth(yes, if_yes, depth), self.range_at_depth(no, if_no, depth))
@@ -304,7 +352,9 @@ impl Terms {
         while let Some(index) = relevant.pop() {
             let fact = self.facts[index];
             let (witness, through) = fact.witness.unwrap_or((Self::ZERO, Scalar::Int));
-            let (other, witness) = fact.ranges.unwrap_or_else(|| (self.range_at_depth(fact.other, fact.older, depth), self.range_at_depth(witness, fact.older, depth)));
+            let (other, witness) = fact.ranges.unwrap_or_else(|| {
+                (self.range_at_depth(fact.other, fact.older, depth), self.range_at_depth(witness, fact.older, depth))
+            });
             self.facts[index].ranges = Some((other, witness));
             value = self.ranges.add(Op::Narrow { value, op: fact.op, other, witness, through });
         }

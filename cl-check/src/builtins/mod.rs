@@ -39,7 +39,12 @@ pub enum Role {
     /// Writes a second result through its last argument.
     SecondResult,
     /// `vload` or `vstore`: moves `lanes` elements at `stride` times the offset.
-    Transfer { loads: bool, lanes: u8, stride: u8, aligned: bool },
+    Transfer {
+        loads: bool,
+        lanes: u8,
+        stride: u8,
+        aligned: bool,
+    },
     AsyncCopy,
     WaitEvents,
     Prefetch,
@@ -130,14 +135,17 @@ fn family(name: &str, standard: Standard) -> Option<&'static Family> {
 
 /// The role and overloads of the builtin `name`. Those that are checked by rule have no overloads.
 pub fn find(name: &str, options: &Options, types: &mut Types) -> Option<(Role, Vec<Overload>)> {
-    let mut expander = Expander { types, has_generic_space: options.has_generic_space(), only_width: None, overloads: Vec::new() };
+    let mut expander =
+        Expander { types, has_generic_space: options.has_generic_space(), only_width: None, overloads: Vec::new() };
     let role = match family(name, options.standard) {
         Some(family) => {
             family.patterns.iter().for_each(|pattern| expander.expand(pattern));
             family.role
         }
         None if name == "printf" => Role::Printf,
-        None if matches!(name, "to_global" | "to_local" | "to_private") && options.has_generic_space() => Role::SpaceQuery,
+        None if matches!(name, "to_global" | "to_local" | "to_private") && options.has_generic_space() => {
+            Role::SpaceQuery
+        }
         None if reinterpretation(name, expander.types).is_some() => Role::Reinterpret,
         None => expander.computed(name, options.standard)?,
     };
@@ -147,13 +155,17 @@ pub fn find(name: &str, options: &Options, types: &mut Types) -> Option<(Role, V
 /// The type that `as_type` gives.
 pub fn reinterpretation(name: &str, types: &mut Types) -> Option<Type> {
     let target = name.strip_prefix("as_")?;
-    constants::find_type(target, Standard::Cl12, types).filter(|ty| ty.as_number().is_some() && target != "cl_mem_fence_flags")
+    constants::find_type(target, Standard::Cl12, types)
+        .filter(|ty| ty.as_number().is_some() && target != "cl_mem_fence_flags")
 }
 
 /// Whether `name` is a builtin in this or a later version, without expanding its overloads where that can be helped.
 pub fn exists(name: &str, standard: Standard) -> bool {
-    let may_be_computed = ["convert_", "as_", "vload", "vstore", "shuffle", "printf", "read_", "write_", "get_", "to_"].iter().any(|prefix| name.starts_with(prefix));
-    family(name, standard).is_some() || may_be_computed && find(name, &Options { standard, ..Options::default() }, &mut Types::new()).is_some()
+    let may_be_computed = ["convert_", "as_", "vload", "vstore", "shuffle", "printf", "read_", "write_", "get_", "to_"]
+        .iter()
+        .any(|prefix| name.starts_with(prefix));
+    family(name, standard).is_some()
+        || may_be_computed && find(name, &Options { standard, ..Options::default() }, &mut Types::new()).is_some()
 }
 
 pub fn is_unsupported(name: &str) -> bool {
@@ -162,9 +174,13 @@ pub fn is_unsupported(name: &str) -> bool {
 
 /// The names of the builtins, with the commonest conversions, loads and stores.
 pub fn names() -> Vec<String> {
-    let listed = index().iter().flatten().map(|entry| entry.0).chain(table::COMPUTED_NAMES.split(' ')).map(str::to_owned);
+    let listed =
+        index().iter().flatten().map(|entry| entry.0).chain(table::COMPUTED_NAMES.split(' ')).map(str::to_owned);
     let widths = ["2", "3", "4", "8", "16"].into_iter();
-    let transfers = widths.flat_map(|lanes| ["vload", "vstore", "vload_half", "vstore_half", "vloada_half", "vstorea_half"].map(|verb| format!("{verb}{lanes}")));
+    let transfers = widths.flat_map(|lanes| {
+        ["vload", "vstore", "vload_half", "vstore_half", "vloada_half", "vstorea_half"]
+            .map(|verb| format!("{verb}{lanes}"))
+    });
     let types = constants::type_names().into_iter().filter(|name| crate::types::parse_type_name(name).is_some());
     let conversions = types.flat_map(|ty| [format!("convert_{ty}"), format!("convert_{ty}_sat"), format!("as_{ty}")]);
     listed.chain(transfers).chain(conversions).collect()

@@ -30,7 +30,13 @@ pub struct Expander<'a> {
 impl Expander<'_> {
     pub fn expand(&mut self, pattern: &str) {
         let mut parts = pattern.split(' ');
-        let slots: Vec<Slot> = parts.next().unwrap_or_default().split(['(', ',', ')']).filter(|slot| !slot.is_empty()).map(|slot| self.slot(slot)).collect();
+        let slots: Vec<Slot> = parts
+            .next()
+            .unwrap_or_default()
+            .split(['(', ',', ')'])
+            .filter(|slot| !slot.is_empty())
+            .map(|slot| self.slot(slot))
+            .collect();
         let (scalars, widths): (&str, &[u8]) = match (parts.next(), parts.next()) {
             (None, _) => ("i", &[1]),
             (Some(scalars), Some("1")) => (scalars, &LANES[..1]),

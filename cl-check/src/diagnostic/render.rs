@@ -93,7 +93,10 @@ fn snippet(at: &Location, gutter: usize, colour: bool, style: &str) -> String {
     let bar = paint(colour, BLUE, &format!("{:gutter$} |", ""));
     let number = paint(colour, BLUE, &format!("{:gutter$} |", at.line));
     let (arrow, carets) = (paint(colour, BLUE, "-->"), paint(colour, style, &"^".repeat(at.width as usize)));
-    format!("{:gutter$}{arrow} {}:{}:{}\n{bar}\n{number} {line}\n{bar} {:indent$}{carets}\n", "", at.file, at.line, at.column, "")
+    format!(
+        "{:gutter$}{arrow} {}:{}:{}\n{bar}\n{number} {line}\n{bar} {:indent$}{carets}\n",
+        "", at.file, at.line, at.column, ""
+    )
 }
 
 fn quote(text: &str) -> String {

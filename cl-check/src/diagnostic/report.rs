@@ -41,7 +41,8 @@ impl Text {
     /// The text from one token to another, or only the first where they are far apart.
     pub fn span(&self, first: Token, last: Token) -> Span {
         let (first, last) = (self.spelled(self.outermost(first)), self.spelled(self.outermost(last)));
-        let on_one_line = last.start >= first.start && self.sources.file(first.start).line_range(first.start).contains(&last.start);
+        let on_one_line =
+            last.start >= first.start && self.sources.file(first.start).line_range(first.start).contains(&last.start);
         if on_one_line { Span { start: first.start, len: last.start + last.len - first.start } } else { first }
     }
 
@@ -53,7 +54,8 @@ impl Text {
     pub fn quote(&self, tokens: &[Token]) -> String {
         let (Some(&first), Some(&last)) = (tokens.first(), tokens.last()) else { return String::new() };
         let written = self.sources.text(self.span(first, last));
-        let is_whole = tokens.len() == 1 || self.line(first) == self.line(last) && self.origin(first) != self.origin(last) && last.expansion == 0;
+        let is_whole = tokens.len() == 1
+            || self.line(first) == self.line(last) && self.origin(first) != self.origin(last) && last.expansion == 0;
         let mut text = if is_whole && first.expansion == 0 { written.to_owned() } else { String::new() };
         if text.is_empty() {
             for token in tokens.iter().take(60) {
@@ -85,7 +87,13 @@ pub struct Report {
 
 impl Report {
     pub fn new(options: &Options) -> Self {
-        let discarded = Diagnostic { severity: Severity::Warning, lint: None, message: String::new(), location: Location::default(), notes: Vec::new() };
+        let discarded = Diagnostic {
+            severity: Severity::Warning,
+            lint: None,
+            message: String::new(),
+            location: Location::default(),
+            notes: Vec::new(),
+        };
         let levels = Lint::ALL.iter().map(|&lint| options.level(lint)).collect();
         Self { diagnostics: Vec::new(), errors: 0, stopped: false, cursor: 0, order: Vec::new(), levels, discarded }
     }
@@ -103,7 +111,14 @@ impl Report {
     }
 
     /// Reports an error, or a lint at its level, at `span`. `token` gives the macro expansions to show.
-    pub fn add(&mut self, text: &Text, lint: Option<Lint>, token: Token, span: Span, message: String) -> &mut Diagnostic {
+    pub fn add(
+        &mut self,
+        text: &Text,
+        lint: Option<Lint>,
+        token: Token,
+        span: Span,
+        message: String,
+    ) -> &mut Diagnostic {
         let severity = match lint.map_or(Level::Deny, |lint| self.levels[lint as usize]) {
             _ if self.stopped => return self.discard(),
             Level::Deny => Severity::Error,
@@ -112,7 +127,8 @@ impl Report {
         };
         let location = text.sources.locate(span);
         let repeats = |old: &Diagnostic| {
-            (old.location.line, old.location.column, old.lint) == (location.line, location.column, lint) && old.location.file == location.file
+            (old.location.line, old.location.column, old.lint) == (location.line, location.column, lint)
+                && old.location.file == location.file
         };
         if self.diagnostics.iter().any(repeats) {
             return self.discard();

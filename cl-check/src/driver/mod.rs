@@ -24,14 +24,17 @@ impl Program<'_> {
     /// The whole program. Functions that need a feature which the device lacks are left out, so
     /// that the other kernels still build.
     pub fn driver_text(&self) -> DriverText {
-        let lacks = |feature: crate::Feature| self.options.device.as_ref().is_some_and(|device| !feature.describe().2.iter().any(|name| device.has(name)));
+        let lacks = |feature: crate::Feature| {
+            self.options.device.as_ref().is_some_and(|device| !feature.describe().2.iter().any(|name| device.has(name)))
+        };
         self.write_tokens(self.edits(&|id| !self.needs()[id as usize].features.iter().any(|need| lacks(need.0))))
     }
 
     /// The name that the driver knows a function by: some drivers refuse or mangle a builtin's.
     pub(crate) fn driver_name(&self, id: FunctionId) -> String {
         let (function, name) = (self.tree.function(id), self.name(self.tree.function(id).name));
-        let clashes = function.body.is_some() && !function.is_overloadable && builtins::exists(name, crate::Standard::Cl30);
+        let clashes =
+            function.body.is_some() && !function.is_overloadable && builtins::exists(name, crate::Standard::Cl30);
         if clashes { format!("{name}_renamed") } else { name.to_owned() }
     }
 
@@ -50,7 +53,8 @@ impl Program<'_> {
         for (id, function) in tree.functions.iter().enumerate() {
             for tokens in &function.declarations {
                 // A declaration that also defines a type must stay.
-                let defines_type = (tokens.start..function.token.min(tokens.end)).any(|token| self.token(token).symbol == sym::L_BRACE);
+                let defines_type = (tokens.start..function.token.min(tokens.end))
+                    .any(|token| self.token(token).symbol == sym::L_BRACE);
                 if !keeps(id as FunctionId) && !defines_type {
                     edits.omitted.insert(tokens.start, tokens.end);
                 } else if function.is_only_inline && !function.is_kernel && function.body.is_some() {
@@ -89,15 +93,24 @@ impl Kernel<'_> {
         let (program, function) = (self.program, self.program.tree.function(self.id));
         let reachable: std::collections::BTreeSet<_> = program.tree.reachable(self.id).into_iter().collect();
         let mut edits = program.edits(&|id| reachable.contains(&id));
-        edits.omitted.extend(function.declarations.iter().filter(|tokens| **tokens != function.tokens).map(|tokens| (tokens.start, tokens.end)));
+        edits.omitted.extend(
+            function
+                .declarations
+                .iter()
+                .filter(|tokens| **tokens != function.tokens)
+                .map(|tokens| (tokens.start, tokens.end)),
+        );
         let (mut parameters, mut prologue) = (String::new(), String::from("{"));
         for (index, (parameter, &variable)) in self.parameters().iter().zip(&function.parameters).enumerate() {
             let ParameterKind::Buffer { is_constant, .. } = parameter.kind else { continue };
-            let (name, base, space) = (&parameter.name, format!("__clk_base{index}"), if is_constant { "constant" } else { "global" });
+            let (name, base, space) =
+                (&parameter.name, format!("__clk_base{index}"), if is_constant { "constant" } else { "global" });
             parameters += &format!(", ulong __clk_offset{index}");
             if !name.is_empty() {
                 edits.replaced.insert(program.tree.variable(variable).token, base.clone());
-                prologue += &format!(" __typeof__({base}) {name} = ({space} void*)(({space} char*){base} + __clk_offset{index});");
+                prologue += &format!(
+                    " __typeof__({base}) {name} = ({space} void*)(({space} char*){base} + __clk_offset{index});"
+                );
             }
         }
         edits.replaced.insert(function.parameter_parens.1, parameters + ")");

@@ -36,7 +36,12 @@ pub struct Writer<'a> {
 impl<'a> Writer<'a> {
     pub fn new(program: &'a Program<'a>) -> Self {
         let files = program.text.sources.files.iter().map(|file| file.source.name.clone()).collect();
-        let mut writer = Self { program, output: DriverText { files, ..DriverText::default() }, pragmas: &program.preprocessed.pragmas, line: 0..0 };
+        let mut writer = Self {
+            program,
+            output: DriverText { files, ..DriverText::default() },
+            pragmas: &program.preprocessed.pragmas,
+            line: 0..0,
+        };
         for &name in &program.preprocessed.displaced {
             writer.lines(&format!("#undef {}", program.name(name)));
         }

@@ -30,23 +30,34 @@ pub struct KernelConstant {
 
 /// The entries whose token lies in `tokens`, of a list that is sorted by token.
 fn within<'a, T>(sorted: &'a [T], tokens: &Range<TokenId>, token: impl Fn(&T) -> TokenId) -> &'a [T] {
-    &sorted[sorted.partition_point(|entry| token(entry) < tokens.start)..sorted.partition_point(|entry| token(entry) < tokens.end)]
+    &sorted[sorted.partition_point(|entry| token(entry) < tokens.start)
+        ..sorted.partition_point(|entry| token(entry) < tokens.end)]
 }
 
 impl Kernel<'_> {
     /// The constants that it, its helpers and its parameters' types use, by name.
     pub fn constants(self) -> Vec<KernelConstant> {
         let (program, tree) = (self.program, &self.program.tree);
-        let mut regions: Vec<Range<TokenId>> = tree.reachable(self.id).into_iter().flat_map(|id| tree.function(id).declarations.clone()).collect();
-        let mut records: Vec<_> = tree.function(self.id).parameters.iter().map(|&id| tree.variable(id).ty).map(|ty| tree.types.pointee(ty).unwrap_or(ty)).collect();
+        let mut regions: Vec<Range<TokenId>> =
+            tree.reachable(self.id).into_iter().flat_map(|id| tree.function(id).declarations.clone()).collect();
+        let mut records: Vec<_> = tree
+            .function(self.id)
+            .parameters
+            .iter()
+            .map(|&id| tree.variable(id).ty)
+            .map(|ty| tree.types.pointee(ty).unwrap_or(ty))
+            .collect();
         while let Some(ty) = records.pop() {
-            if let Some(record) = tree.types.record(tree.types.innermost(ty)).filter(|record| !regions.contains(&record.tokens)) {
+            if let Some(record) =
+                tree.types.record(tree.types.innermost(ty)).filter(|record| !regions.contains(&record.tokens))
+            {
                 regions.push(record.tokens.clone());
                 records.extend(record.fields.iter().map(|field| field.ty));
             }
         }
         let mut found: BTreeMap<&str, (Scalar, Constant)> = BTreeMap::new();
-        let mut add = |name: Symbol, scalar, constant| _ = found.entry(program.name(name)).or_insert((scalar, constant));
+        let mut add =
+            |name: Symbol, scalar, constant| _ = found.entry(program.name(name)).or_insert((scalar, constant));
         for tokens in &regions {
             for &(_, index) in within(&tree.enumerator_uses, tokens, |entry| entry.0) {
                 let constant = tree.enumerators[index as usize];
@@ -63,7 +74,14 @@ impl Kernel<'_> {
             Constant::Integer(bits) => ConstantValue::Integer(scalar.value(bits)),
             Constant::None => ConstantValue::Integer(0),
         };
-        found.into_iter().map(|(name, (scalar, constant))| KernelConstant { name: name.to_owned(), scalar, value: value(scalar, constant) }).collect()
+        found
+            .into_iter()
+            .map(|(name, (scalar, constant))| KernelConstant {
+                name: name.to_owned(),
+                scalar,
+                value: value(scalar, constant),
+            })
+            .collect()
     }
 }
 
@@ -72,14 +90,23 @@ impl crate::Program<'_> {
     fn constants_by_tokens(&self) -> &BTreeMap<(TokenId, TokenId), (Scalar, Constant)> {
         self.macro_constants.get_or_init(|| {
             let mut found = BTreeMap::new();
-            for expr in self.tree.exprs.iter().filter(|expr| expr.constant.is_known() && self.token(expr.token).expansion != 0) {
-                let Some(scalar) = expr.ty.as_scalar().filter(|_| !matches!(expr.kind, crate::tree::ExprKind::Convert(_))) else { continue };
+            for expr in
+                self.tree.exprs.iter().filter(|expr| expr.constant.is_known() && self.token(expr.token).expansion != 0)
+            {
+                let Some(scalar) =
+                    expr.ty.as_scalar().filter(|_| !matches!(expr.kind, crate::tree::ExprKind::Convert(_)))
+                else {
+                    continue;
+                };
                 // Parentheses around the use are part of the expression, but not of the macro.
                 let (mut first, mut last) = (expr.first, expr.last);
                 loop {
                     found.insert((first, last + 1), (scalar, expr.constant));
                     let parens = (crate::text::symbol::sym::L_PAREN, crate::text::symbol::sym::R_PAREN);
-                    if !expr.parenthesized || first + 1 >= last || (self.token(first).symbol, self.token(last).symbol) != parens {
+                    if !expr.parenthesized
+                        || first + 1 >= last
+                        || (self.token(first).symbol, self.token(last).symbol) != parens
+                    {
                         break;
                     }
                     (first, last) = (first + 1, last - 1);

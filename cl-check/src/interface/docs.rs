@@ -8,7 +8,12 @@ impl Kernel<'_> {
     /// Its doc comment.
     pub fn docs(self) -> String {
         let declarations = &self.program.tree.function(self.id).declarations;
-        declarations.iter().rev().map(|tokens| self.program.docs_before(tokens.start)).find(|docs| !docs.is_empty()).unwrap_or_default()
+        declarations
+            .iter()
+            .rev()
+            .map(|tokens| self.program.docs_before(tokens.start))
+            .find(|docs| !docs.is_empty())
+            .unwrap_or_default()
     }
 }
 
@@ -31,11 +36,15 @@ impl Program<'_> {
         let before = file.source.text.get(..(origin - file.start) as usize).unwrap_or_default().trim_end();
         let mut lines: Vec<&str> = match before.strip_suffix("*/").and_then(|inside| inside.rsplit_once("/*")) {
             Some((_, comment)) => match comment.strip_prefix(['*', '!']).filter(|text| !text.starts_with(['*', '<'])) {
-                Some(text) => text.lines().map(|line| line.trim_start().strip_prefix('*').unwrap_or(line.trim_start())).collect(),
+                Some(text) => {
+                    text.lines().map(|line| line.trim_start().strip_prefix('*').unwrap_or(line.trim_start())).collect()
+                }
                 None => Vec::new(),
             },
             None => {
-                let found = before.lines().rev().map_while(|line| line.trim_start().strip_prefix("///").filter(|text| !text.starts_with(['/', '<'])));
+                let found = before.lines().rev().map_while(|line| {
+                    line.trim_start().strip_prefix("///").filter(|text| !text.starts_with(['/', '<']))
+                });
                 found.collect::<Vec<_>>().into_iter().rev().collect()
             }
         };

@@ -75,7 +75,8 @@ pub struct Requirements {
 impl Program<'_> {
     /// The kernels, in the order of their first declarations.
     pub fn kernels(&self) -> impl Iterator<Item = Kernel<'_>> {
-        let is_kernel = |&id: &FunctionId| self.tree.function(id).is_kernel && !self.tree.function(id).tokens.is_empty();
+        let is_kernel =
+            |&id: &FunctionId| self.tree.function(id).is_kernel && !self.tree.function(id).tokens.is_empty();
         (0..self.tree.functions.len() as FunctionId).filter(is_kernel).map(|id| Kernel { program: self, id })
     }
 
@@ -109,7 +110,10 @@ impl<'a> Kernel<'a> {
             Kind::Pointer(target) => {
                 let is_constant = target.space == Space::Constant;
                 // Without an analysis the kernel is never launched, and `&mut` coerces to `&`: this fits every call.
-                let is_written = !is_constant && !target.is_const() && program.accepted() && program.analysis().pointers.may_be_written(id);
+                let is_written = !is_constant
+                    && !target.is_const()
+                    && program.accepted()
+                    && program.analysis().pointers.may_be_written(id);
                 ParameterKind::Buffer { element: program.shape(target), is_constant, is_written }
             }
             Kind::Image(kind, access) => ParameterKind::Image(kind, access),
@@ -125,7 +129,11 @@ impl<'a> Kernel<'a> {
     pub fn requirements(self) -> Requirements {
         let needs = &self.program.needs()[self.id as usize];
         Requirements {
-            features: needs.features.iter().map(|&(feature, token)| (feature, self.program.file_and_line(token))).collect(),
+            features: needs
+                .features
+                .iter()
+                .map(|&(feature, token)| (feature, self.program.file_and_line(token)))
+                .collect(),
             local_bytes: needs.local_bytes,
             private_bytes: needs.private_bytes,
             sees_groups: needs.sees_groups,

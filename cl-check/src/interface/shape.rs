@@ -102,7 +102,9 @@ impl Program<'_> {
             Kind::Atomic(scalar) => Shape::Number(scalar, 1),
             Kind::Pointer(_) => Shape::Number(Scalar::Ulong, 1),
             Kind::Array(element, length) => Shape::Array(Box::new(self.shape(element)), length.unwrap_or(0)),
-            Kind::Record(id) if self.tree.types.records[id as usize].is_complete => Shape::Record(self.record_shape(id)),
+            Kind::Record(id) if self.tree.types.records[id as usize].is_complete => {
+                Shape::Record(self.record_shape(id))
+            }
             Kind::Error => Shape::Unknown,
             _ => Shape::Opaque,
         }
@@ -113,7 +115,12 @@ impl Program<'_> {
             return known.clone();
         }
         let record = &self.tree.types.records[id as usize];
-        let field = |field: &crate::types::Field| FieldShape { name: self.name(field.name).to_owned(), docs: self.docs_of_line(field.token), shape: self.shape(field.ty), offset: field.offset };
+        let field = |field: &crate::types::Field| FieldShape {
+            name: self.name(field.name).to_owned(),
+            docs: self.docs_of_line(field.token),
+            shape: self.shape(field.ty),
+            offset: field.offset,
+        };
         let fields: Vec<FieldShape> = record.fields.iter().map(field).collect();
         let shape = Arc::new(RecordShape {
             id,
@@ -123,7 +130,9 @@ impl Program<'_> {
             is_union: record.is_union,
             size: record.size,
             align: record.align,
-            fingerprint: fields.iter().fold(mix(3, record.size), |hash, field| mix(mix(hash, field.offset), field.shape.fingerprint())),
+            fingerprint: fields
+                .iter()
+                .fold(mix(3, record.size), |hash, field| mix(mix(hash, field.offset), field.shape.fingerprint())),
             fields,
         });
         self.record_shapes.borrow_mut().insert(id, shape.clone());

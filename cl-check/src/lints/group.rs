@@ -25,7 +25,11 @@ impl Linter<'_> {
                 }
                 EventKind::Write { value, updates } => {
                     let is_alone = (event.control | summary.called_under) & (SELECTS | UNKNOWN) != 0;
-                    if summary.uses_id && !is_alone && uniformity.of(function, event.expr) & MAY_VARY == 0 && (updates || uniformity.resolve(function, value) & (ID | DATA) != 0) {
+                    if summary.uses_id
+                        && !is_alone
+                        && uniformity.of(function, event.expr) & MAY_VARY == 0
+                        && (updates || uniformity.resolve(function, value) & (ID | DATA) != 0)
+                    {
                         self.data_race(event, updates);
                     }
                     if self.tree.ty(event.expr).space == Space::Local && pending.len() < PENDING_WRITES {
@@ -45,23 +49,41 @@ impl Linter<'_> {
             _ => format!("`{name}` acts as a barrier, but this call"),
         };
         let cause = event.cause.and_then(|cause| self.locate(cause));
-        self.warn(Lint::DivergentBarrier, event.expr, format!("{what} may be reached by only some work-items of a group"))
-            .help("let every work-item reach it, and put the condition around the work instead")
-            .note("this condition can differ between work-items", cause);
+        self.warn(
+            Lint::DivergentBarrier,
+            event.expr,
+            format!("{what} may be reached by only some work-items of a group"),
+        )
+        .help("let every work-item reach it, and put the condition around the work instead")
+        .note("this condition can differ between work-items", cause);
     }
 
     fn data_race(&mut self, event: Event, updates: bool) {
         let place = self.program.quote(event.expr);
-        self.warn(Lint::DataRace, event.expr, format!("data race: many work-items {} `{place}` at once", if updates { "update" } else { "write their own values to" }))
-            .help("use an atomic function such as `atomic_add` or `atomic_max`, or give each work-item its own element");
+        self.warn(
+            Lint::DataRace,
+            event.expr,
+            format!(
+                "data race: many work-items {} `{place}` at once",
+                if updates { "update" } else { "write their own values to" }
+            ),
+        )
+        .help("use an atomic function such as `atomic_add` or `atomic_max`, or give each work-item its own element");
     }
 
     /// The local variable or parameter that a place lies in, and the indices that lead to it.
     fn element(&self, place: ExprId) -> Option<(VarId, Vec<ExprId>)> {
         match self.tree.expr(self.tree.whole_object(place)).kind {
-            ExprKind::Variable(variable) if !self.tree.types.is_pointer(self.tree.variable(variable).ty) || !self.tree.variable(variable).reassigned => Some((variable, Vec::new())),
+            ExprKind::Variable(variable)
+                if !self.tree.types.is_pointer(self.tree.variable(variable).ty)
+                    || !self.tree.variable(variable).reassigned =>
+            {
+                Some((variable, Vec::new()))
+            }
             ExprKind::Decay(inner) | ExprKind::Deref(inner) => self.element(inner),
-            ExprKind::Index(pointer, index) => self.element(pointer).map(|(variable, indices)| (variable, [indices, vec![index]].concat())),
+            ExprKind::Index(pointer, index) => {
+                self.element(pointer).map(|(variable, indices)| (variable, [indices, vec![index]].concat()))
+            }
             _ => None,
         }
     }
@@ -71,7 +93,13 @@ impl Linter<'_> {
         match self.tree.expr(id).kind {
             ExprKind::Convert(inner) | ExprKind::Cast(inner) => self.underlying(inner),
             ExprKind::Variable(variable) => match self.tree.variable(variable) {
-                crate::tree::Variable { init: Some(init), reassigned: false, addresses_taken: 0, .. } if *init < id && self.tree.expr(*init).height < 50 && self.tree.expr(*init).last < self.tree.expr(id).first => self.underlying(*init),
+                crate::tree::Variable { init: Some(init), reassigned: false, addresses_taken: 0, .. }
+                    if *init < id
+                        && self.tree.expr(*init).height < 50
+                        && self.tree.expr(*init).last < self.tree.expr(id).first =>
+                {
+                    self.underlying(*init)
+                }
                 _ => id,
             },
             _ => id,
@@ -90,8 +118,14 @@ impl Linter<'_> {
     fn is_anothers(&self, function: FunctionId, index: ExprId, own: i64) -> bool {
         let is_uniform = |id| self.program.analysis().uniformity.of(function, id) & MAY_VARY == 0;
         match self.tree.expr(self.underlying(index)).kind {
-            ExprKind::Binary(BinaryOp::Add | BinaryOp::Sub | BinaryOp::BitXor, a, b) if self.own_index(a) == Some(own) => is_uniform(b) && self.tree.integer(b) != Some(0),
-            ExprKind::Binary(BinaryOp::Add | BinaryOp::Sub, a, b) if self.own_index(b) == Some(own) => is_uniform(a) && self.tree.integer(a) != Some(0),
+            ExprKind::Binary(BinaryOp::Add | BinaryOp::Sub | BinaryOp::BitXor, a, b)
+                if self.own_index(a) == Some(own) =>
+            {
+                is_uniform(b) && self.tree.integer(b) != Some(0)
+            }
+            ExprKind::Binary(BinaryOp::Add | BinaryOp::Sub, a, b) if self.own_index(b) == Some(own) => {
+                is_uniform(a) && self.tree.integer(a) != Some(0)
+            }
             _ => is_uniform(index) || self.own_index(index).is_some_and(|dimension| dimension != own),
         }
     }
@@ -99,33 +133,57 @@ impl Linter<'_> {
     /// Whether the index is `id + s` under the condition `id < s`, where nobody writes in the same step of a reduction.
     fn is_in_upper_half(&self, index: ExprId, condition: Option<ExprId>) -> bool {
         match (self.tree.expr(self.underlying(index)).kind, condition.map(|condition| self.tree.expr(condition).kind)) {
-            (ExprKind::Binary(BinaryOp::Add, a, b), Some(ExprKind::Binary(BinaryOp::Lt, _, bound))) => [a, b].iter().any(|&part| self.program.quote(part) == self.program.quote(bound)),
+            (ExprKind::Binary(BinaryOp::Add, a, b), Some(ExprKind::Binary(BinaryOp::Lt, _, bound))) => {
+                [a, b].iter().any(|&part| self.program.quote(part) == self.program.quote(bound))
+            }
             _ => false,
         }
     }
 
     fn missing_barrier(&mut self, function: FunctionId, read: Event, pending: &[Event]) {
         // Code written for lock-step warps marks its memory volatile, and means to do without barriers.
-        let Some((variable, indices)) = self.element(read.expr).filter(|_| !pending.is_empty() && self.tree.ty(read.expr).flags & VOLATILE == 0) else { return };
-        let writes: Vec<(Event, Vec<ExprId>)> = pending.iter().filter_map(|&write| self.element(write.expr).filter(|element| element.0 == variable).map(|element| (write, element.1))).collect();
+        let Some((variable, indices)) =
+            self.element(read.expr).filter(|_| !pending.is_empty() && self.tree.ty(read.expr).flags & VOLATILE == 0)
+        else {
+            return;
+        };
+        let writes: Vec<(Event, Vec<ExprId>)> = pending
+            .iter()
+            .filter_map(|&write| {
+                self.element(write.expr).filter(|element| element.0 == variable).map(|element| (write, element.1))
+            })
+            .collect();
         let is_by_another = |(write, written): &(Event, Vec<ExprId>)| {
             if self.program.analysis().uniformity.of(function, write.expr) & MAY_VARY == 0 {
-                let same_place = written.iter().zip(&indices).all(|(&a, &b)| self.tree.integer(a).zip(self.tree.integer(b)).is_none_or(|(a, b)| a == b));
+                let same_place = written
+                    .iter()
+                    .zip(&indices)
+                    .all(|(&a, &b)| self.tree.integer(a).zip(self.tree.integer(b)).is_none_or(|(a, b)| a == b));
                 return write.control & (ID | SELECTS) == ID | SELECTS && read.control & SELECTS == 0 && same_place;
             }
-            if write.cause == read.cause && write.expr < read.expr && indices.iter().any(|&index| self.is_in_upper_half(index, read.cause)) {
+            if write.cause == read.cause
+                && write.expr < read.expr
+                && indices.iter().any(|&index| self.is_in_upper_half(index, read.cause))
+            {
                 return false;
             }
             // Work-item 0 reading element 0 reads its own.
             let own: Option<Vec<i64>> = written.iter().map(|&index| self.own_index(index)).collect();
-            let differs = |(&index, own): (&ExprId, i64)| self.is_anothers(function, index, own) && !(read.control & SELECTS != 0 && self.tree.integer(index) == Some(0));
+            let differs = |(&index, own): (&ExprId, i64)| {
+                self.is_anothers(function, index, own)
+                    && !(read.control & SELECTS != 0 && self.tree.integer(index) == Some(0))
+            };
             own.is_some_and(|own| indices.iter().zip(own).any(differs))
         };
         if let Some((write, _)) = writes.last().filter(|_| writes.iter().all(is_by_another)) {
             let (name, written) = (self.program.name(self.tree.variable(variable).name), self.locate(write.expr));
-            self.warn(Lint::MissingBarrier, read.expr, format!("this reads what another work-item wrote to `{name}`, with no barrier in between"))
-                .help("call `barrier(CLK_LOCAL_MEM_FENCE)` after the write")
-                .note("written here", written);
+            self.warn(
+                Lint::MissingBarrier,
+                read.expr,
+                format!("this reads what another work-item wrote to `{name}`, with no barrier in between"),
+            )
+            .help("call `barrier(CLK_LOCAL_MEM_FENCE)` after the write")
+            .note("written here", written);
         }
     }
 }

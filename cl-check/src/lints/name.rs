@@ -70,7 +70,9 @@ impl Lint {
         match (Self::ALL.iter().find(|lint| lint.name() == name), crate::suggest::closest(&name, names())) {
             (Some(&lint), _) => Ok(Some(lint)),
             (None, Some(meant)) => Err(format!("unknown lint `{name}`; did you mean `{meant}`?")),
-            (None, None) => Err(format!("unknown lint `{name}`; the lints are {}", names().collect::<Vec<_>>().join(", "))),
+            (None, None) => {
+                Err(format!("unknown lint `{name}`; the lints are {}", names().collect::<Vec<_>>().join(", ")))
+            }
         }
     }
 }

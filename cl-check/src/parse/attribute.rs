@@ -51,7 +51,9 @@ impl Parser<'_> {
                 let alignment = self.numbers(name)?.first().copied().unwrap_or(DEFAULT_ALIGNMENT);
                 self.align(found, alignment, token);
             }
-            "opencl_unroll_hint" => found.unroll_hint = Some(self.numbers(name)?.first().map_or(0, |&count| count as u32)),
+            "opencl_unroll_hint" => {
+                found.unroll_hint = Some(self.numbers(name)?.first().map_or(0, |&count| count as u32))
+            }
             "ext_vector_type" => match self.numbers(name)?[..] {
                 [lanes @ (2 | 3 | 4 | 8 | 16)] => found.vector_lanes = Some(lanes as u8),
                 _ => _ = self.sema.error(token, "a vector has 2, 3, 4, 8 or 16 components"),
@@ -61,7 +63,9 @@ impl Parser<'_> {
                 Ok(_) => {}
                 Err(_) => _ = self.sema.error(token, format!("`{name}` takes three sizes")),
             },
-            "vector_size" | "mode" | "address_space" | "cleanup" | "alias" => _ = self.sema.error(token, format!("the attribute `{name}` is not supported")),
+            "vector_size" | "mode" | "address_space" | "cleanup" | "alias" => {
+                _ = self.sema.error(token, format!("the attribute `{name}` is not supported"))
+            }
             _ => {
                 self.skip_parenthesized()?;
                 if matches!(name, "always_inline" | "noinline" | "intel_reqd_sub_group_size") {

@@ -30,7 +30,10 @@ impl Parser<'_> {
     fn skip_to_next_function(&mut self) {
         self.advance();
         while !self.at_end() && !matches!(self.symbol, sym::KERNEL | sym::TYPEDEF | sym::STATIC | sym::INLINE) {
-            if self.tokens[self.at as usize - 1].symbol == sym::R_BRACE && self.is_type_start(self.token()) && self.peek(2) == sym::L_PAREN {
+            if self.tokens[self.at as usize - 1].symbol == sym::R_BRACE
+                && self.is_type_start(self.token())
+                && self.peek(2) == sym::L_PAREN
+            {
                 break;
             }
             self.advance();
@@ -45,7 +48,9 @@ impl Parser<'_> {
             return self.static_assertion().map(|()| variables);
         }
         let specifiers = self.specifiers()?;
-        if self.symbol == sym::SEMI || specifiers.has_tag && matches!(self.symbol, sym::VOID..=sym::ENUM | sym::KERNEL | sym::TYPEDEF) {
+        if self.symbol == sym::SEMI
+            || specifiers.has_tag && matches!(self.symbol, sym::VOID..=sym::ENUM | sym::KERNEL | sym::TYPEDEF)
+        {
             self.reject_function_specifiers(&specifiers, "a type");
             return self.semicolon("the type's definition").map(|()| variables);
         }
@@ -79,7 +84,9 @@ impl Parser<'_> {
     fn missing_body(&mut self) -> Parsed<Vec<VarId>> {
         let message = format!("expected `{{` or `;` after the function's parameters, found {}", self.found());
         self.sema.error(if self.token().kind == TokenKind::Reported { self.at } else { self.at - 1 }, message);
-        if !matches!(self.symbol, sym::KERNEL | sym::TYPEDEF | sym::STATIC | sym::INLINE) && self.peek(2) != sym::L_PAREN {
+        if !matches!(self.symbol, sym::KERNEL | sym::TYPEDEF | sym::STATIC | sym::INLINE)
+            && self.peek(2) != sym::L_PAREN
+        {
             self.skip_to_next_function();
         }
         Ok(Vec::new())
@@ -88,7 +95,9 @@ impl Parser<'_> {
     fn reject_function_specifiers(&mut self, specifiers: &Specifiers, what: &str) {
         if let Some(token) = specifiers.kernel.or(specifiers.inline).filter(|_| !specifiers.ty.is_error()) {
             let keyword = self.sema.spelling(token);
-            self.sema.error(token, format!("`{keyword}` applies to functions, but here it stands before {what}")).help(format!("move `{keyword}` to just before the function that it is meant for"));
+            self.sema
+                .error(token, format!("`{keyword}` applies to functions, but here it stands before {what}"))
+                .help(format!("move `{keyword}` to just before the function that it is meant for"));
         }
     }
 
@@ -112,12 +121,19 @@ impl Parser<'_> {
     fn function_definition(&mut self, declared: &mut Declared, signature: u32, start: TokenId) -> Parsed<()> {
         if self.sema.scopes.nesting > 0 {
             let outer = self.sema.function.and_then(|outer| self.sema.locate(self.sema.tree.function(outer).token));
-            self.sema.error(if declared.is_kernel { start } else { self.at }, format!("function `{}` is defined inside another function", self.sema.name(declared.name))).help("a `}` is probably missing further up").note("this function is still open", outer);
+            self.sema
+                .error(
+                    if declared.is_kernel { start } else { self.at },
+                    format!("function `{}` is defined inside another function", self.sema.name(declared.name)),
+                )
+                .help("a `}` is probably missing further up")
+                .note("this function is still open", outer);
             self.sema.report.stopped = true;
             return Err(Stop);
         }
         let id = self.sema.declare_function(declared, signature, true);
-        let counts = |tree: &crate::tree::Tree| (tree.exprs.len() as u32, tree.stmts.len() as u32, tree.variables.len() as u32);
+        let counts =
+            |tree: &crate::tree::Tree| (tree.exprs.len() as u32, tree.stmts.len() as u32, tree.variables.len() as u32);
         let before = counts(&self.sema.tree);
         self.sema.function = Some(id);
         self.sema.scopes.enter();
@@ -153,7 +169,9 @@ impl Parser<'_> {
         let arguments = self.arguments()?.0;
         let Some(&condition) = arguments.first() else { return self.expected("a condition") };
         if self.sema.integer_constant(condition, "the asserted condition") == Some(0) {
-            let reason = arguments.get(1).map_or(String::new(), |&text| format!(": {}", self.sema.spelling(self.sema.tree.expr(text).first)));
+            let reason = arguments
+                .get(1)
+                .map_or(String::new(), |&text| format!(": {}", self.sema.spelling(self.sema.tree.expr(text).first)));
             self.sema.error(token, format!("static assertion failed{reason}"));
         }
         self.semicolon("the assertion")

@@ -22,7 +22,11 @@ enum Layer {
     Array(Option<u64>),
     /// An array whose length has an error.
     Invalid,
-    Function { parameters: Vec<VarId>, variadic: bool, close: TokenId },
+    Function {
+        parameters: Vec<VarId>,
+        variadic: bool,
+        close: TokenId,
+    },
 }
 
 impl Parser<'_> {
@@ -78,12 +82,22 @@ impl Parser<'_> {
         }
         if self.at_name() && naming != Naming::Absent {
             (declared.name, declared.token) = (self.symbol, self.advance());
-        } else if self.symbol == sym::L_PAREN && (naming == Naming::Required || self.peek(1) != sym::R_PAREN && !self.is_type_start(self.peek_token(1))) {
+        } else if self.symbol == sym::L_PAREN
+            && (naming == Naming::Required || self.peek(1) != sym::R_PAREN && !self.is_type_start(self.peek_token(1)))
+        {
             let open = self.advance();
             self.nested(|this| this.layers(naming, declared, layers))?;
             self.close(sym::R_PAREN, open)?;
-        } else if naming != Naming::Absent && is_keyword(self.symbol) && matches!(self.peek(1), sym::EQ | sym::SEMI | sym::COMMA | sym::L_BRACKET | sym::R_PAREN) {
-            self.sema.error(self.at, format!("`{}` is a keyword of OpenCL C, so it cannot be a name", self.sema.spelling(self.at))).help("choose another name");
+        } else if naming != Naming::Absent
+            && is_keyword(self.symbol)
+            && matches!(self.peek(1), sym::EQ | sym::SEMI | sym::COMMA | sym::L_BRACKET | sym::R_PAREN)
+        {
+            self.sema
+                .error(
+                    self.at,
+                    format!("`{}` is a keyword of OpenCL C, so it cannot be a name", self.sema.spelling(self.at)),
+                )
+                .help("choose another name");
             // Each later use would be a syntax error of its own.
             self.sema.report.stopped = true;
             return Err(Stop);
@@ -94,7 +108,8 @@ impl Parser<'_> {
         }
         while matches!(self.symbol, sym::L_BRACKET | sym::L_PAREN) {
             let token = self.at;
-            let layer = self.nested(if self.symbol == sym::L_BRACKET { Self::array_layer } else { Self::function_layer })?;
+            let layer =
+                self.nested(if self.symbol == sym::L_BRACKET { Self::array_layer } else { Self::function_layer })?;
             layers.push((layer, token));
         }
         while let Some(pointer) = pointers.pop() {
@@ -109,7 +124,9 @@ impl Parser<'_> {
             return self.expected("a name");
         }
         let name = self.sema.text.sources.text(self.sema.text.span(token, token)).to_owned();
-        self.sema.error(self.at, format!("expected a name, found {}", self.found())).help(format!("`{name}` is a macro here; rename one of the two"));
+        self.sema
+            .error(self.at, format!("expected a name, found {}", self.found()))
+            .help(format!("`{name}` is a macro here; rename one of the two"));
         Err(Stop)
     }
 
@@ -123,7 +140,8 @@ impl Parser<'_> {
         self.close(sym::R_BRACKET, open)?;
         let tree = &self.sema.tree;
         if tree.ty(length).is_integer() && (tree.integer(length).is_none() || !tree.is_strict_integer(length)) {
-            self.sema.error_in(length, "OpenCL C has no variable length arrays: the length must be an integer constant")
+            self.sema
+                .error_in(length, "OpenCL C has no variable length arrays: the length must be an integer constant")
                 .help("give the length with `#define`, or take a `local` or `global` pointer that the host sizes");
             return Ok(Layer::Invalid);
         }
@@ -184,17 +202,27 @@ impl Parser<'_> {
         let message = match (layer, types.kind(inner)) {
             (Layer::Invalid, _) => return Type::ERROR,
             (Layer::Pointer(_), Kind::Function(_)) => "OpenCL C has no function pointers".to_owned(),
-            (Layer::Pointer(_) | Layer::Array(_), Kind::Image(..) | Kind::Sampler) => format!("there are no pointers to `{0}` and no arrays of it", self.sema.spell(inner.value())),
+            (Layer::Pointer(_) | Layer::Array(_), Kind::Image(..) | Kind::Sampler) => {
+                format!("there are no pointers to `{0}` and no arrays of it", self.sema.spell(inner.value()))
+            }
             (Layer::Pointer(qualifiers), _) => {
-                let target = if matches!(inner.space, Space::Unspecified) { inner.in_space(self.sema.default_space()) } else { inner };
+                let target = if matches!(inner.space, Space::Unspecified) {
+                    inner.in_space(self.sema.default_space())
+                } else {
+                    inner
+                };
                 return self.sema.tree.types.pointer_to(target).with(qualifiers.flags).in_space(qualifiers.space);
             }
             (Layer::Array(length), _) => match types.size(inner) {
-                Some(size) if size.saturating_mul(length.unwrap_or(0)) <= limits::OBJECT_BYTES => return self.sema.tree.types.array_of(inner, length),
+                Some(size) if size.saturating_mul(length.unwrap_or(0)) <= limits::OBJECT_BYTES => {
+                    return self.sema.tree.types.array_of(inner, length);
+                }
                 Some(_) => "this array is too large".to_owned(),
                 None => format!("an array cannot hold the incomplete type `{}`", self.sema.spell(inner.value())),
             },
-            (Layer::Function { .. }, Kind::Function(_) | Kind::Array(..)) => "a function cannot return an array or a function".to_owned(),
+            (Layer::Function { .. }, Kind::Function(_) | Kind::Array(..)) => {
+                "a function cannot return an array or a function".to_owned()
+            }
             (Layer::Function { parameters, variadic, close }, _) => {
                 let types = parameters.iter().map(|&parameter| self.sema.tree.variable(parameter).ty.value()).collect();
                 (declared.parameters, declared.parens) = (parameters, (token, close));

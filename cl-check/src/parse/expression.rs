@@ -85,14 +85,20 @@ impl Parser<'_> {
             sym::SIZEOF | sym::VEC_STEP | sym::ALIGNOF => self.nested(Self::measure),
             sym::L_PAREN if self.at_parenthesized_type() => self.nested(Self::cast),
             _ => match self.primary() {
-                Ok(operand) if matches!(self.symbol, sym::L_PAREN | sym::L_BRACKET | sym::DOT..=sym::MINUS_MINUS) => self.postfix(operand),
+                Ok(operand) if matches!(self.symbol, sym::L_PAREN | sym::L_BRACKET | sym::DOT..=sym::MINUS_MINUS) => {
+                    self.postfix(operand)
+                }
                 other => other,
             },
         }
     }
 
     fn at_parenthesized_type(&mut self) -> bool {
-        self.is_type_start(self.peek_token(1)) && !(self.peek(2) == sym::L_PAREN && self.peek(3) != sym::STAR && self.peek(1) != sym::TYPEOF && self.peek(1) != sym::ATTRIBUTE)
+        self.is_type_start(self.peek_token(1))
+            && !(self.peek(2) == sym::L_PAREN
+                && self.peek(3) != sym::STAR
+                && self.peek(1) != sym::TYPEOF
+                && self.peek(1) != sym::ATTRIBUTE)
     }
 
     fn parenthesized_type(&mut self) -> Parsed<Type> {
@@ -134,7 +140,11 @@ impl Parser<'_> {
         let (token, ty) = (self.at, self.parenthesized_type()?);
         let literal = if self.symbol == sym::L_BRACE {
             self.compound_literal(ty, token)?
-        } else if self.symbol == sym::L_PAREN && (ty.is_vector() || ty.is_error()) && !self.at_parenthesized_type() && self.peek(1) != sym::L_BRACE {
+        } else if self.symbol == sym::L_PAREN
+            && (ty.is_vector() || ty.is_error())
+            && !self.at_parenthesized_type()
+            && self.peek(1) != sym::L_BRACE
+        {
             match &mut self.arguments()?.0[..] {
                 [] => {
                     self.sema.error(self.at - 1, "expected the vector's components");
@@ -196,8 +206,14 @@ impl Parser<'_> {
                 }
                 sym::L_PAREN => {
                     if !self.sema.tree.ty(operand).is_error() {
-                        let message = format!("`{}` is a `{}`, not a function", self.sema.quote(operand), self.sema.spell_type_of(operand));
-                        self.sema.error(token, message).help("an operator, a `,` or a `;` may be missing before this `(`");
+                        let message = format!(
+                            "`{}` is a `{}`, not a function",
+                            self.sema.quote(operand),
+                            self.sema.spell_type_of(operand)
+                        );
+                        self.sema
+                            .error(token, message)
+                            .help("an operator, a `,` or a `;` may be missing before this `(`");
                     }
                     self.arguments()?;
                     self.sema.invalid(token)
@@ -223,7 +239,9 @@ impl Parser<'_> {
     fn primary(&mut self) -> Parsed<ExprId> {
         let token = self.at;
         match self.token().kind {
-            TokenKind::Word if self.peek(1) == sym::L_PAREN && self.is_type_start(self.token()) => return self.constructor(),
+            TokenKind::Word if self.peek(1) == sym::L_PAREN && self.is_type_start(self.token()) => {
+                return self.constructor();
+            }
             TokenKind::Word if self.at_name() && self.peek(1) == sym::L_PAREN => return self.call(),
             TokenKind::Word if self.symbol == sym::GENERIC_SELECTION => return self.nested(Self::selection),
             TokenKind::Punctuator if self.symbol == sym::L_PAREN => return self.nested(Self::parenthesized),
@@ -231,7 +249,9 @@ impl Parser<'_> {
         }
         let id = match self.token().kind {
             TokenKind::Word if self.at_name() => self.sema.identifier(token),
-            TokenKind::Word if matches!(self.symbol, sym::TRUE | sym::FALSE) => self.sema.integer((self.symbol == sym::TRUE).into(), Type::scalar(Scalar::Bool), token),
+            TokenKind::Word if matches!(self.symbol, sym::TRUE | sym::FALSE) => {
+                self.sema.integer((self.symbol == sym::TRUE).into(), Type::scalar(Scalar::Bool), token)
+            }
             TokenKind::Number => self.sema.number(token),
             TokenKind::Character => self.sema.character(token),
             TokenKind::String => {
@@ -260,15 +280,23 @@ impl Parser<'_> {
     /// `float4(a, b, c, d)`, a habit from C++ and shading languages.
     fn constructor(&mut self) -> Parsed<ExprId> {
         let (name, token) = (self.sema.spelling(self.at), self.advance());
-        self.sema.error(token, format!("expected a value, found the type `{name}`: OpenCL C has no constructors")).help(format!("put the type in parentheses: `({name})(...)`"));
+        self.sema
+            .error(token, format!("expected a value, found the type `{name}`: OpenCL C has no constructors"))
+            .help(format!("put the type in parentheses: `({name})(...)`"));
         self.arguments()?;
         Ok(self.sema.invalid(token))
     }
 
     fn parenthesized(&mut self) -> Parsed<ExprId> {
-        let casts_to_unknown_type = self.peek(2) == sym::R_PAREN && (self.peek_token(3).is_word() || self.peek_token(3).kind == TokenKind::Number || self.peek(3) == sym::L_PAREN);
+        let casts_to_unknown_type = self.peek(2) == sym::R_PAREN
+            && (self.peek_token(3).is_word()
+                || self.peek_token(3).kind == TokenKind::Number
+                || self.peek(3) == sym::L_PAREN);
         let open = self.advance();
-        if casts_to_unknown_type && self.at_name() && let meaning @ (Meaning::Unknown | Meaning::Reported) = self.sema.lookup(self.symbol) {
+        if casts_to_unknown_type
+            && self.at_name()
+            && let meaning @ (Meaning::Unknown | Meaning::Reported) = self.sema.lookup(self.symbol)
+        {
             if let Meaning::Unknown = meaning {
                 self.sema.unknown_name(self.at, Use::Type);
             }
@@ -300,7 +328,9 @@ impl Parser<'_> {
             ty = self.sema.tree.ty(value).value();
         }
         // Its height counts what it holds, since the analyses recurse through it.
-        let tallest = (first..self.sema.tree.exprs.len()).max_by_key(|&id| self.sema.tree.exprs[id].height).map(|id| id as ExprId);
+        let tallest = (first..self.sema.tree.exprs.len())
+            .max_by_key(|&id| self.sema.tree.exprs[id].height)
+            .map(|id| id as ExprId);
         Ok(self.sema.node(ExprKind::Block(block), ty, Constant::None, token, tallest.as_slice()))
     }
 

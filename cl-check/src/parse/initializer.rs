@@ -85,7 +85,11 @@ impl Parser<'_> {
                 return Err(Stop);
             }
             let part = ty.as_number().map_or(ty, |(scalar, _)| Type::scalar(scalar));
-            parts.push(if self.symbol == sym::L_BRACE { self.nested(|this| this.braced_value(part))? } else { self.assignment()? });
+            parts.push(if self.symbol == sym::L_BRACE {
+                self.nested(|this| this.braced_value(part))?
+            } else {
+                self.assignment()?
+            });
             if !self.eat(sym::COMMA) {
                 break;
             }
@@ -102,7 +106,11 @@ impl Parser<'_> {
     }
 
     fn excess(&mut self, token: TokenId, ty: Type) {
-        self.sema.warn(Lint::ExcessInitializers, token, format!("more values than `{}` holds; the rest are dropped", self.sema.spell(ty.value())));
+        self.sema.warn(
+            Lint::ExcessInitializers,
+            token,
+            format!("more values than `{}` holds; the rest are dropped", self.sema.spell(ty.value())),
+        );
     }
 
     /// The type of the part that comes next at this level, unless the level is full.
@@ -162,7 +170,10 @@ impl Parser<'_> {
                     vec![index as u32]
                 }
                 (sym::DOT | sym::L_BRACKET, _) => {
-                    self.sema.error(token, format!("this designator does not fit the type `{}`", self.sema.spell(ty.value())));
+                    self.sema.error(
+                        token,
+                        format!("this designator does not fit the type `{}`", self.sema.spell(ty.value())),
+                    );
                     return Err(Stop);
                 }
                 _ => return self.expected("`=`"),
@@ -183,7 +194,9 @@ impl Parser<'_> {
         let mut ty = loop {
             let innermost = filling.levels.len() - 1;
             match self.part(filling.levels[innermost]) {
-                Some(part) if plain.is_some_and(|value| self.fills_only_a_part(value, part)) => filling.levels.push(Level { ty: part, next: 0 }),
+                Some(part) if plain.is_some_and(|value| self.fills_only_a_part(value, part)) => {
+                    filling.levels.push(Level { ty: part, next: 0 })
+                }
                 Some(part) => break part,
                 None if innermost > own => {
                     filling.levels.pop();
@@ -191,15 +204,23 @@ impl Parser<'_> {
                 }
                 None => {
                     self.excess(start, filling.levels[own].ty);
-                    return if plain.is_none() { self.nested(|this| this.braced_value(Type::ERROR)).map(drop) } else { Ok(()) };
+                    return if plain.is_none() {
+                        self.nested(|this| this.braced_value(Type::ERROR)).map(drop)
+                    } else {
+                        Ok(())
+                    };
                 }
             }
         };
         filling.length = filling.length.max(filling.levels[0].next + 1);
         let value = match plain {
-            Some(first) if ty.is_vector() && !self.sema.tree.ty(first).is_vector() => Some(self.unbraced_vector(first, ty)?),
+            Some(first) if ty.is_vector() && !self.sema.tree.ty(first).is_vector() => {
+                Some(self.unbraced_vector(first, ty)?)
+            }
             Some(value) => Some(self.initial_value(value, &mut ty)),
-            None if self.is_aggregate(ty) && self.peek_token(1).kind != crate::text::token::TokenKind::String || self.is_aggregate(ty) && !self.is_char_array(ty) => {
+            None if self.is_aggregate(ty) && self.peek_token(1).kind != crate::text::token::TokenKind::String
+                || self.is_aggregate(ty) && !self.is_char_array(ty) =>
+            {
                 self.nested(|this| this.braced_list(ty, filling))?;
                 None
             }
@@ -219,14 +240,20 @@ impl Parser<'_> {
         let expr = self.sema.tree.expr(value);
         // An array without room would take no value, and a list of them would never end.
         let has_room = self.sema.tree.types.size(ty).is_some_and(|size| size > 0);
-        self.is_aggregate(ty) && has_room && expr.ty.id != ty.id && !(matches!(expr.kind, ExprKind::String) && self.is_char_array(ty))
+        self.is_aggregate(ty)
+            && has_room
+            && expr.ty.id != ty.id
+            && !(matches!(expr.kind, ExprKind::String) && self.is_char_array(ty))
     }
 
     /// A vector inside a list, without braces of its own, takes as many of the list's values as it needs.
     fn unbraced_vector(&mut self, first: ExprId, ty: Type) -> Parsed<ExprId> {
         let lanes = |ty: Type| ty.as_number().map_or(1, |number| number.1);
         let (mut parts, mut given) = (vec![first], 1);
-        while given < lanes(ty) && self.symbol == sym::COMMA && !matches!(self.peek(1), sym::R_BRACE | sym::L_BRACE | sym::DOT | sym::L_BRACKET) {
+        while given < lanes(ty)
+            && self.symbol == sym::COMMA
+            && !matches!(self.peek(1), sym::R_BRACE | sym::L_BRACE | sym::DOT | sym::L_BRACKET)
+        {
             self.advance();
             parts.push(self.assignment()?);
             given += lanes(self.sema.tree.ty(parts[parts.len() - 1]));

@@ -55,8 +55,11 @@ impl Parser<'_> {
             None => _ = self.sema.error(token, format!("`{}` is outside any `switch`", self.sema.spelling(token))),
             Some(switch) if is_default || key.is_some() => {
                 if let Some(earlier) = switch.cases.insert(key, token) {
-                    let (earlier, label) = (self.sema.locate(earlier), key.map_or("default".to_owned(), |value| format!("case {value}")));
-                    self.sema.error(token, format!("this `switch` has `{label}` twice")).note("the first is here", earlier);
+                    let (earlier, label) =
+                        (self.sema.locate(earlier), key.map_or("default".to_owned(), |value| format!("case {value}")));
+                    self.sema
+                        .error(token, format!("this `switch` has `{label}` twice"))
+                        .note("the first is here", earlier);
                 }
             }
             Some(_) => {}
@@ -99,7 +102,9 @@ impl Parser<'_> {
             sym::CONTINUE if self.jumps.loops > 0 => StmtKind::Continue,
             _ => {
                 let places = if keyword == sym::BREAK { "loop or `switch`" } else { "loop" };
-                self.sema.error(token, format!("`{}` is outside any {places}", self.sema.name(keyword))).help("to end the work-item, write `return`");
+                self.sema
+                    .error(token, format!("`{}` is outside any {places}", self.sema.name(keyword)))
+                    .help("to end the work-item, write `return`");
                 StmtKind::Empty
             }
         };
@@ -109,7 +114,8 @@ impl Parser<'_> {
     fn returned_value(&mut self, token: TokenId) -> Parsed<Option<ExprId>> {
         let value = if matches!(self.symbol, sym::SEMI | sym::R_BRACE) { None } else { Some(self.expression()?) };
         let Some(function) = self.sema.function else { return Ok(value) };
-        let (result, name) = (self.sema.tree.result_type(function), self.sema.name(self.sema.tree.function(function).name));
+        let (result, name) =
+            (self.sema.tree.result_type(function), self.sema.name(self.sema.tree.function(function).name));
         match value {
             // A kernel with a return type has its error already.
             None if !result.is_void() && !result.is_error() && !self.sema.tree.function(function).is_kernel => {

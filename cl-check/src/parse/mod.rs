@@ -43,7 +43,18 @@ struct Parser<'a> {
 
 pub fn parse<'a>(sema: Sema<'a>, pragmas: &'a [Pragma]) -> Tree {
     let tokens = sema.tokens;
-    let mut parser = Parser { sema, tokens, at: 0, symbol: canonical(tokens[0].symbol), pragmas, pack_limits: vec![0], open_records: Vec::new(), nesting: 0, depth: 0, jumps: jump::Jumps::default() };
+    let mut parser = Parser {
+        sema,
+        tokens,
+        at: 0,
+        symbol: canonical(tokens[0].symbol),
+        pragmas,
+        pack_limits: vec![0],
+        open_records: Vec::new(),
+        nesting: 0,
+        depth: 0,
+        jumps: jump::Jumps::default(),
+    };
     while !parser.at_end() {
         let start = parser.at;
         parser.apply_pragmas();
@@ -130,7 +141,8 @@ impl Parser<'_> {
         if self.symbol == symbol {
             return Ok(self.advance());
         }
-        let (message, opened) = (format!("expected `{}`, found {}", self.sema.name(symbol), self.found()), self.sema.locate(open));
+        let (message, opened) =
+            (format!("expected `{}`, found {}", self.sema.name(symbol), self.found()), self.sema.locate(open));
         let note = format!("to close this `{}`", self.sema.spelling(open));
         self.sema.error(self.at, message).note(note, opened);
         Err(Stop)
@@ -159,7 +171,11 @@ impl Parser<'_> {
     #[inline(always)]
     fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
         self.nesting += 1;
-        let result = if self.nesting > limits::NESTING { self.too_deep("brackets", limits::NESTING) } else { self.deeper(parse) };
+        let result = if self.nesting > limits::NESTING {
+            self.too_deep("brackets", limits::NESTING)
+        } else {
+            self.deeper(parse)
+        };
         self.nesting -= 1;
         result
     }
@@ -168,7 +184,11 @@ impl Parser<'_> {
     #[inline(always)]
     fn deeper<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
         self.depth += 1;
-        let result = if self.depth > limits::TREE_DEPTH { self.too_deep("statements and operators", limits::TREE_DEPTH) } else { parse(self) };
+        let result = if self.depth > limits::TREE_DEPTH {
+            self.too_deep("statements and operators", limits::TREE_DEPTH)
+        } else {
+            parse(self)
+        };
         self.depth -= 1;
         result
     }
@@ -187,14 +207,22 @@ impl Parser<'_> {
         let read = &self.tokens[start as usize..self.at as usize];
         let mut braces: i32 = read.iter().map(|token| step(token.symbol)).sum::<i32>().max(0);
         // The `;` of a `for` header ends nothing.
-        let mut in_header = if self.tokens[start as usize].symbol == sym::FOR { 2 - read.iter().filter(|token| token.symbol == sym::SEMI).count().min(2) } else { 0 };
+        let mut in_header = if self.tokens[start as usize].symbol == sym::FOR {
+            2 - read.iter().filter(|token| token.symbol == sym::SEMI).count().min(2)
+        } else {
+            0
+        };
         while !self.at_end() && !(self.symbol == sym::R_BRACE && braces == 0) {
             let symbol = self.symbol;
             self.advance();
             braces += step(symbol);
             match symbol {
                 sym::SEMI if braces == 0 && in_header > 0 => in_header -= 1,
-                sym::SEMI | sym::R_BRACE if braces == 0 && !matches!(self.symbol, sym::ELSE | sym::SEMI | sym::COMMA | sym::R_PAREN) => break,
+                sym::SEMI | sym::R_BRACE
+                    if braces == 0 && !matches!(self.symbol, sym::ELSE | sym::SEMI | sym::COMMA | sym::R_PAREN) =>
+                {
+                    break;
+                }
                 _ => {}
             }
         }
@@ -210,8 +238,10 @@ impl Parser<'_> {
                 self.sema.half_enabled = enabled;
             } else if let Some(arguments) = pragma.text.strip_prefix("pack ") {
                 self.pack(arguments);
-            } else if pragma.is_loop_hint() && !matches!(self.symbol, sym::FOR | sym::WHILE | sym::DO | sym::ATTRIBUTE) {
-                self.sema.error(self.at, format!("expected a loop after `#pragma {}`, found {}", pragma.text, self.found()));
+            } else if pragma.is_loop_hint() && !matches!(self.symbol, sym::FOR | sym::WHILE | sym::DO | sym::ATTRIBUTE)
+            {
+                self.sema
+                    .error(self.at, format!("expected a loop after `#pragma {}`, found {}", pragma.text, self.found()));
             }
         }
     }
@@ -223,7 +253,13 @@ impl Parser<'_> {
                 "push" => self.pack_limits.push(limit),
                 "pop" => limit = self.pack_limits.pop().unwrap_or(0),
                 "" => limit = 0,
-                number => limit = number.parse().ok().filter(|limit: &u64| limit.is_power_of_two() && *limit <= 16).unwrap_or(limit),
+                number => {
+                    limit = number
+                        .parse()
+                        .ok()
+                        .filter(|limit: &u64| limit.is_power_of_two() && *limit <= 16)
+                        .unwrap_or(limit)
+                }
             }
         }
         self.pack_limits.push(limit);

@@ -43,11 +43,14 @@ impl Parser<'_> {
         self.open_records.pop();
         self.close(sym::R_BRACE, open)?;
         self.attributes(&mut attributes)?;
-        if let Some(unsized_field) = fields.list.iter().rev().skip(1).find(|field| self.sema.tree.types.size(field.ty).is_none()) {
+        if let Some(unsized_field) =
+            fields.list.iter().rev().skip(1).find(|field| self.sema.tree.types.size(field.ty).is_none())
+        {
             self.sema.error(unsized_field.token, "only the last field can be an array without a length");
         }
         let record = &mut self.sema.tree.types.records[id as usize];
-        (record.packed, record.aligned, record.pack_limit, record.token) = (attributes.packed, attributes.aligned, pack_limit, token);
+        (record.packed, record.aligned, record.pack_limit, record.token) =
+            (attributes.packed, attributes.aligned, pack_limit, token);
         record.tokens = open..self.at;
         record.has_errors = self.sema.report.errors > errors;
         self.sema.tree.types.complete_record(id, fields.list);
@@ -67,12 +70,18 @@ impl Parser<'_> {
         if let Some(&old) = scopes.tags.get(tag).filter(|old| !defines || scopes.is_innermost(old)) {
             match old.meaning {
                 Meaning::Record(id) if self.sema.tree.types.records[id as usize].is_union == is_union => {
-                    if !defines || !self.sema.tree.types.records[id as usize].is_complete && !self.open_records.contains(&id) {
+                    if !defines
+                        || !self.sema.tree.types.records[id as usize].is_complete && !self.open_records.contains(&id)
+                    {
                         return id;
                     }
                     self.sema.redefinition(token, old.token);
                 }
-                _ => _ = self.sema.error(token, format!("`{}` is already the tag of another kind of type", self.sema.name(tag))),
+                _ => {
+                    _ = self
+                        .sema
+                        .error(token, format!("`{}` is already the tag of another kind of type", self.sema.name(tag)))
+                }
             }
         }
         let id = self.sema.tree.types.records.len() as RecordId;
@@ -92,8 +101,18 @@ impl Parser<'_> {
             self.sema.error(start, "a field cannot be `static`, `extern`, `typedef`, `inline` or `kernel`");
         }
         if self.eat(sym::SEMI) {
-            if specifiers.has_tag && self.sema.tree.types.record(specifiers.ty).is_some_and(|record| record.tag == sym::NONE) {
-                fields.list.push(Field { name: sym::NONE, ty: specifiers.ty, token: start, offset: 0, align: 0, aligned: specifiers.attributes.aligned, packed: false });
+            if specifiers.has_tag
+                && self.sema.tree.types.record(specifiers.ty).is_some_and(|record| record.tag == sym::NONE)
+            {
+                fields.list.push(Field {
+                    name: sym::NONE,
+                    ty: specifiers.ty,
+                    token: start,
+                    offset: 0,
+                    align: 0,
+                    aligned: specifiers.attributes.aligned,
+                    packed: false,
+                });
             }
             return Ok(());
         }
@@ -108,7 +127,15 @@ impl Parser<'_> {
             }
             let ty = self.field_type(declared.ty, declared.token);
             self.note_enumeration_use(&specifiers, declared.token);
-            fields.list.push(Field { name: declared.name, ty, token: declared.token, offset: 0, align: 0, aligned: declared.attributes.aligned, packed: declared.attributes.packed });
+            fields.list.push(Field {
+                name: declared.name,
+                ty,
+                token: declared.token,
+                offset: 0,
+                align: 0,
+                aligned: declared.attributes.aligned,
+                packed: declared.attributes.packed,
+            });
             if !self.eat(sym::COMMA) {
                 return self.semicolon("a field");
             }
@@ -120,8 +147,12 @@ impl Parser<'_> {
         let problem = match types.kind(types.innermost(ty)) {
             Kind::Error => return ty,
             _ if ty.space != Space::Unspecified => "a field cannot have an address space".to_owned(),
-            Kind::Image(..) | Kind::Sampler | Kind::Event | Kind::Function(_) => format!("a field cannot be `{}`", self.sema.spell(ty)),
-            _ if types.size(types.element(ty).unwrap_or(ty)).is_none() => format!("this field has the incomplete type `{}`", self.sema.spell(ty)),
+            Kind::Image(..) | Kind::Sampler | Kind::Event | Kind::Function(_) => {
+                format!("a field cannot be `{}`", self.sema.spell(ty))
+            }
+            _ if types.size(types.element(ty).unwrap_or(ty)).is_none() => {
+                format!("this field has the incomplete type `{}`", self.sema.spell(ty))
+            }
             _ => return ty,
         };
         self.sema.error(token, problem);
@@ -145,9 +176,13 @@ impl Parser<'_> {
         }
         let (least, greatest) = self.enumerators(keyword)?;
         self.attributes(&mut attributes)?;
-        let candidates = &Scalar::ALL[if attributes.packed { Scalar::Char } else { Scalar::Int } as usize..=Scalar::Ulong as usize];
-        let fits = |scalar: &&Scalar| scalar.is_signed() == (least < 0) && scalar.range().0 <= least && greatest <= scalar.range().1;
-        let ty = Type::scalar(*candidates.iter().find(fits).unwrap_or(&Scalar::Long)).with(if greatest <= i128::from(i32::MAX) { ENUM } else { 0 });
+        let candidates =
+            &Scalar::ALL[if attributes.packed { Scalar::Char } else { Scalar::Int } as usize..=Scalar::Ulong as usize];
+        let fits = |scalar: &&Scalar| {
+            scalar.is_signed() == (least < 0) && scalar.range().0 <= least && greatest <= scalar.range().1
+        };
+        let ty = Type::scalar(*candidates.iter().find(fits).unwrap_or(&Scalar::Long))
+            .with(if greatest <= i128::from(i32::MAX) { ENUM } else { 0 });
         *definition = Some(keyword);
         if let Some((tag, token)) = tag {
             if let Some(old) = old.filter(|old| self.sema.scopes.is_innermost(old)) {
@@ -175,7 +210,12 @@ impl Parser<'_> {
             let holds = |scalar: &Scalar| (scalar.range().0..=scalar.range().1).contains(&value);
             let scalar = [Scalar::Int, Scalar::Uint, Scalar::Long].into_iter().find(holds).unwrap_or(Scalar::Ulong);
             let index = self.sema.tree.enumerators.len() as u32;
-            self.sema.tree.enumerators.push(Enumerator { name, value: value as i64, ty: Type::scalar(scalar), enumeration });
+            self.sema.tree.enumerators.push(Enumerator {
+                name,
+                value: value as i64,
+                ty: Type::scalar(scalar),
+                enumeration,
+            });
             self.sema.declare(name, self.sema.scopes.binding(Meaning::Enumerator(index), token));
             (least, greatest, value) = (least.min(value), greatest.max(value), value + 1);
             if !self.eat(sym::COMMA) || self.symbol == sym::R_BRACE {

@@ -40,7 +40,8 @@ impl TypeWords {
 impl Parser<'_> {
     pub(super) fn is_type_start(&mut self, token: Token) -> bool {
         let symbol = crate::text::symbol::canonical(token.symbol);
-        matches!(symbol, sym::VOID..=sym::IMAGE3D_T) && !self.is_plain_name(symbol) || token.is_word() && !is_keyword(symbol) && matches!(self.sema.lookup(symbol), Meaning::Typedef(_))
+        matches!(symbol, sym::VOID..=sym::IMAGE3D_T) && !self.is_plain_name(symbol)
+            || token.is_word() && !is_keyword(symbol) && matches!(self.sema.lookup(symbol), Meaning::Typedef(_))
     }
 
     /// `pipe` is an ordinary name before OpenCL C 2.0.
@@ -54,7 +55,8 @@ impl Parser<'_> {
             return false;
         }
         let after_stars = (1..).find(|&ahead| self.peek(ahead) != sym::STAR).unwrap_or(1);
-        let declares_pointer = matches!(self.peek(after_stars), sym::CONST | sym::RESTRICT) || matches!(self.peek(after_stars + 1), sym::EQ | sym::SEMI | sym::COMMA);
+        let declares_pointer = matches!(self.peek(after_stars), sym::CONST | sym::RESTRICT)
+            || matches!(self.peek(after_stars + 1), sym::EQ | sym::SEMI | sym::COMMA);
         self.peek_token(after_stars).is_word() && (after_stars == 1 || declares_pointer) && !self.at_asm()
     }
 
@@ -65,11 +67,15 @@ impl Parser<'_> {
             sym::VOLATILE => ty.flags |= VOLATILE,
             sym::RESTRICT => ty.flags |= RESTRICT,
             sym::GLOBAL..=sym::GENERIC => {
-                let space = [Space::Global, Space::Local, Space::Constant, Space::Private, Space::Generic][(self.symbol - sym::GLOBAL) as usize];
+                let space = [Space::Global, Space::Local, Space::Constant, Space::Private, Space::Generic]
+                    [(self.symbol - sym::GLOBAL) as usize];
                 if self.keyword_is_used_as_name() {
                     return false;
                 } else if space == Space::Generic && !self.sema.options.has_generic_space() {
-                    self.sema.error(self.at, "the `generic` address space needs OpenCL C 2.0, or 3.0 on a device that has it");
+                    self.sema.error(
+                        self.at,
+                        "the `generic` address space needs OpenCL C 2.0, or 3.0 on a device that has it",
+                    );
                 } else {
                     self.set_space(ty, space, self.at);
                 }
@@ -89,22 +95,48 @@ impl Parser<'_> {
 
     /// Whether the current keyword stands where a declarator's name should, as in `int local = 0`.
     fn keyword_is_used_as_name(&self) -> bool {
-        matches!(self.peek(1), sym::EQ | sym::SEMI | sym::COMMA | sym::L_BRACKET) || self.peek(1) == sym::R_PAREN && !self.sema.spelling(self.at).starts_with("__")
+        matches!(self.peek(1), sym::EQ | sym::SEMI | sym::COMMA | sym::L_BRACKET)
+            || self.peek(1) == sym::R_PAREN && !self.sema.spelling(self.at).starts_with("__")
     }
 
     // specifiers: (storage | qualifier | type-word | 'kernel' | 'inline' | attributes)+
     pub(super) fn specifiers(&mut self) -> Parsed<Specifiers> {
-        let mut found = Specifiers { ty: Type::VOID, storage: sym::NONE, kernel: None, inline: None, attributes: Attributes::default(), enumeration: None, has_tag: false };
+        let mut found = Specifiers {
+            ty: Type::VOID,
+            storage: sym::NONE,
+            kernel: None,
+            inline: None,
+            attributes: Attributes::default(),
+            enumeration: None,
+            has_tag: false,
+        };
         let (start, mut words) = (self.at, TypeWords::default());
         loop {
             let (token, symbol) = (self.at, self.symbol);
             match symbol {
                 _ if !self.token().is_word() => break,
-                sym::VOID..=sym::IMAGE3D_T if !words.is_empty() && self.keyword_is_used_as_name() && !matches!(self.symbol, sym::CHAR..=sym::LONG | sym::CONST) => break,
+                sym::VOID..=sym::IMAGE3D_T
+                    if !words.is_empty()
+                        && self.keyword_is_used_as_name()
+                        && !matches!(self.symbol, sym::CHAR..=sym::LONG | sym::CONST) =>
+                {
+                    break;
+                }
                 // What follows `struct s {...}` on a new line belongs to the next declaration: a `;` is missing.
-                sym::VOID..=sym::ENUM | sym::KERNEL | sym::TYPEDEF if found.has_tag && (self.starts_line() && symbol < sym::KERNEL && symbol != sym::TYPEDEF || self.tokens[token as usize - 1].symbol == sym::R_BRACE) => break,
+                sym::VOID..=sym::ENUM | sym::KERNEL | sym::TYPEDEF
+                    if found.has_tag
+                        && (self.starts_line() && symbol < sym::KERNEL && symbol != sym::TYPEDEF
+                            || self.tokens[token as usize - 1].symbol == sym::R_BRACE) =>
+                {
+                    break;
+                }
                 sym::CONST..=sym::GENERIC if self.qualifier(&mut found.ty) => {}
-                sym::READ_ONLY..=sym::READ_WRITE => words.access = Some(([Access::Read, Access::Write, Access::ReadWrite][(self.symbol - sym::READ_ONLY) as usize], self.advance())),
+                sym::READ_ONLY..=sym::READ_WRITE => {
+                    words.access = Some((
+                        [Access::Read, Access::Write, Access::ReadWrite][(self.symbol - sym::READ_ONLY) as usize],
+                        self.advance(),
+                    ))
+                }
                 sym::TYPEDEF | sym::EXTERN | sym::STATIC | sym::AUTO | sym::REGISTER => self.storage_class(&mut found),
                 sym::KERNEL => found.kernel = Some(self.advance()),
                 sym::INLINE => found.inline = Some(self.advance()),
@@ -134,9 +166,14 @@ impl Parser<'_> {
     fn storage_class(&mut self, found: &mut Specifiers) {
         let (symbol, token) = (self.symbol, self.advance());
         if matches!(symbol, sym::AUTO | sym::REGISTER) {
-            self.sema.error(token, format!("OpenCL C has no `{}` storage class", self.sema.name(symbol))).help("remove it, and name the type");
+            self.sema
+                .error(token, format!("OpenCL C has no `{}` storage class", self.sema.name(symbol)))
+                .help("remove it, and name the type");
         } else if found.storage != sym::NONE && found.storage != symbol {
-            self.sema.error(token, format!("`{}` cannot be combined with `{}`", self.sema.name(symbol), self.sema.name(found.storage)));
+            self.sema.error(
+                token,
+                format!("`{}` cannot be combined with `{}`", self.sema.name(symbol), self.sema.name(found.storage)),
+            );
         } else {
             found.storage = symbol;
         }
@@ -187,7 +224,14 @@ impl Parser<'_> {
         };
         match words.base.replace(base) {
             Some(earlier) if !earlier.is_error() && !base.is_error() => {
-                self.sema.error(token, format!("two types in one declaration: `{}` and `{}`", self.sema.spell(earlier), self.sema.spell(base)));
+                self.sema.error(
+                    token,
+                    format!(
+                        "two types in one declaration: `{}` and `{}`",
+                        self.sema.spell(earlier),
+                        self.sema.spell(base)
+                    ),
+                );
                 words.base = Some(Type::ERROR);
             }
             _ => {}
@@ -204,20 +248,33 @@ impl Parser<'_> {
             sym::HALF => Type::scalar(Scalar::Half),
             sym::FLOAT => Type::scalar(Scalar::Float),
             sym::DOUBLE => Type::scalar(Scalar::Double),
-            sym::IMAGE1D_T..=sym::IMAGE3D_T => self.sema.tree.types.intern(Kind::Image(ImageKind::ALL[(self.symbol - sym::IMAGE1D_T) as usize], Access::Read)),
+            sym::IMAGE1D_T..=sym::IMAGE3D_T => self
+                .sema
+                .tree
+                .types
+                .intern(Kind::Image(ImageKind::ALL[(self.symbol - sym::IMAGE1D_T) as usize], Access::Read)),
             _ if !self.at_name() || !words.is_empty() && !words.base.is_some_and(Type::is_error) => return None,
             name => match self.sema.lookup(name) {
-                Meaning::Typedef(_) if !words.is_empty() && !self.peek_token(1).is_word() && self.peek(1) != sym::STAR => return None,
+                Meaning::Typedef(_)
+                    if !words.is_empty() && !self.peek_token(1).is_word() && self.peek(1) != sym::STAR =>
+                {
+                    return None;
+                }
                 Meaning::Typedef(ty) => {
                     found.enumeration = self.sema.scopes.ordinary.get(name).and_then(|binding| binding.enumeration);
                     ty
                 }
-                meaning @ (Meaning::Unknown | Meaning::Reported) if words.is_empty() && (self.peek_token(1).is_word() || self.peek(1) == sym::STAR) => {
+                meaning @ (Meaning::Unknown | Meaning::Reported)
+                    if words.is_empty() && (self.peek_token(1).is_word() || self.peek(1) == sym::STAR) =>
+                {
                     if let Meaning::Unknown = meaning {
                         self.sema.unknown_name(self.at, Use::Type);
                     }
                     // It may have stood for a qualifier, as `__shared__` does.
-                    found.kernel = found.kernel.or((self.sema.name(name).contains("kernel") || self.sema.name(name) == "__global__").then_some(self.at));
+                    found.kernel = found
+                        .kernel
+                        .or((self.sema.name(name).contains("kernel") || self.sema.name(name) == "__global__")
+                            .then_some(self.at));
                     Type::ERROR
                 }
                 _ => return None,
@@ -245,8 +302,10 @@ impl Parser<'_> {
             Some(base) if !modified || base.is_error() => base,
             None if !modified && self.at == start && !self.at_name() => return self.expected("a type"),
             None if !modified => {
-                let (name, follows_macro) = (self.found(), self.sema.scopes.nesting == 0 && self.at == start && self.peek(1) != sym::L_PAREN);
-                let diagnostic = self.sema.error(self.at, format!("expected a type before {name}: OpenCL C has no implicit `int`"));
+                let (name, follows_macro) =
+                    (self.found(), self.sema.scopes.nesting == 0 && self.at == start && self.peek(1) != sym::L_PAREN);
+                let diagnostic =
+                    self.sema.error(self.at, format!("expected a type before {name}: OpenCL C has no implicit `int`"));
                 if follows_macro {
                     diagnostic.help("if this line continues a macro, end the line before it with `\\`");
                 }
@@ -271,14 +330,20 @@ impl Parser<'_> {
 
     fn with_access(&mut self, ty: Type, access: Access, token: TokenId) -> Type {
         match self.sema.tree.types.kind(ty) {
-            Kind::Image(..) if access == Access::ReadWrite && !self.sema.options.has_feature("__opencl_c_read_write_images") => {
-                self.sema.error(token, "`read_write` images need OpenCL C 2.0, or 3.0 on a device that has them").help("pass two images, one `read_only` and one `write_only`");
+            Kind::Image(..)
+                if access == Access::ReadWrite && !self.sema.options.has_feature("__opencl_c_read_write_images") =>
+            {
+                self.sema
+                    .error(token, "`read_write` images need OpenCL C 2.0, or 3.0 on a device that has them")
+                    .help("pass two images, one `read_only` and one `write_only`");
                 Type::ERROR
             }
             Kind::Image(kind, _) => self.sema.tree.types.intern(Kind::Image(kind, access)),
             Kind::Error => ty,
             _ => {
-                self.sema.error(token, format!("`{}` applies only to images", access.name())).help("a buffer that is only read is `global const`");
+                self.sema
+                    .error(token, format!("`{}` applies only to images", access.name()))
+                    .help("a buffer that is only read is `global const`");
                 ty
             }
         }

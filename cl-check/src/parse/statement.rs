@@ -46,8 +46,15 @@ impl Parser<'_> {
         match self.symbol {
             sym::IF..=sym::RETURN => false,
             sym::STATIC_ASSERT => true,
-            sym::ATTRIBUTE => !matches!(self.sema.spelling((self.at + 3).min(self.tokens.len() as u32 - 1)).trim_matches('_'), "opencl_unroll_hint" | "fallthrough"),
-            _ => self.token().is_word() && self.peek(1) != sym::COLON && (self.is_type_start(self.token()) || self.at_unknown_type()),
+            sym::ATTRIBUTE => !matches!(
+                self.sema.spelling((self.at + 3).min(self.tokens.len() as u32 - 1)).trim_matches('_'),
+                "opencl_unroll_hint" | "fallthrough"
+            ),
+            _ => {
+                self.token().is_word()
+                    && self.peek(1) != sym::COLON
+                    && (self.is_type_start(self.token()) || self.at_unknown_type())
+            }
         }
     }
 
@@ -67,10 +74,12 @@ impl Parser<'_> {
         let token = self.at;
         let unroll_hint = if self.symbol == sym::ATTRIBUTE { self.trailing_attributes()?.unroll_hint } else { None };
         let symbol = self.symbol;
- let kind = match symbol {
+        let kind = match symbol {
             sym::L_BRACE => return self.block(),
             sym::IF => self.deeper(Self::if_statement)?,
-            sym::FOR | sym::WHILE | sym::DO => StmtKind::Loop(Loop { unroll_hint, ..self.scoped(Self::loop_statement)? }),
+            sym::FOR | sym::WHILE | sym::DO => {
+                StmtKind::Loop(Loop { unroll_hint, ..self.scoped(Self::loop_statement)? })
+            }
             sym::SWITCH => self.nested(Self::switch)?,
             sym::CASE | sym::DEFAULT => self.deeper(Self::case)?,
             sym::BREAK | sym::CONTINUE | sym::GOTO | sym::RETURN => self.jump()?,
@@ -102,7 +111,18 @@ impl Parser<'_> {
     // loop: 'while' '(' expression ')' statement | 'do' statement 'while' '(' expression ')' ';'
     //     | 'for' '(' (declaration | [expression] ';') [expression] ';' [expression] ')' statement
     fn loop_statement(&mut self) -> Parsed<Loop> {
-        let (keyword, mut parts) = (self.symbol, Loop { init: None, condition: None, step: None, body: 0, tests_first: self.symbol != sym::DO, exprs: (self.sema.tree.exprs.len() as ExprId, 0), unroll_hint: None });
+        let (keyword, mut parts) = (
+            self.symbol,
+            Loop {
+                init: None,
+                condition: None,
+                step: None,
+                body: 0,
+                tests_first: self.symbol != sym::DO,
+                exprs: (self.sema.tree.exprs.len() as ExprId, 0),
+                unroll_hint: None,
+            },
+        );
         self.advance();
         if keyword == sym::WHILE {
             parts.condition = Some(self.parenthesized_condition()?);
@@ -145,7 +165,10 @@ impl Parser<'_> {
 
     /// Plain `asm` is no keyword, but NVIDIA's driver takes it.
     pub(super) fn at_asm(&mut self) -> bool {
-        self.symbol == sym::ASM || matches!(self.peek(1), sym::L_PAREN | sym::VOLATILE) && self.sema.spelling(self.at) == "asm" && matches!(self.sema.lookup(self.symbol), Meaning::Unknown)
+        self.symbol == sym::ASM
+            || matches!(self.peek(1), sym::L_PAREN | sym::VOLATILE)
+                && self.sema.spelling(self.at) == "asm"
+                && matches!(self.sema.lookup(self.symbol), Meaning::Unknown)
     }
 
     // asm: 'asm' ['volatile'] '(' (string | ':' | ',' | '[' name ']' | '(' expression ')')* ')' ';'

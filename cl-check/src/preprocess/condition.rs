@@ -55,7 +55,11 @@ impl Evaluator<'_, '_> {
     }
 
     fn expected(&self, what: &str) -> Evaluated {
-        let found = if self.token.is_end() { "the end of the line".to_owned() } else { format!("`{}`", self.preprocessor.name(self.token)) };
+        let found = if self.token.is_end() {
+            "the end of the line".to_owned()
+        } else {
+            format!("`{}`", self.preprocessor.name(self.token))
+        };
         Err((self.token, format!("expected {what} in the `#if` condition, found {found}")))
     }
 
@@ -95,10 +99,11 @@ impl Evaluator<'_, '_> {
             let decided = op == BinaryOp::And && left.bits == 0 || op == BinaryOp::Or && left.bits != 0;
             let right = self.binary(op.precedence() + 1, live && !decided)?;
             let unsigned = left.unsigned || right.unsigned && !op.is_shift();
-            let bits = match fold_integers(op, left.bits, right.bits, if unsigned { Scalar::Ulong } else { Scalar::Long }) {
-                None if live => return Err((operator, "division by zero in the `#if` condition".to_owned())),
-                folded => folded.unwrap_or(0),
-            };
+            let bits =
+                match fold_integers(op, left.bits, right.bits, if unsigned { Scalar::Ulong } else { Scalar::Long }) {
+                    None if live => return Err((operator, "division by zero in the `#if` condition".to_owned())),
+                    folded => folded.unwrap_or(0),
+                };
             left = Value { bits, unsigned: unsigned && !op.gives_truth() };
         }
         Ok(left)
@@ -132,7 +137,13 @@ impl Evaluator<'_, '_> {
                 let value = self.operand()?;
                 let name = self.advance();
                 if name.is_word() && self.token.symbol == sym::L_PAREN {
-                    return Err((name, format!("`{}` is not a macro, and `#if` cannot call functions or `sizeof`", self.preprocessor.name(name))));
+                    return Err((
+                        name,
+                        format!(
+                            "`{}` is not a macro, and `#if` cannot call functions or `sizeof`",
+                            self.preprocessor.name(name)
+                        ),
+                    ));
                 }
                 Ok(value)
             }
@@ -147,11 +158,17 @@ impl Evaluator<'_, '_> {
                 Number::Integer(bits, _) => Ok(Value { bits, unsigned: bits < 0 || text.contains(['u', 'U']) }),
                 Number::Float(..) => not_integer(),
             },
-            TokenKind::Character => literal::character(text).map(|bits| Value { bits, unsigned: false }).map_err(|message| (token, message)),
-            TokenKind::Word if self.preprocessor.is_named_constant(token.symbol) => match constants::find(text, self.preprocessor.options.standard) {
-                Some(constants::Named { value: Constant::Integer(bits), scalar, .. }) => Ok(Value { bits, unsigned: scalar == Scalar::Ulong }),
-                _ => not_integer(),
-            },
+            TokenKind::Character => {
+                literal::character(text).map(|bits| Value { bits, unsigned: false }).map_err(|message| (token, message))
+            }
+            TokenKind::Word if self.preprocessor.is_named_constant(token.symbol) => {
+                match constants::find(text, self.preprocessor.options.standard) {
+                    Some(constants::Named { value: Constant::Integer(bits), scalar, .. }) => {
+                        Ok(Value { bits, unsigned: scalar == Scalar::Ulong })
+                    }
+                    _ => not_integer(),
+                }
+            }
             TokenKind::Word => Ok((token.symbol == sym::TRUE).into()),
             _ => self.expected("a value"),
         }
@@ -181,7 +198,8 @@ impl Evaluator<'_, '_> {
     // has_include: '__has_include' '(' header ')'
     fn has_include(&mut self) -> Evaluated {
         let tokens = std::iter::repeat_with(|| self.preprocessor.next_unexpanded());
-        let inside: Vec<Token> = tokens.skip(1).take_while(|token| !token.is_end() && token.symbol != sym::R_PAREN).collect();
+        let inside: Vec<Token> =
+            tokens.skip(1).take_while(|token| !token.is_end() && token.symbol != sym::R_PAREN).collect();
         let Some((header, _)) = self.preprocessor.header_name(&inside) else { return self.expected("a file name") };
         self.advance();
         Ok(self.preprocessor.header_exists(&header).into())

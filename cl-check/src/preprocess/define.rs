@@ -84,7 +84,9 @@ impl Preprocessor<'_> {
         let Some(name) = self.macro_name(directive, line) else { return };
         let Some(definition) = self.definition(name, &line[1..]) else { return };
         if let Some(old) = self.find_macro(name.symbol) {
-            let spelling = |definition: &Definition| (definition.parameters.clone(), definition.body.iter().map(|token| token.symbol).collect::<Vec<_>>());
+            let spelling = |definition: &Definition| {
+                (definition.parameters.clone(), definition.body.iter().map(|token| token.symbol).collect::<Vec<_>>())
+            };
             match old.origin {
                 Origin::Override => return,
                 Origin::User if old.definition.as_deref().map(spelling) != Some(spelling(&definition)) => {
@@ -95,7 +97,10 @@ impl Preprocessor<'_> {
                 _ => {}
             }
         }
-        self.install(name.symbol, Macro { name, definition: Some(Rc::new(definition)), origin: Origin::User, expanding: false });
+        self.install(
+            name.symbol,
+            Macro { name, definition: Some(Rc::new(definition)), origin: Origin::User, expanding: false },
+        );
     }
 
     // definition: ['(' parameters ')'] token*
@@ -115,7 +120,8 @@ impl Preprocessor<'_> {
                 .help("`cl_kernel!` expands it before a driver sees it, but other hosts of this file may fail");
         }
         let names = parameters.as_deref().unwrap_or_default();
-        let parameter_of: Vec<_> = rest.iter().map(|token| names.iter().position(|&name| name == token.symbol)).collect();
+        let parameter_of: Vec<_> =
+            rest.iter().map(|token| names.iter().position(|&name| name == token.symbol)).collect();
         let mut pastes = false;
         for (index, &token) in rest.iter().enumerate() {
             pastes |= token.symbol == sym::HASH_HASH;
@@ -123,7 +129,10 @@ impl Preprocessor<'_> {
                 self.error(token, "`##` needs a token on each side");
                 return None;
             }
-            if token.symbol == sym::HASH && parameters.is_some() && parameter_of.get(index + 1).is_none_or(Option::is_none) {
+            if token.symbol == sym::HASH
+                && parameters.is_some()
+                && parameter_of.get(index + 1).is_none_or(Option::is_none)
+            {
                 self.error(token, "`#` in a macro must be followed by one of its parameters")
                     .help("to put a pragma in a macro, write `_Pragma(\"...\")`");
                 return None;
@@ -139,9 +148,15 @@ impl Preprocessor<'_> {
             let name = list[0];
             match (name.symbol, list.get(1).map(|token| token.symbol)) {
                 (sym::ELLIPSIS, Some(sym::R_PAREN)) => return Some([names, vec![sym::VA_ARGS]].concat()),
-                _ if !name.is_word() => self.error(name, format!("expected a parameter name, found `{}`", self.name(name))),
-                _ if names.contains(&name.symbol) => self.error(name, format!("macro parameter `{}` is named twice", self.name(name))),
-                _ if names.len() >= crate::limits::NESTING as usize => self.error(name, format!("more macro parameters than the limit of {}", names.len())),
+                _ if !name.is_word() => {
+                    self.error(name, format!("expected a parameter name, found `{}`", self.name(name)))
+                }
+                _ if names.contains(&name.symbol) => {
+                    self.error(name, format!("macro parameter `{}` is named twice", self.name(name)))
+                }
+                _ if names.len() >= crate::limits::NESTING as usize => {
+                    self.error(name, format!("more macro parameters than the limit of {}", names.len()))
+                }
                 (_, Some(sym::COMMA)) => {
                     names.push(name.symbol);
                     list = &list[2..];

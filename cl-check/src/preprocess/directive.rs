@@ -7,7 +7,10 @@ use crate::text::symbol::sym;
 use crate::text::token::{LINE_START, Token, TokenKind};
 use std::ops::Range;
 
-const DIRECTIVES: &[&str] = &["define", "undef", "include", "if", "ifdef", "ifndef", "elif", "else", "endif", "pragma", "error", "warning", "line"];
+const DIRECTIVES: &[&str] = &[
+    "define", "undef", "include", "if", "ifdef", "ifndef", "elif", "else", "endif", "pragma", "error", "warning",
+    "line",
+];
 
 /// An `#if` whose `#endif` is still to come.
 pub struct Condition {

@@ -43,12 +43,17 @@ impl Preprocessor<'_> {
         let replaced = &mut self.macros[context.replaces as usize - 1];
         replaced.expanding = false;
         if let Some(first) = context.output_start {
-            self.output.macro_uses.push(MacroUse { name: replaced.name.symbol, first, end: self.output.tokens.len() as TokenId });
+            self.output.macro_uses.push(MacroUse {
+                name: replaced.name.symbol,
+                first,
+                end: self.output.tokens.len() as TokenId,
+            });
         }
     }
 
     fn open_paren_follows(&self) -> bool {
-        let pending = self.contexts.iter().rev().find(|context| context.next < context.tokens.len() || context.replaces == 0);
+        let pending =
+            self.contexts.iter().rev().find(|context| context.next < context.tokens.len() || context.replaces == 0);
         let next = match pending {
             Some(context) => context.tokens.get(context.next),
             None => self.file.tokens.get(self.file.next),
@@ -101,7 +106,9 @@ impl Preprocessor<'_> {
     fn computed_macro(&mut self, token: Token) -> Token {
         let (kind, text) = match token.symbol {
             sym::LINE => (TokenKind::Number, self.text.line(token).to_string()),
-            sym::FILE => (TokenKind::String, format!("{:?}", self.text.sources.file(self.text.origin(token)).source.name)),
+            sym::FILE => {
+                (TokenKind::String, format!("{:?}", self.text.sources.file(self.text.origin(token)).source.name))
+            }
             _ => {
                 self.counter += 1;
                 (TokenKind::Number, (self.counter - 1).to_string())
@@ -131,7 +138,9 @@ impl Preprocessor<'_> {
         if tokens.iter().all(|token| self.definitions.get(token.symbol) == 0) {
             return tokens.to_vec();
         }
-        self.isolated(tokens, |this| std::iter::repeat_with(|| this.next_expanded()).take_while(|token| !token.is_end()).collect())
+        self.isolated(tokens, |this| {
+            std::iter::repeat_with(|| this.next_expanded()).take_while(|token| !token.is_end()).collect()
+        })
     }
 
     // arguments: '(' [balanced (',' balanced)*] ')'
@@ -143,7 +152,10 @@ impl Preprocessor<'_> {
             let token = self.next_unexpanded();
             match token.symbol {
                 _ if token.is_end() => {
-                    self.fatal(name, format!("the arguments of macro `{}` are never closed: expected `)`", self.name(name)));
+                    self.fatal(
+                        name,
+                        format!("the arguments of macro `{}` are never closed: expected `)`", self.name(name)),
+                    );
                     return None;
                 }
                 sym::R_PAREN if depth == 0 => break,
@@ -166,7 +178,12 @@ impl Preprocessor<'_> {
         self.charge(name, arguments.iter().map(Vec::len).sum());
         if arguments.len() != wanted {
             let defined = self.text.locate(self.macros[number as usize - 1].name);
-            let message = format!("macro `{}` takes {}, but is given {}", self.name(name), crate::count(wanted, "argument"), arguments.len());
+            let message = format!(
+                "macro `{}` takes {}, but is given {}",
+                self.name(name),
+                crate::count(wanted, "argument"),
+                arguments.len()
+            );
             self.error(name, message).note("the macro is defined here", Some(defined));
             return None;
         }
@@ -205,7 +222,9 @@ impl Preprocessor<'_> {
                 if after_paste || index < body.len() && body[index].symbol == sym::HASH_HASH {
                     result.extend_from_slice(&arguments[parameter]);
                 } else {
-                    result.extend_from_slice(expanded[parameter].get_or_insert_with(|| self.expand_all(&arguments[parameter])));
+                    result.extend_from_slice(
+                        expanded[parameter].get_or_insert_with(|| self.expand_all(&arguments[parameter])),
+                    );
                 }
                 if let Some(first) = result.get_mut(start) {
                     first.flags = first.flags & !SPACED | token.flags & SPACED;
@@ -241,7 +260,12 @@ impl Preprocessor<'_> {
         self.charge(place, text.len() / 8);
         match lex(&text, 0, &mut self.text.names).as_deref() {
             Ok([joined, _end]) => {
-                tokens[right - 1] = Token { kind: joined.kind, symbol: joined.symbol, flags: tokens[right - 1].flags & SPACED, ..place };
+                tokens[right - 1] = Token {
+                    kind: joined.kind,
+                    symbol: joined.symbol,
+                    flags: tokens[right - 1].flags & SPACED,
+                    ..place
+                };
                 tokens.remove(right);
             }
             _ => _ = self.error(place, format!("pasting with `##` gives `{text}`, which is not one token")),

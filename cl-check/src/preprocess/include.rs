@@ -78,7 +78,14 @@ impl Preprocessor<'_> {
                         self.output.included.push((path.clone(), text));
                         Some(self.output.included.len() - 1)
                     }
-                    Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::IsADirectory | ErrorKind::NotADirectory) => None,
+                    Err(error)
+                        if matches!(
+                            error.kind(),
+                            ErrorKind::NotFound | ErrorKind::IsADirectory | ErrorKind::NotADirectory
+                        ) =>
+                    {
+                        None
+                    }
                     Err(error) => return Err(format!("cannot read `{path}`: {error}")),
                 };
                 self.includes.read.insert(path.clone(), entry);
@@ -101,7 +108,8 @@ impl Preprocessor<'_> {
     pub(super) fn include(&mut self, directive: Token, line: &[Token]) {
         let expanded = if self.header_name(line).is_some() { line.to_vec() } else { self.expand_all(line) };
         let Some((header, rest)) = self.header_name(&expanded) else {
-            return self.fatal(line.first().copied().unwrap_or(directive), "expected `\"file\"` or `<file>` after `#include`");
+            return self
+                .fatal(line.first().copied().unwrap_or(directive), "expected `\"file\"` or `<file>` after `#include`");
         };
         self.ignore_rest(directive, rest);
         let (place, includer) = (line[0], self.current_path());
@@ -126,7 +134,14 @@ impl Preprocessor<'_> {
             self.error(place, message).help("a file that includes itself needs `#pragma once` or an include guard");
             self.report.stopped = true;
         } else if self.includes.followed > limits::INCLUDES || self.includes.tokens_read > 4 * limits::TOKENS {
-            self.fatal(place, format!("more is included than the limit of {} files or {} tokens", limits::INCLUDES, 4 * limits::TOKENS));
+            self.fatal(
+                place,
+                format!(
+                    "more is included than the limit of {} files or {} tokens",
+                    limits::INCLUDES,
+                    4 * limits::TOKENS
+                ),
+            );
         }
         let inner = OpenFile { index, tokens, next: 0, outer_conditions: self.conditions.len() };
         self.outer_files.push(std::mem::replace(&mut self.file, inner));
@@ -134,7 +149,9 @@ impl Preprocessor<'_> {
 
     fn missing_header(&mut self, place: Token, includer: &str, header: &str) {
         let tried = self.candidates(includer, header).join("`, `");
-        let is_c_library = ["math.h", "stdio.h", "stdlib.h", "stdint.h", "stdbool.h", "stddef.h", "string.h", "float.h", "limits.h"].contains(&header);
+        let is_c_library =
+            ["math.h", "stdio.h", "stdlib.h", "stdint.h", "stdbool.h", "stddef.h", "string.h", "float.h", "limits.h"]
+                .contains(&header);
         self.error(place, format!("cannot find the included file `{header}`"))
             .help(if is_c_library {
                 "OpenCL C has no C library headers; its functions and constants need no `#include`"
@@ -147,7 +164,8 @@ impl Preprocessor<'_> {
 
     /// Reads the file that an inactive `#include` names, and those that it names in turn.
     pub(super) fn read_inactive_include(&mut self, line: &[Token]) {
-        let mut pending: Vec<_> = self.header_name(line).map(|(header, _)| (self.current_path(), header)).into_iter().collect();
+        let mut pending: Vec<_> =
+            self.header_name(line).map(|(header, _)| (self.current_path(), header)).into_iter().collect();
         while let Some((includer, header)) = pending.pop() {
             let known = self.output.included.len();
             if known < limits::INCLUDE_DEPTH * 10 && self.find(&includer, &header) == Ok(Some(known)) {

@@ -77,7 +77,13 @@ struct Preprocessor<'a> {
     counter: u32,
 }
 
-pub fn preprocess(sources: Vec<Source>, options: &Options, files: &dyn Files, text: &mut Text, report: &mut Report) -> Preprocessed {
+pub fn preprocess(
+    sources: Vec<Source>,
+    options: &Options,
+    files: &dyn Files,
+    text: &mut Text,
+    report: &mut Report,
+) -> Preprocessed {
     let mut preprocessor = Preprocessor {
         text,
         report,
@@ -144,7 +150,12 @@ impl Preprocessor<'_> {
     }
 
     /// Adds a text to the source map and splits it into tokens.
-    fn load(&mut self, mut source: Source, root_index: Option<usize>, included_at: Option<Span>) -> (usize, Rc<[Token]>) {
+    fn load(
+        &mut self,
+        mut source: Source,
+        root_index: Option<usize>,
+        included_at: Option<Span>,
+    ) -> (usize, Rc<[Token]>) {
         let too_large = self.text.sources.total_bytes() + source.text.len() > limits::SOURCE_BYTES;
         if too_large {
             source.text = String::new();
@@ -152,10 +163,14 @@ impl Preprocessor<'_> {
         let index = self.text.sources.add(source, root_index, included_at);
         let file = &self.text.sources.files[index];
         let (position, message) = match lex(&file.source.text, file.start, &mut self.text.names) {
-            _ if too_large => (file.start, format!("the source is larger than the limit of {} MiB", limits::SOURCE_BYTES >> 20)),
+            _ if too_large => {
+                (file.start, format!("the source is larger than the limit of {} MiB", limits::SOURCE_BYTES >> 20))
+            }
             Ok(tokens) => return (index, tokens.into()),
             Err(LexError::UnclosedComment(at)) => (at, "this `/*` comment is never closed".to_owned()),
-            Err(LexError::TooManyTokens(at)) => (at, format!("the file is longer than the limit of {} tokens", limits::TOKENS)),
+            Err(LexError::TooManyTokens(at)) => {
+                (at, format!("the file is longer than the limit of {} tokens", limits::TOKENS))
+            }
         };
         self.fatal(Token::end(position), message);
         (index, Rc::new([Token::end(position)]))
@@ -187,10 +202,16 @@ impl Preprocessor<'_> {
         let (message, help) = match character {
             '"' => ("this string is never closed".to_owned(), None),
             '\'' => ("this character constant is never closed".to_owned(), None),
-            '“' | '”' | '„' => (format!("curly quote `{character}` in the code"), Some("write a straight quote: `\"`")),
+            '“' | '”' | '„' => {
+                (format!("curly quote `{character}` in the code"), Some("write a straight quote: `\"`"))
+            }
             '‘' | '’' => (format!("curly quote `{character}` in the code"), Some("write a straight quote: `'`")),
-            '–' | '—' | '−' => (format!("typographic dash `{character}` in the code"), Some("write a minus sign: `-`")),
-            '\\' => ("stray `\\` in the code".to_owned(), Some("a backslash continues a line only as its last character")),
+            '–' | '—' | '−' => {
+                (format!("typographic dash `{character}` in the code"), Some("write a minus sign: `-`"))
+            }
+            '\\' => {
+                ("stray `\\` in the code".to_owned(), Some("a backslash continues a line only as its last character"))
+            }
             '\0' => ("NUL byte in the code".to_owned(), Some("save the file as UTF-8 text")),
             _ => (format!("unexpected character `{}` (U+{:04X})", character.escape_debug(), character as u32), None),
         };

@@ -23,7 +23,9 @@ impl Pragma {
     }
 
     pub fn is_loop_hint(&self) -> bool {
-        ["unroll", "nounroll", "clang loop"].iter().any(|hint| self.text.strip_prefix(hint).is_some_and(|rest| rest.is_empty() || rest.starts_with([' ', '('])))
+        ["unroll", "nounroll", "clang loop"].iter().any(|hint| {
+            self.text.strip_prefix(hint).is_some_and(|rest| rest.is_empty() || rest.starts_with([' ', '(']))
+        })
     }
 }
 
@@ -73,9 +75,13 @@ impl Preprocessor<'_> {
             _ => (self.spell(line), line.len()),
         };
         if self.holds_code(&line[used..]) {
-            let first = line[used..].iter().find(|token| used > 0 || crate::text::symbol::is_keyword(canonical(token.symbol)));
-            self.error(*first.unwrap_or(&directive), "this `#pragma` swallowed the code after it: a pragma runs to the end of its line")
-                .help("put a line break after the pragma (`\\n`, if the source is built from strings)");
+            let first =
+                line[used..].iter().find(|token| used > 0 || crate::text::symbol::is_keyword(canonical(token.symbol)));
+            self.error(
+                *first.unwrap_or(&directive),
+                "this `#pragma` swallowed the code after it: a pragma runs to the end of its line",
+            )
+            .help("put a line break after the pragma (`\\n`, if the source is built from strings)");
             self.report.stopped = true;
         } else if line[used..].iter().any(|token| token.symbol != sym::SEMI) {
             self.ignore_rest(directive, &line[used..]);
@@ -86,8 +92,12 @@ impl Preprocessor<'_> {
     }
 
     fn holds_code(&self, tokens: &[Token]) -> bool {
-        let ends_statement = tokens.len() > 4 && tokens.iter().filter(|token| matches!(token.symbol, sym::SEMI | sym::EQ)).count() > 1;
-        ends_statement || tokens.iter().any(|token| matches!(canonical(token.symbol), sym::L_BRACE | sym::KERNEL | sym::VOID | sym::TYPEDEF))
+        let ends_statement =
+            tokens.len() > 4 && tokens.iter().filter(|token| matches!(token.symbol, sym::SEMI | sym::EQ)).count() > 1;
+        ends_statement
+            || tokens
+                .iter()
+                .any(|token| matches!(canonical(token.symbol), sym::L_BRACE | sym::KERNEL | sym::VOID | sym::TYPEDEF))
     }
 
     fn save_or_restore_macro(&mut self, name: &str, save: bool) {

@@ -43,7 +43,10 @@ impl Preprocessor<'_> {
         self.macros.iter_mut().for_each(|definition| definition.origin = Origin::Implementation);
 
         let lines = |defines: &[(String, String)]| -> String {
-            defines.iter().map(|(name, value)| format!("#define {name} {}\n", value.replace(['\n', '\r'], " "))).collect()
+            defines
+                .iter()
+                .map(|(name, value)| format!("#define {name} {}\n", value.replace(['\n', '\r'], " ")))
+                .collect()
         };
         let overrides = self.macros.len();
         self.run(Source::new("<run-time define>", lines(&self.options.overrides)), None);
@@ -54,7 +57,10 @@ impl Preprocessor<'_> {
     fn implementation_macros(&self) -> String {
         let (options, standard) = (self.options, self.options.standard);
         let version = options.device.as_ref().map_or(standard.number(), |device| device.version);
-        let mut text = format!("{LANGUAGE}#define __OPENCL_C_VERSION__ {}\n#define __OPENCL_VERSION__ {version}\n", standard.number());
+        let mut text = format!(
+            "{LANGUAGE}#define __OPENCL_C_VERSION__ {}\n#define __OPENCL_VERSION__ {version}\n",
+            standard.number()
+        );
         let mut flags: Vec<&str> = Vec::new();
         match &options.device {
             Some(device) => {
@@ -80,7 +86,8 @@ impl Preprocessor<'_> {
         if options.has_driver_option("-cl-fast-relaxed-math") {
             flags.push("__FAST_RELAXED_MATH__");
         }
-        let is_name = |name: &&&str| name.starts_with(['c', '_']) && name.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'_');
+        let is_name =
+            |name: &&&str| name.starts_with(['c', '_']) && name.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'_');
         for name in flags.iter().filter(is_name) {
             _ = writeln!(text, "#define {name} 1");
         }
@@ -89,8 +96,11 @@ impl Preprocessor<'_> {
 
     pub(super) fn find_unused_overrides(&mut self) {
         for (name, _) in &self.options.overrides {
-            let is_source = |file: &&crate::text::source::File| file.root_index.is_some() || file.included_at.is_some() || file.source.name == "<define>";
-            let mut texts = self.text.sources.files.iter().filter(is_source).map(|file| (&file.source.text, file.start));
+            let is_source = |file: &&crate::text::source::File| {
+                file.root_index.is_some() || file.included_at.is_some() || file.source.name == "<define>"
+            };
+            let mut texts =
+                self.text.sources.files.iter().filter(is_source).map(|file| (&file.source.text, file.start));
             let symbol = self.text.names.find(name);
             let names = &mut self.text.names;
             let mentioned = texts.any(|(text, start)| {

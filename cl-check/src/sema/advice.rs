@@ -31,18 +31,56 @@ const FOREIGN: &[(&str, &str)] = &[
     ("__device__", "nothing: every function runs on the device"),
     ("__host__", "nothing: every function runs on the device"),
     ("__forceinline__", "`static inline`"),
-    ("atomicAdd", "`atomic_add`"), ("atomicSub", "`atomic_sub`"), ("atomicMin", "`atomic_min`"), ("atomicMax", "`atomic_max`"),
-    ("atomicInc", "`atomic_inc`"), ("atomicDec", "`atomic_dec`"), ("atomicExch", "`atomic_xchg`"), ("atomicCAS", "`atomic_cmpxchg`"),
-    ("atomicAnd", "`atomic_and`"), ("atomicOr", "`atomic_or`"), ("atomicXor", "`atomic_xor`"),
-    ("__popc", "`popcount`"), ("__clz", "`clz`"), ("__mul24", "`mul24`"), ("__umul24", "`mul24`"), ("__fdividef", "`native_divide`"),
-    ("__float_as_int", "`as_int`"), ("__int_as_float", "`as_float`"), ("labs", "`abs`"), ("llabs", "`abs`"),
-    ("lerp", "`mix`"), ("frac", "`fract`"), ("inversesqrt", "`rsqrt`"), ("saturate", "`clamp(x, 0.0f, 1.0f)`"), ("mod", "`fmod`"),
-    ("vec2", "`float2`"), ("vec3", "`float3`"), ("vec4", "`float4`"), ("nullptr", "`NULL` or `0`"), ("PI", "`M_PI_F`"),
-    ("int8_t", "`char`"), ("uint8_t", "`uchar`"), ("int16_t", "`short`"), ("uint16_t", "`ushort`"), ("int32_t", "`int`"),
-    ("uint32_t", "`uint`"), ("int64_t", "`long`"), ("uint64_t", "`ulong`"), ("byte", "`uchar`"),
-    ("f32", "`float`"), ("f64", "`double`"), ("i32", "`int`"), ("u32", "`uint`"), ("usize", "`size_t`"), ("u8", "`uchar`"),
-    ("let", "the variable's type"), ("malloc", "a fixed-size array, or a buffer that the host passes"),
-    ("memcpy", "a loop, or `async_work_group_copy`"), ("memset", "a loop"), ("rand", "a generator of your own, seeded by the host"),
+    ("atomicAdd", "`atomic_add`"),
+    ("atomicSub", "`atomic_sub`"),
+    ("atomicMin", "`atomic_min`"),
+    ("atomicMax", "`atomic_max`"),
+    ("atomicInc", "`atomic_inc`"),
+    ("atomicDec", "`atomic_dec`"),
+    ("atomicExch", "`atomic_xchg`"),
+    ("atomicCAS", "`atomic_cmpxchg`"),
+    ("atomicAnd", "`atomic_and`"),
+    ("atomicOr", "`atomic_or`"),
+    ("atomicXor", "`atomic_xor`"),
+    ("__popc", "`popcount`"),
+    ("__clz", "`clz`"),
+    ("__mul24", "`mul24`"),
+    ("__umul24", "`mul24`"),
+    ("__fdividef", "`native_divide`"),
+    ("__float_as_int", "`as_int`"),
+    ("__int_as_float", "`as_float`"),
+    ("labs", "`abs`"),
+    ("llabs", "`abs`"),
+    ("lerp", "`mix`"),
+    ("frac", "`fract`"),
+    ("inversesqrt", "`rsqrt`"),
+    ("saturate", "`clamp(x, 0.0f, 1.0f)`"),
+    ("mod", "`fmod`"),
+    ("vec2", "`float2`"),
+    ("vec3", "`float3`"),
+    ("vec4", "`float4`"),
+    ("nullptr", "`NULL` or `0`"),
+    ("PI", "`M_PI_F`"),
+    ("int8_t", "`char`"),
+    ("uint8_t", "`uchar`"),
+    ("int16_t", "`short`"),
+    ("uint16_t", "`ushort`"),
+    ("int32_t", "`int`"),
+    ("uint32_t", "`uint`"),
+    ("int64_t", "`long`"),
+    ("uint64_t", "`ulong`"),
+    ("byte", "`uchar`"),
+    ("f32", "`float`"),
+    ("f64", "`double`"),
+    ("i32", "`int`"),
+    ("u32", "`uint`"),
+    ("usize", "`size_t`"),
+    ("u8", "`uchar`"),
+    ("let", "the variable's type"),
+    ("malloc", "a fixed-size array, or a buffer that the host passes"),
+    ("memcpy", "a loop, or `async_work_group_copy`"),
+    ("memset", "a loop"),
+    ("rand", "a generator of your own, seeded by the host"),
 ];
 
 impl Sema<'_> {
@@ -66,7 +104,8 @@ impl Sema<'_> {
     }
 
     fn advice(&mut self, token: TokenId, used_as: Use) -> Option<String> {
-        let (symbol, name, standard) = (self.tokens[token as usize].symbol, self.spelling(token), self.options.standard);
+        let (symbol, name, standard) =
+            (self.tokens[token as usize].symbol, self.spelling(token), self.options.standard);
         if let Some((_, instead)) = FOREIGN.iter().find(|entry| entry.0 == name) {
             return Some(format!("in OpenCL C, write {instead}"));
         }
@@ -83,8 +122,12 @@ impl Sema<'_> {
             return Some(format!("write `{ty}`: `{name}` is the host's name for it"));
         }
         let in_2_0 = builtins::exists(name, Standard::Cl20) || constants::find(name, Standard::Cl20).is_some();
-        if standard == Standard::Cl12 && (in_2_0 || constants::find_type(name, Standard::Cl20, &mut self.tree.types).is_some()) {
-            return Some(format!("`{name}` needs OpenCL C 2.0 or 3.0: set `std = \"CL2.0\"`, or `-cl-std=CL2.0` on the command line"));
+        if standard == Standard::Cl12
+            && (in_2_0 || constants::find_type(name, Standard::Cl20, &mut self.tree.types).is_some())
+        {
+            return Some(format!(
+                "`{name}` needs OpenCL C 2.0 or 3.0: set `std = \"CL2.0\"`, or `-cl-std=CL2.0` on the command line"
+            ));
         }
         match self.scopes.tags.get(symbol).map(|tag| tag.meaning) {
             Some(Meaning::Record(id)) if used_as == Use::Type => {
@@ -94,8 +137,12 @@ impl Sema<'_> {
             Some(_) if used_as == Use::Type => return Some(format!("write `enum {name}`, or give it a typedef")),
             _ => {}
         }
-        if used_as == Use::Function && let Some(line) = self.later_definition(token) {
-            return Some(format!("`{name}` is defined later, on line {line}: move it up, or put a prototype before this call"));
+        if used_as == Use::Function
+            && let Some(line) = self.later_definition(token)
+        {
+            return Some(format!(
+                "`{name}` is defined later, on line {line}: move it up, or put a prototype before this call"
+            ));
         }
         let predefined = match used_as {
             Use::Value => constants::names(),
@@ -109,10 +156,12 @@ impl Sema<'_> {
         };
         let declared = self.scopes.ordinary.visible().filter(|entry| fits(entry.1)).map(|entry| entry.0).take(5000);
         let macros = self.text.macro_names.iter().copied().take(5000);
-        let candidates = declared.chain(macros).map(|name| self.name(name)).chain(predefined.iter().map(String::as_str));
+        let candidates =
+            declared.chain(macros).map(|name| self.name(name)).chain(predefined.iter().map(String::as_str));
         match closest(name, candidates) {
             Some(meant) => Some(format!("did you mean `{meant}`?")),
-            None => (used_as == Use::Function).then(|| "to call a builtin of one vendor's driver, declare it with a prototype".to_owned()),
+            None => (used_as == Use::Function)
+                .then(|| "to call a builtin of one vendor's driver, declare it with a prototype".to_owned()),
         }
     }
 

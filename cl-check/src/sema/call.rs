@@ -17,7 +17,9 @@ impl Sema<'_> {
         }
         let symbol = self.tokens[token as usize].symbol;
         let call = match self.lookup(symbol) {
-            Meaning::Function(function) if !self.tree.function(function).is_overloadable => self.call_function(function, token, arguments, close),
+            Meaning::Function(function) if !self.tree.function(function).is_overloadable => {
+                self.call_function(function, token, arguments, close)
+            }
             Meaning::Function(_) | Meaning::Builtin(_) if any_error => None,
             Meaning::Function(first) => self.call_overloaded(first, token, arguments, close),
             Meaning::Builtin(builtin) => self.call_builtin(builtin, token, arguments, close),
@@ -45,11 +47,23 @@ impl Sema<'_> {
         }
     }
 
-    fn has_arity(&mut self, wanted: usize, token: TokenId, arguments: &[ExprId], close: TokenId, declared: Option<TokenId>) -> bool {
+    fn has_arity(
+        &mut self,
+        wanted: usize,
+        token: TokenId,
+        arguments: &[ExprId],
+        close: TokenId,
+        declared: Option<TokenId>,
+    ) -> bool {
         if arguments.len() == wanted {
             return true;
         }
-        let message = format!("`{}` takes {}, but is given {}", self.spelling(token), crate::count(wanted, "argument"), arguments.len());
+        let message = format!(
+            "`{}` takes {}, but is given {}",
+            self.spelling(token),
+            crate::count(wanted, "argument"),
+            arguments.len()
+        );
         let declared = declared.and_then(|token| self.locate(token));
         let diagnostic = self.error(arguments.get(wanted).map_or(close, |&extra| self.tree.expr(extra).first), message);
         if declared.is_some() {
@@ -58,10 +72,24 @@ impl Sema<'_> {
         false
     }
 
-    fn call_function(&mut self, function: FunctionId, token: TokenId, arguments: &mut [ExprId], close: TokenId) -> Option<ExprId> {
+    fn call_function(
+        &mut self,
+        function: FunctionId,
+        token: TokenId,
+        arguments: &mut [ExprId],
+        close: TokenId,
+    ) -> Option<ExprId> {
         let signature = self.tree.types.signatures[self.tree.function(function).signature as usize].clone();
         let fixed = if signature.variadic { arguments.len().min(signature.parameters.len()) } else { arguments.len() };
-        if signature.result.is_error() || !self.has_arity(signature.parameters.len(), token, &arguments[..fixed], close, Some(self.tree.function(function).token)) {
+        if signature.result.is_error()
+            || !self.has_arity(
+                signature.parameters.len(),
+                token,
+                &arguments[..fixed],
+                close,
+                Some(self.tree.function(function).token),
+            )
+        {
             return None;
         }
         for (index, &parameter) in signature.parameters.iter().enumerate() {
@@ -75,13 +103,31 @@ impl Sema<'_> {
     }
 
     /// The user's overloads compete with those of a builtin of the same name.
-    fn call_overloaded(&mut self, first: FunctionId, token: TokenId, arguments: &mut [ExprId], close: TokenId) -> Option<ExprId> {
-        let functions: Vec<FunctionId> = std::iter::successors(Some(first), |&id| self.tree.function(id).next_overload).collect();
-        let mut owned: Vec<Vec<Type>> = functions.iter().map(|&id| self.tree.types.signatures[self.tree.function(id).signature as usize].parameters.clone()).collect();
+    fn call_overloaded(
+        &mut self,
+        first: FunctionId,
+        token: TokenId,
+        arguments: &mut [ExprId],
+        close: TokenId,
+    ) -> Option<ExprId> {
+        let functions: Vec<FunctionId> =
+            std::iter::successors(Some(first), |&id| self.tree.function(id).next_overload).collect();
+        let mut owned: Vec<Vec<Type>> = functions
+            .iter()
+            .map(|&id| self.tree.types.signatures[self.tree.function(id).signature as usize].parameters.clone())
+            .collect();
         let mut builtin = None;
         if let Meaning::Builtin(index) = self.predefined(self.tokens[token as usize].symbol) {
-            let is_replaced = |parameters: &[Type]| owned.iter().any(|own| own.iter().map(|ty| ty.id).eq(parameters.iter().map(|ty| ty.id)));
-            let kept: Vec<_> = self.tree.builtins[index as usize].overloads.iter().map(Overload::parameters).filter(|parameters| !is_replaced(parameters)).map(<[Type]>::to_vec).collect();
+            let is_replaced = |parameters: &[Type]| {
+                owned.iter().any(|own| own.iter().map(|ty| ty.id).eq(parameters.iter().map(|ty| ty.id)))
+            };
+            let kept: Vec<_> = self.tree.builtins[index as usize]
+                .overloads
+                .iter()
+                .map(Overload::parameters)
+                .filter(|parameters| !is_replaced(parameters))
+                .map(<[Type]>::to_vec)
+                .collect();
             owned.extend(kept);
             builtin = Some(index);
         }
@@ -96,7 +142,13 @@ impl Sema<'_> {
         }
     }
 
-    fn call_builtin(&mut self, builtin: u32, token: TokenId, arguments: &mut [ExprId], close: TokenId) -> Option<ExprId> {
+    fn call_builtin(
+        &mut self,
+        builtin: u32,
+        token: TokenId,
+        arguments: &mut [ExprId],
+        close: TokenId,
+    ) -> Option<ExprId> {
         let entry = &self.tree.builtins[builtin as usize];
         let result = match (entry.role, &*entry.overloads) {
             (Role::Printf, _) => self.printf(token, arguments)?,
@@ -114,12 +166,20 @@ impl Sema<'_> {
         Some(self.node(ExprKind::Builtin(builtin, list), result, Constant::None, token, arguments))
     }
 
-    fn builtin_overload(&mut self, builtin: u32, token: TokenId, arguments: &[ExprId], close: TokenId) -> Option<Overload> {
+    fn builtin_overload(
+        &mut self,
+        builtin: u32,
+        token: TokenId,
+        arguments: &[ExprId],
+        close: TokenId,
+    ) -> Option<Overload> {
         let mut key = [0; 7];
         key[0] = builtin;
         for (slot, &argument) in key[1..].iter_mut().zip(arguments) {
             // Constants also fit samplers, and zero fits pointers and events.
-            *slot = self.tree.ty(argument).id << 2 | u32::from(self.tree.integer(argument).is_some()) << 1 | u32::from(self.is_null(argument));
+            *slot = self.tree.ty(argument).id << 2
+                | u32::from(self.tree.integer(argument).is_some()) << 1
+                | u32::from(self.is_null(argument));
         }
         let overloads = &self.tree.builtins[builtin as usize].overloads;
         if let [only] = **overloads {
@@ -136,7 +196,12 @@ impl Sema<'_> {
             }
             Err(tied) => {
                 let overloads = overloads.clone();
-                self.report_unresolved(token, &overloads.iter().map(Overload::parameters).collect::<Vec<_>>(), &tied, arguments);
+                self.report_unresolved(
+                    token,
+                    &overloads.iter().map(Overload::parameters).collect::<Vec<_>>(),
+                    &tied,
+                    arguments,
+                );
                 None
             }
         }
@@ -145,11 +210,19 @@ impl Sema<'_> {
     /// `as_type`
     fn reinterpret(&mut self, token: TokenId, arguments: &[ExprId], close: TokenId) -> Option<Type> {
         let name = self.spelling(token);
-        let to = builtins::reinterpretation(name, &mut self.tree.types).filter(|_| self.has_arity(1, token, arguments, close, None))?;
+        let to = builtins::reinterpretation(name, &mut self.tree.types)
+            .filter(|_| self.has_arity(1, token, arguments, close, None))?;
         let from = self.tree.ty(arguments[0]);
         if self.tree.types.size(from) != self.tree.types.size(to) {
-            self.error(token, format!("`{name}` keeps the bits, so it needs a value of {} bytes, not `{}`", self.tree.types.stride(to), self.spell(from.value())))
-                .help(format!("to convert the value, write `convert_{}`", &name[3..]));
+            self.error(
+                token,
+                format!(
+                    "`{name}` keeps the bits, so it needs a value of {} bytes, not `{}`",
+                    self.tree.types.stride(to),
+                    self.spell(from.value())
+                ),
+            )
+            .help(format!("to convert the value, write `convert_{}`", &name[3..]));
         }
         Some(to)
     }
@@ -157,10 +230,17 @@ impl Sema<'_> {
     /// `to_global`, `to_local` and `to_private`
     fn narrow_space(&mut self, token: TokenId, arguments: &[ExprId], close: TokenId) -> Option<Type> {
         let name = self.spelling(token);
-        let space = [Space::Global, Space::Local, Space::Private].into_iter().find(|space| name.ends_with(space.name())).filter(|_| self.has_arity(1, token, arguments, close, None))?;
-        let target = self.tree.types.pointee(self.tree.ty(arguments[0])).filter(|target| target.space != Space::Constant);
+        let space = [Space::Global, Space::Local, Space::Private]
+            .into_iter()
+            .find(|space| name.ends_with(space.name()))
+            .filter(|_| self.has_arity(1, token, arguments, close, None))?;
+        let target =
+            self.tree.types.pointee(self.tree.ty(arguments[0])).filter(|target| target.space != Space::Constant);
         if target.is_none() {
-            self.error_in(arguments[0], format!("`{name}` needs a generic pointer, not `{}`", self.spell_type_of(arguments[0])));
+            self.error_in(
+                arguments[0],
+                format!("`{name}` needs a generic pointer, not `{}`", self.spell_type_of(arguments[0])),
+            );
         }
         Some(self.tree.types.pointer_to(target?.in_space(space)))
     }

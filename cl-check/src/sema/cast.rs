@@ -15,10 +15,17 @@ impl Sema<'_> {
             (_, Kind::Number(Scalar::Half, 1)) if !self.half_enabled => Some(Some(ENABLE_HALF.to_owned())),
             (_, Kind::Void) | (Kind::Number(_, 1), Kind::Number(..)) => None,
             (Kind::Number(..) | Kind::Record(_) | Kind::Event | Kind::Sampler, _) if from.id == to.id => None,
-            (Kind::Number(_, a), Kind::Number(_, b)) if a == b => Some(Some(format!("write `convert_{}({})`", self.spell(to), self.quote(operand)))),
+            (Kind::Number(_, a), Kind::Number(_, b)) if a == b => {
+                Some(Some(format!("write `convert_{}({})`", self.spell(to), self.quote(operand))))
+            }
             (Kind::Pointer(a), Kind::Pointer(b)) => {
                 let overlap = a.space.includes(b.space) || b.space.includes(a.space) || self.is_null(operand);
-                (!overlap).then(|| Some(format!("a cast cannot change the address space; write `{}` in the cast's type too", a.space.name())))
+                (!overlap).then(|| {
+                    Some(format!(
+                        "a cast cannot change the address space; write `{}` in the cast's type too",
+                        a.space.name()
+                    ))
+                })
             }
             (Kind::Pointer(_), _) if to.is_integer() => None,
             (_, Kind::Pointer(_) | Kind::Sampler) if from.is_integer() => None,
@@ -26,7 +33,8 @@ impl Sema<'_> {
             _ => Some(None),
         };
         if let Some(help) = refusal {
-            let diagnostic = self.error(token, format!("cannot cast `{}` to `{}`", self.spell(from.value()), self.spell(to)));
+            let diagnostic =
+                self.error(token, format!("cannot cast `{}` to `{}`", self.spell(from.value()), self.spell(to)));
             if let Some(help) = help {
                 diagnostic.help(help);
             }
@@ -49,7 +57,10 @@ impl Sema<'_> {
             return self.invalid(token);
         }
         if given != lanes as usize {
-            self.error(excess.unwrap_or(token), format!("`{}` has {lanes} components, but is given {given}", self.spell(ty.value())));
+            self.error(
+                excess.unwrap_or(token),
+                format!("`{}` has {lanes} components, but is given {given}", self.spell(ty.value())),
+            );
             return self.invalid(token);
         }
         let list = self.tree.add_list(parts);

@@ -17,7 +17,14 @@ impl Sema<'_> {
         let result = match test.as_number() {
             Some((scalar, _)) if scalar.is_float() => {
                 let text = self.quote(condition);
-                self.error_in(condition, format!("the condition of `?:` cannot be floating-point, and this is `{}`", self.spell(test.value()))).help(format!("compare it: `{text} != 0`"));
+                self.error_in(
+                    condition,
+                    format!(
+                        "the condition of `?:` cannot be floating-point, and this is `{}`",
+                        self.spell(test.value())
+                    ),
+                )
+                .help(format!("compare it: `{text} != 0`"));
                 None
             }
             Some((_, 2..)) => self.selected_type(test, yes, no, token),
@@ -26,7 +33,12 @@ impl Sema<'_> {
         };
         let Some(result) = result else { return self.invalid(token) };
         let (yes, no) = (self.coerce(yes, result), self.coerce(no, result));
-        let constant = self.tree.expr(condition).constant.truth().map_or(Constant::None, |holds| self.tree.expr(if holds { yes } else { no }).constant);
+        let constant = self
+            .tree
+            .expr(condition)
+            .constant
+            .truth()
+            .map_or(Constant::None, |holds| self.tree.expr(if holds { yes } else { no }).constant);
         self.node(ExprKind::Conditional(condition, yes, no), result, constant, token, &[condition, yes, no])
     }
 
@@ -40,8 +52,13 @@ impl Sema<'_> {
         };
         let (element, result_lanes) = result.as_number()?;
         if (element.size(), result_lanes) != (mask.size(), lanes) || element == crate::types::Scalar::Bool {
-            let message = format!("a `{}` condition cannot choose between `{}` values", self.spell(test.value()), self.spell(result));
-            self.error(token, message).help("the condition needs as many components as the result, and of the same size");
+            let message = format!(
+                "a `{}` condition cannot choose between `{}` values",
+                self.spell(test.value()),
+                self.spell(result)
+            );
+            self.error(token, message)
+                .help("the condition needs as many components as the result, and of the same size");
             return None;
         }
         Some(result)
@@ -74,7 +91,10 @@ impl Sema<'_> {
     }
 
     fn mismatched_branches(&mut self, yes: ExprId, no: ExprId, token: TokenId) -> Option<Type> {
-        self.error(token, format!("`?:` cannot choose between `{}` and `{}`", self.spell_type_of(yes), self.spell_type_of(no)));
+        self.error(
+            token,
+            format!("`?:` cannot choose between `{}` and `{}`", self.spell_type_of(yes), self.spell_type_of(no)),
+        );
         None
     }
 }

@@ -56,13 +56,17 @@ impl Constant {
     }
 
     pub fn convert(self, from: Type, to: Type) -> Self {
-        let (true, Some(from), Some(to)) = (self.is_known(), from.as_scalar(), to.as_scalar()) else { return Self::None };
+        let (true, Some(from), Some(to)) = (self.is_known(), from.as_scalar(), to.as_scalar()) else {
+            return Self::None;
+        };
         match self {
             Self::Integer(bits) if to.is_float() => float(from.value(bits) as f64, to),
             Self::Integer(bits) => Self::Integer(to.wrap(bits)),
             Self::Float(value) if to.is_float() => float(value, to),
             Self::Float(value) if to == Scalar::Bool => Self::Integer(i64::from(value != 0.0)),
-            Self::Float(value) if !value.is_nan() && (to.range().0..=to.range().1).contains(&(value as i128)) => Self::Integer(value as i128 as i64),
+            Self::Float(value) if !value.is_nan() && (to.range().0..=to.range().1).contains(&(value as i128)) => {
+                Self::Integer(value as i128 as i64)
+            }
             _ => Self::None,
         }
     }
@@ -106,7 +110,9 @@ impl Tree {
         let mut strict = expr.ty.is_integer();
         match expr.kind {
             ExprKind::Cast(operand) if matches!(self.expr(operand).kind, ExprKind::Literal | ExprKind::Named) => {}
-            _ => self.for_each_operand(id, &mut |operand| strict &= !self.expr(operand).constant.is_known() || self.is_strict_integer(operand)),
+            _ => self.for_each_operand(id, &mut |operand| {
+                strict &= !self.expr(operand).constant.is_known() || self.is_strict_integer(operand)
+            }),
         }
         strict
     }
@@ -122,12 +128,27 @@ impl Tree {
                 return (!is_fixed || variable.init.is_none() || !variable.has_constant_init).then_some(id);
             }
             ExprKind::AddressOf(place) | ExprKind::Decay(place) => {
-                let is_static = |variable| self.variable(variable).storage == Storage::Static || self.variable(variable).ty.space == Space::Constant;
-                return (!self.root_variable(place).map_or(matches!(self.expr(place).kind, ExprKind::String), is_static)).then_some(id);
+                let is_static = |variable| {
+                    self.variable(variable).storage == Storage::Static
+                        || self.variable(variable).ty.space == Space::Constant
+                };
+                return (!self
+                    .root_variable(place)
+                    .map_or(matches!(self.expr(place).kind, ExprKind::String), is_static))
+                .then_some(id);
             }
-            ExprKind::Index(..) | ExprKind::Deref(_) if self.root_variable(id).is_none_or(|table| !self.variable(table).has_constant_init) => return Some(id),
+            ExprKind::Index(..) | ExprKind::Deref(_)
+                if self.root_variable(id).is_none_or(|table| !self.variable(table).has_constant_init) =>
+            {
+                return Some(id);
+            }
             ExprKind::Builtin(builtin, _) if self.builtins[builtin as usize].role == Role::Reinterpret => {}
-            ExprKind::Step { .. } | ExprKind::Assign(..) | ExprKind::Update(..) | ExprKind::Call(..) | ExprKind::Builtin(..) | ExprKind::Block(_) => return Some(id),
+            ExprKind::Step { .. }
+            | ExprKind::Assign(..)
+            | ExprKind::Update(..)
+            | ExprKind::Call(..)
+            | ExprKind::Builtin(..)
+            | ExprKind::Block(_) => return Some(id),
             _ => {}
         }
         let mut found = None;

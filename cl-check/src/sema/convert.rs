@@ -33,7 +33,11 @@ impl Sema<'_> {
     #[inline(always)]
     pub fn value(&mut self, id: ExprId) -> ExprId {
         let ty = self.tree.ty(id);
-        if ty.is_vector() || ty.is_scalar_number() && ty.id != Type::scalar(Scalar::Half).id { id } else { self.unusual_value(id, ty) }
+        if ty.is_vector() || ty.is_scalar_number() && ty.id != Type::scalar(Scalar::Half).id {
+            id
+        } else {
+            self.unusual_value(id, ty)
+        }
     }
 
     fn unusual_value(&mut self, id: ExprId, ty: Type) -> ExprId {
@@ -44,8 +48,14 @@ impl Sema<'_> {
             self.count_address(id, 1);
             return self.node(ExprKind::Decay(id), pointer, Constant::None, expr.token, &[id]);
         }
-        if ty.is_scalar_number() && expr.is_lvalue && !self.half_enabled && self.unevaluated == 0 && !matches!(expr.kind, ExprKind::Variable(_)) {
-            self.error_in(id, "reading a `half` needs the extension cl_khr_fp16").help(format!("use `vload_half`, or {ENABLE_HALF}"));
+        if ty.is_scalar_number()
+            && expr.is_lvalue
+            && !self.half_enabled
+            && self.unevaluated == 0
+            && !matches!(expr.kind, ExprKind::Variable(_))
+        {
+            self.error_in(id, "reading a `half` needs the extension cl_khr_fp16")
+                .help(format!("use `vload_half`, or {ENABLE_HALF}"));
             return self.invalid(expr.token);
         }
         id
@@ -55,7 +65,11 @@ impl Sema<'_> {
     #[inline(always)]
     pub fn coerce(&mut self, id: ExprId, to: Type) -> ExprId {
         let expr = self.tree.expr(id);
-        if expr.ty.id == to.id { id } else { self.node(ExprKind::Convert(id), to.value(), expr.constant.convert(expr.ty, to), expr.token, &[id]) }
+        if expr.ty.id == to.id {
+            id
+        } else {
+            self.node(ExprKind::Convert(id), to.value(), expr.constant.convert(expr.ty, to), expr.token, &[id])
+        }
     }
 
     pub fn promote(&mut self, id: ExprId) -> ExprId {
@@ -68,7 +82,9 @@ impl Sema<'_> {
     pub fn is_null(&self, id: ExprId) -> bool {
         let expr = self.tree.expr(id);
         match (expr.kind, self.tree.types.pointee(expr.ty)) {
-            (ExprKind::Cast(operand), Some(target)) => target.is_void() && target.space == self.default_space() && self.tree.integer(operand) == Some(0),
+            (ExprKind::Cast(operand), Some(target)) => {
+                target.is_void() && target.space == self.default_space() && self.tree.integer(operand) == Some(0)
+            }
             _ => self.tree.integer(id) == Some(0),
         }
     }
@@ -87,7 +103,11 @@ impl Sema<'_> {
         let through_void = from.is_void() != to.is_void();
         if !through_void && !types.compatible(from, to) {
             let inner = types.pointee(from).zip(types.pointee(to));
-            return if inner.is_some_and(|(from, to)| from.space != to.space) { PointerFit::OtherSpace } else { PointerFit::OtherTarget };
+            return if inner.is_some_and(|(from, to)| from.space != to.space) {
+                PointerFit::OtherSpace
+            } else {
+                PointerFit::OtherTarget
+            };
         }
         let (had, has) = (from.flags & (CONST | VOLATILE), to.flags & (CONST | VOLATILE));
         if had & !has != 0 && to.space != Space::Constant {
@@ -116,7 +136,9 @@ impl Sema<'_> {
         }
         let fits = match (self.tree.types.kind(from), self.tree.types.kind(to)) {
             (_, Kind::Pointer(_) | Kind::Event) if self.is_null(id) => true,
-            (Kind::Pointer(source), Kind::Pointer(target)) => return self.convert_pointer(id, source, target, to, purpose),
+            (Kind::Pointer(source), Kind::Pointer(target)) => {
+                return self.convert_pointer(id, source, target, to, purpose);
+            }
             (Kind::Pointer(_), Kind::Number(Scalar::Bool, 1)) => true,
             (_, Kind::Sampler) => from.is_integer() && self.tree.integer(id).is_some(),
             (Kind::Number(_, 1), Kind::Atomic(_)) => matches!(purpose, Purpose::Initialize),
@@ -142,7 +164,12 @@ impl Sema<'_> {
 
     fn conversion_error(&mut self, id: ExprId, message: String, help: Option<String>, purpose: Purpose) -> ExprId {
         let parameter = match purpose {
-            Purpose::Argument(index, Some(function)) => self.tree.function(function).parameters.get(index).and_then(|&parameter| self.locate(self.tree.variable(parameter).token)),
+            Purpose::Argument(index, Some(function)) => self
+                .tree
+                .function(function)
+                .parameters
+                .get(index)
+                .and_then(|&parameter| self.locate(self.tree.variable(parameter).token)),
             _ => None,
         };
         let diagnostic = self.error_in(id, message);
@@ -158,11 +185,19 @@ impl Sema<'_> {
     fn conversion_advice(&self, id: ExprId, from: Type, to: Type) -> Option<String> {
         let (types, text) = (&self.tree.types, self.quote(id));
         Some(match (types.kind(from), types.kind(to)) {
-            (Kind::Number(_, a), Kind::Number(_, b)) if a == b => format!("vectors never convert implicitly: write `convert_{}({text})`", self.spell(to.value())),
+            (Kind::Number(_, a), Kind::Number(_, b)) if a == b => {
+                format!("vectors never convert implicitly: write `convert_{}({text})`", self.spell(to.value()))
+            }
             (Kind::Number(..), Kind::Number(_, 1)) => "pick one component, as in `.x`".to_owned(),
-            (Kind::Number(_, a), Kind::Number(_, b)) => format!("one has {a} components and the other {b}: use a swizzle or a vector literal"),
-            (Kind::Pointer(target), _) if types.compatible(target, to) => format!("to use the value that it points to, write `*{text}` or index it"),
-            (_, Kind::Pointer(target)) if types.compatible(target, from) && self.tree.expr(id).is_lvalue => format!("to use its address, write `&{text}`"),
+            (Kind::Number(_, a), Kind::Number(_, b)) => {
+                format!("one has {a} components and the other {b}: use a swizzle or a vector literal")
+            }
+            (Kind::Pointer(target), _) if types.compatible(target, to) => {
+                format!("to use the value that it points to, write `*{text}` or index it")
+            }
+            (_, Kind::Pointer(target)) if types.compatible(target, from) && self.tree.expr(id).is_lvalue => {
+                format!("to use its address, write `&{text}`")
+            }
             (Kind::Atomic(_), _) => "read an atomic with `atomic_load`".to_owned(),
             _ => return None,
         })
@@ -172,24 +207,46 @@ impl Sema<'_> {
         let from = self.tree.ty(id);
         match self.pointer_fit(source, target) {
             PointerFit::OtherSpace => {
-                let message = format!("a pointer cannot change its address space: {}", self.describe(purpose, from, to));
-                let wanted = self.tree.types.declare(target.in_space(source.space), "*".to_owned(), &|ty| self.tree.types.record(ty).map(|_| self.spell(ty.value())));
+                let message =
+                    format!("a pointer cannot change its address space: {}", self.describe(purpose, from, to));
+                let wanted = self.tree.types.declare(target.in_space(source.space), "*".to_owned(), &|ty| {
+                    self.tree.types.record(ty).map(|_| self.spell(ty.value()))
+                });
                 let help = match (source.space, target.space) {
                     (Space::Generic, space) => format!("cast the generic pointer, or use `to_{}`", space.name()),
                     (from, Space::Private | Space::Generic) if from != target.space => {
-                        format!("a pointer with no address space is {}; to point into {} memory, declare it `{}`", target.space.name(), from.name(), wanted.replace(" *", "*"))
+                        format!(
+                            "a pointer with no address space is {}; to point into {} memory, declare it `{}`",
+                            target.space.name(),
+                            from.name(),
+                            wanted.replace(" *", "*")
+                        )
                     }
-                    (from, to) => format!("the value points into {} memory, and cannot be made to point into {} memory", from.name(), to.name()),
+                    (from, to) => format!(
+                        "the value points into {} memory, and cannot be made to point into {} memory",
+                        from.name(),
+                        to.name()
+                    ),
                 };
                 return self.conversion_error(id, message, Some(help), purpose);
             }
-            PointerFit::OtherTarget if source.as_integer().is_some_and(|a| target.as_integer().is_some_and(|b| a.size() == b.size())) => {}
+            PointerFit::OtherTarget
+                if source.as_integer().is_some_and(|a| target.as_integer().is_some_and(|b| a.size() == b.size())) => {}
             PointerFit::OtherTarget => {
-                let message = format!("incompatible pointer types: `{}` is used as `{}`", self.spell(from.value()), self.spell(to.value()));
-                self.warn_in(Lint::IncompatiblePointer, id, message).help("make the types agree, or add a cast if the bytes are meant to be reinterpreted");
+                let message = format!(
+                    "incompatible pointer types: `{}` is used as `{}`",
+                    self.spell(from.value()),
+                    self.spell(to.value())
+                );
+                self.warn_in(Lint::IncompatiblePointer, id, message)
+                    .help("make the types agree, or add a cast if the bytes are meant to be reinterpreted");
             }
             PointerFit::DropsQualifier if source.is_const() && !target.is_const() => {
-                let message = format!("`{}` is used as `{}`, which drops `const`", self.spell(from.value()), self.spell(to.value()));
+                let message = format!(
+                    "`{}` is used as `{}`, which drops `const`",
+                    self.spell(from.value()),
+                    self.spell(to.value())
+                );
                 self.warn_in(Lint::DiscardedConst, id, message);
             }
             _ => {}
@@ -211,7 +268,8 @@ impl Sema<'_> {
         let id = self.value(id);
         let expr = *self.tree.expr(id);
         if matches!(expr.kind, ExprKind::Assign(..)) && !expr.parenthesized {
-            self.warn(Lint::AssignmentAsCondition, expr.token, "this condition is an assignment").help("to compare, write `==`; to assign, put it in a second pair of parentheses");
+            self.warn(Lint::AssignmentAsCondition, expr.token, "this condition is an assignment")
+                .help("to compare, write `==`; to assign, put it in a second pair of parentheses");
         }
         if expr.ty.is_scalar_number() || expr.ty.is_error() || self.tree.types.is_pointer(expr.ty) {
             return id;

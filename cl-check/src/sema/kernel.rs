@@ -11,7 +11,8 @@ impl Sema<'_> {
     pub(super) fn check_kernel(&mut self, declared: &Declared, result: Type) {
         let name = self.name(declared.name);
         if !result.is_void() && !result.is_error() {
-            self.error(declared.token, format!("kernel `{name}` must return `void`")).help("write results to a `global` buffer");
+            self.error(declared.token, format!("kernel `{name}` must return `void`"))
+                .help("write results to a `global` buffer");
         } else if declared.storage == sym::STATIC {
             self.error(declared.token, format!("kernel `{name}` cannot be `static`"));
         }
@@ -30,12 +31,23 @@ impl Sema<'_> {
 
     fn check_kernel_pointer(&mut self, name: &str, target: Type, token: TokenId) {
         if matches!(target.space, Space::Private | Space::Generic) {
-            let help = format!("for a buffer, write `global {}* {name}`", self.spell(target.in_space(Space::Unspecified)));
-            self.error(token, format!("kernel parameter `{name}` needs an address space: `global`, `constant` or `local`")).help(help);
+            let help =
+                format!("for a buffer, write `global {}* {name}`", self.spell(target.in_space(Space::Unspecified)));
+            self.error(
+                token,
+                format!("kernel parameter `{name}` needs an address space: `global`, `constant` or `local`"),
+            )
+            .help(help);
         } else if self.options.standard == Standard::Cl12 && self.tree.types.is_pointer(target) {
-            self.error(token, format!("kernel parameter `{name}` cannot be a pointer to a pointer")).help("flatten the data into one buffer, and compute the index");
+            self.error(token, format!("kernel parameter `{name}` cannot be a pointer to a pointer"))
+                .help("flatten the data into one buffer, and compute the index");
         } else if target.as_scalar() == Some(Scalar::Bool) && target.space != Space::Local {
-            self.warn(Lint::BoolBuffer, token, format!("`{name}` is a buffer of `bool`, whose size differs between devices")).help("use `uchar`");
+            self.warn(
+                Lint::BoolBuffer,
+                token,
+                format!("`{name}` is a buffer of `bool`, whose size differs between devices"),
+            )
+            .help("use `uchar`");
         }
     }
 
@@ -44,9 +56,13 @@ impl Sema<'_> {
         let ty = self.tree.types.innermost(ty);
         match self.tree.types.kind(ty) {
             Kind::Number(Scalar::Bool, _) => Some((ty, "its size differs between devices: use `uchar` or `int`")),
-            Kind::Number(..) if ty.flags & DEVICE_SIZED != 0 => Some((ty, "its size differs between devices: use `uint` or `ulong`")),
+            Kind::Number(..) if ty.flags & DEVICE_SIZED != 0 => {
+                Some((ty, "its size differs between devices: use `uint` or `ulong`"))
+            }
             Kind::Event => Some((ty, "events exist only inside a kernel")),
-            Kind::Pointer(_) if self.options.standard == Standard::Cl12 => Some((ty, "pass the buffer as a parameter of its own")),
+            Kind::Pointer(_) if self.options.standard == Standard::Cl12 => {
+                Some((ty, "pass the buffer as a parameter of its own"))
+            }
             Kind::Record(id) => self.tree.types.records[id as usize].unpassable,
             _ => None,
         }

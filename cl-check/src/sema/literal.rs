@@ -32,7 +32,9 @@ fn integer(text: &str, digits: &str, radix: u32, suffix: &str) -> Result<Number,
         "u" | "U" => (true, false),
         "l" | "L" | "ll" | "LL" => (false, true),
         _ if matches!(suffix.to_ascii_lowercase().as_str(), "ul" | "lu" | "ull" | "llu") => (true, true),
-        "f" | "F" | "h" | "H" => return Err(format!("invalid number `{text}`: a float needs a decimal point, as in `{digits}.0{suffix}`")),
+        "f" | "F" | "h" | "H" => {
+            return Err(format!("invalid number `{text}`: a float needs a decimal point, as in `{digits}.0{suffix}`"));
+        }
         _ => return Err(format!("invalid suffix `{suffix}` on the integer `{digits}`")),
     };
     let value = u64::from_str_radix(digits, radix).map_err(|error| match error.kind() {
@@ -73,7 +75,10 @@ fn hexadecimal_float(text: &str) -> Option<f64> {
     if whole.is_empty() && fraction.is_empty() {
         return None;
     }
-    let value = whole.chars().chain(fraction.chars()).try_fold(0.0, |value, digit| Some(value * 16.0 + f64::from(digit.to_digit(16)?)))?;
+    let value = whole
+        .chars()
+        .chain(fraction.chars())
+        .try_fold(0.0, |value, digit| Some(value * 16.0 + f64::from(digit.to_digit(16)?)))?;
     let exponent = (exponent.parse::<i64>().ok()?.saturating_sub(4 * fraction.len() as i64)).clamp(-4000, 4000) as i32;
     // In two steps, so that a subnormal result does not pass through zero.
     Some(value * 2f64.powi(exponent / 2) * 2f64.powi(exponent - exponent / 2))
@@ -83,7 +88,9 @@ pub fn character(text: &str) -> Result<i64, String> {
     match unescape(text)?[..] {
         [] => Err("empty character constant".to_owned()),
         [byte] => Ok(i64::from(byte as i8)),
-        ref bytes if text.is_ascii() => Ok(i64::from(bytes.iter().fold(0i32, |value, &byte| value << 8 | i32::from(byte)))),
+        ref bytes if text.is_ascii() => {
+            Ok(i64::from(bytes.iter().fold(0i32, |value, &byte| value << 8 | i32::from(byte))))
+        }
         _ => Err(format!("the character {text} does not fit in a `char`")),
     }
 }
@@ -102,7 +109,12 @@ pub fn unescape(quoted: &str) -> Result<Vec<u8>, String> {
             b'0'..=b'7' => (8, rest, 3),
             b'x' => (16, after, usize::MAX),
             _ => {
-                bytes.push(b"abfnrtve".iter().position(|known| known == escape).map_or(*escape, |index| b"\x07\x08\x0c\n\r\t\x0b\x1b"[index]));
+                bytes.push(
+                    b"abfnrtve"
+                        .iter()
+                        .position(|known| known == escape)
+                        .map_or(*escape, |index| b"\x07\x08\x0c\n\r\t\x0b\x1b"[index]),
+                );
                 rest = after;
                 continue;
             }

@@ -28,7 +28,11 @@ pub fn swizzle_lanes(name: &str, lanes: u8) -> Result<Vec<u8>, String> {
             None => return Err("components are `x y z w`, `s0` to `sf`, `lo`, `hi`, `even` or `odd`".to_owned()),
         }
     }
-    if picked.len() <= 16 && LANES.contains(&(picked.len() as u8)) { Ok(picked) } else { Err("a swizzle has 1, 2, 3, 4, 8 or 16 components".to_owned()) }
+    if picked.len() <= 16 && LANES.contains(&(picked.len() as u8)) {
+        Ok(picked)
+    } else {
+        Err("a swizzle has 1, 2, 3, 4, 8 or 16 components".to_owned())
+    }
 }
 
 impl Sema<'_> {
@@ -40,7 +44,8 @@ impl Sema<'_> {
             base = self.value(base);
             let ty = self.tree.ty(base);
             if !ty.is_error() && !self.tree.types.is_pointer(ty) {
-                self.error(operator, format!("`->` needs a pointer, and this is `{}`", self.spell(ty.value()))).help(format!("write `.{name}`"));
+                self.error(operator, format!("`->` needs a pointer, and this is `{}`", self.spell(ty.value())))
+                    .help(format!("write `.{name}`"));
                 return self.invalid(token);
             }
             base = self.deref(base, operator);
@@ -48,15 +53,32 @@ impl Sema<'_> {
         let ty = self.tree.ty(base);
         match self.tree.types.kind(ty) {
             Kind::Error => {}
-            Kind::Number(scalar, lanes @ 2..) => match if let [b'x' | b'y'] = name.as_bytes() { Ok(1) } else { swizzle_lanes(name, lanes).map(|picked| picked.len()) } {
+            Kind::Number(scalar, lanes @ 2..) => match if let [b'x' | b'y'] = name.as_bytes() {
+                Ok(1)
+            } else {
+                swizzle_lanes(name, lanes).map(|picked| picked.len())
+            } {
                 Ok(count) => return self.part(ExprKind::Swizzle(base), Type::number(scalar, count as u8), base, token),
-                Err(reason) => _ = self.error(token, format!("`{}` has no component `{name}`", self.spell(ty.value()))).help(reason),
+                Err(reason) => {
+                    _ = self
+                        .error(token, format!("`{}` has no component `{name}`", self.spell(ty.value())))
+                        .help(reason)
+                }
             },
             Kind::Record(_) => return self.field(base, token),
             Kind::Pointer(target) if target.is_vector() || self.tree.types.record(target).is_some() => {
-                self.error(operator, format!("`.` needs a struct or a vector, and this is the pointer `{}`", self.spell(ty.value()))).help(format!("write `->{name}`"));
+                self.error(
+                    operator,
+                    format!("`.` needs a struct or a vector, and this is the pointer `{}`", self.spell(ty.value())),
+                )
+                .help(format!("write `->{name}`"));
             }
-            _ => _ = self.error(operator, format!("`{}` has no member `{name}`: it is not a struct or a vector", self.spell(ty.value()))),
+            _ => {
+                _ = self.error(
+                    operator,
+                    format!("`{}` has no member `{name}`: it is not a struct or a vector", self.spell(ty.value())),
+                )
+            }
         }
         self.invalid(token)
     }
@@ -72,7 +94,9 @@ impl Sema<'_> {
         for (index, field) in self.tree.types.record(ty)?.fields.iter().enumerate() {
             if field.name == name {
                 return Some(vec![index as u32]);
-            } else if field.name == sym::NONE && let Some(mut path) = self.field_path(field.ty, name) {
+            } else if field.name == sym::NONE
+                && let Some(mut path) = self.field_path(field.ty, name)
+            {
                 path.insert(0, index as u32);
                 return Some(path);
             }
@@ -86,7 +110,11 @@ impl Sema<'_> {
             return self.invalid(token);
         };
         for index in path {
-            let ty = self.tree.types.record(self.tree.ty(base)).map_or(Type::ERROR, |record| record.fields[index as usize].ty);
+            let ty = self
+                .tree
+                .types
+                .record(self.tree.ty(base))
+                .map_or(Type::ERROR, |record| record.fields[index as usize].ty);
             base = self.part(ExprKind::Member(base, index), ty, base, token);
         }
         base
@@ -95,11 +123,16 @@ impl Sema<'_> {
     pub fn unknown_field(&mut self, ty: Type, token: TokenId) {
         let (name, spelled) = (self.spelling(token), self.spell(ty.value()));
         let Some(record) = self.tree.types.record(ty).filter(|record| !record.has_errors) else { return };
-        let fields: Vec<&str> = record.fields.iter().map(|field| self.name(field.name)).filter(|name| !name.is_empty()).collect();
+        let fields: Vec<&str> =
+            record.fields.iter().map(|field| self.name(field.name)).filter(|name| !name.is_empty()).collect();
         let help = match closest(name, fields.iter().copied()) {
             _ if !record.is_complete => format!("`{spelled}` is declared, but not defined"),
             Some(meant) => format!("did you mean `{meant}`?"),
-            None => format!("its fields are `{}`{}", fields[..fields.len().min(12)].join("`, `"), if fields.len() > 12 { " and more" } else { "" }),
+            None => format!(
+                "its fields are `{}`{}",
+                fields[..fields.len().min(12)].join("`, `"),
+                if fields.len() > 12 { " and more" } else { "" }
+            ),
         };
         self.error(token, format!("`{spelled}` has no field `{name}`")).help(help);
     }

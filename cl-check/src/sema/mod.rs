@@ -55,7 +55,18 @@ impl<'a> Sema<'a> {
     pub fn new(text: &'a Text, report: &'a mut Report, options: &'a Options, tokens: &'a [Token]) -> Self {
         let mut tree = Tree::new();
         tree.exprs.reserve(tokens.len() * 3 / 4);
-        Self { text, report, options, tokens, tree, scopes: scope::Scopes::default(), function: None, half_enabled: false, unevaluated: 0, resolved_calls: Default::default() }
+        Self {
+            text,
+            report,
+            options,
+            tokens,
+            tree,
+            scopes: scope::Scopes::default(),
+            function: None,
+            half_enabled: false,
+            unevaluated: 0,
+            resolved_calls: Default::default(),
+        }
     }
 
     pub fn name(&self, symbol: Symbol) -> &'a str {
@@ -123,8 +134,25 @@ impl<'a> Sema<'a> {
     }
 
     /// Adds an expression that is a value and covers its token and its operands.
-    pub fn node(&mut self, kind: ExprKind, ty: Type, constant: Constant, token: TokenId, mut operands: &[ExprId]) -> ExprId {
-        let mut expr = Expr { kind, ty, constant, token, first: token, last: token, height: 1, is_lvalue: false, parenthesized: false };
+    pub fn node(
+        &mut self,
+        kind: ExprKind,
+        ty: Type,
+        constant: Constant,
+        token: TokenId,
+        mut operands: &[ExprId],
+    ) -> ExprId {
+        let mut expr = Expr {
+            kind,
+            ty,
+            constant,
+            token,
+            first: token,
+            last: token,
+            height: 1,
+            is_lvalue: false,
+            parenthesized: false,
+        };
         let exprs = self.tree.exprs.as_slice();
         let id = exprs.len() as ExprId;
         while let [operand, rest @ ..] = operands {
@@ -159,5 +187,4 @@ impl<'a> Sema<'a> {
     pub fn invalid(&mut self, token: TokenId) -> ExprId {
         self.lvalue(ExprKind::Error, Type::ERROR, token, &[])
     }
-
 }

@@ -23,10 +23,15 @@ impl Sema<'_> {
             (UnaryOp::Not, Some((scalar, 1))) => (Type::INT, constant.unary(op, scalar)),
             (UnaryOp::Not, Some((scalar, lanes))) => (Type::number(scalar.signed(), lanes), Constant::None),
             (UnaryOp::Not, None) if self.tree.types.is_pointer(ty) => (Type::INT, Constant::None),
-            (_, Some((scalar, _))) if op != UnaryOp::Complement || !scalar.is_float() => (ty.value(), constant.unary(op, scalar)),
+            (_, Some((scalar, _))) if op != UnaryOp::Complement || !scalar.is_float() => {
+                (ty.value(), constant.unary(op, scalar))
+            }
             _ => {
                 if !ty.is_error() {
-                    self.error(token, format!("`{}` cannot be applied to `{}`", self.spelling(token), self.spell(ty.value())));
+                    self.error(
+                        token,
+                        format!("`{}` cannot be applied to `{}`", self.spelling(token), self.spell(ty.value())),
+                    );
                 }
                 return self.invalid(token);
             }
@@ -35,10 +40,14 @@ impl Sema<'_> {
     }
 
     pub fn binary(&mut self, op: BinaryOp, left: ExprId, right: ExprId, token: TokenId) -> ExprId {
-        let Some(Operands { left, right, result }) = self.operands(op, left, right, token) else { return self.invalid(token) };
+        let Some(Operands { left, right, result }) = self.operands(op, left, right, token) else {
+            return self.invalid(token);
+        };
         let (a, b) = (self.tree.expr(left), self.tree.expr(right));
         let constant = match a.ty.as_scalar() {
-            Some(scalar) if a.constant.is_known() && result.is_scalar_number() => a.constant.binary(op, b.constant, scalar),
+            Some(scalar) if a.constant.is_known() && result.is_scalar_number() => {
+                a.constant.binary(op, b.constant, scalar)
+            }
             _ => Constant::None,
         };
         self.node(ExprKind::Binary(op, left, right), result, constant, token, &[left, right])
@@ -51,18 +60,33 @@ impl Sema<'_> {
         if a.is_error() || b.is_error() {
             return None;
         }
-        let (Some((x, n)), Some((y, m))) = (a.as_number(), b.as_number()) else { return self.pointer_operands(op, left, right, token) };
-        let needs_integers = matches!(op, BinaryOp::Rem | BinaryOp::Shl | BinaryOp::Shr | BinaryOp::BitAnd | BinaryOp::BitXor | BinaryOp::BitOr);
+        let (Some((x, n)), Some((y, m))) = (a.as_number(), b.as_number()) else {
+            return self.pointer_operands(op, left, right, token);
+        };
+        let needs_integers = matches!(
+            op,
+            BinaryOp::Rem | BinaryOp::Shl | BinaryOp::Shr | BinaryOp::BitAnd | BinaryOp::BitXor | BinaryOp::BitOr
+        );
         if needs_integers && (x.is_float() || y.is_float()) {
-            let help = if op == BinaryOp::Rem { "for the remainder of floats, use `fmod`" } else { "it needs integers" };
+            let help =
+                if op == BinaryOp::Rem { "for the remainder of floats, use `fmod`" } else { "it needs integers" };
             return self.invalid_operands(left, right, token, Some(help.to_owned()));
         }
-        if matches!(op, BinaryOp::Div | BinaryOp::Rem) && !x.is_float() && self.tree.integer(right) == Some(0) && self.unevaluated == 0 {
+        if matches!(op, BinaryOp::Div | BinaryOp::Rem)
+            && !x.is_float()
+            && self.tree.integer(right) == Some(0)
+            && self.unevaluated == 0
+        {
             self.warn(Lint::DivisionByZero, token, "division by zero");
         }
         if op.is_shift() {
             if m != 1 && m != n {
-                return self.invalid_operands(left, right, token, Some("a vector of shift counts needs a vector of the same length to shift".to_owned()));
+                return self.invalid_operands(
+                    left,
+                    right,
+                    token,
+                    Some("a vector of shift counts needs a vector of the same length to shift".to_owned()),
+                );
             }
             let (left, right) = (self.promote(left), self.promote(right));
             return Some(Operands { left, right, result: self.tree.ty(left).value() });
@@ -76,8 +100,13 @@ impl Sema<'_> {
             return Some(Operands { left, right, result: if op.is_comparison() { Type::INT } else { common } });
         }
         let vector = self.common_vector(left, right, token)?;
-        let (left, right, (scalar, lanes)) = (self.coerce(left, vector), self.coerce(right, vector), vector.as_number()?);
-        Some(Operands { left, right, result: if op.gives_truth() { Type::number(scalar.signed(), lanes) } else { vector } })
+        let (left, right, (scalar, lanes)) =
+            (self.coerce(left, vector), self.coerce(right, vector), vector.as_number()?);
+        Some(Operands {
+            left,
+            right,
+            result: if op.gives_truth() { Type::number(scalar.signed(), lanes) } else { vector },
+        })
     }
 
     /// The vector type that two numbers, of which one at least is a vector, are combined in.
@@ -90,11 +119,16 @@ impl Sema<'_> {
         }
         let (text, name) = (self.quote(other), element.name());
         let help = match other_lanes {
-            1 if scalar == Scalar::Double && element == Scalar::Float && matches!(self.tree.expr(other).kind, ExprKind::Literal) => {
+            1 if scalar == Scalar::Double
+                && element == Scalar::Float
+                && matches!(self.tree.expr(other).kind, ExprKind::Literal) =>
+            {
                 format!("a scalar cannot outrank the vector's components: write `{text}f`")
             }
             1 => format!("a scalar cannot outrank the vector's components: write `({name})({text})`"),
-            _ if other_lanes == lanes => format!("vectors never convert implicitly: write `convert_{name}{lanes}({text})`"),
+            _ if other_lanes == lanes => {
+                format!("vectors never convert implicitly: write `convert_{name}{lanes}({text})`")
+            }
             _ => "the vectors differ in length".to_owned(),
         };
         self.invalid_operands(left, right, token, Some(help));
@@ -106,28 +140,54 @@ impl Sema<'_> {
         let (x, y) = (self.tree.types.pointee(a), self.tree.types.pointee(b));
         let truth = |left, right| Some(Operands { left, right, result: Type::INT });
         match (op, x, y) {
-            (BinaryOp::And | BinaryOp::Or, ..) if (x.is_some() || a.is_scalar_number()) && (y.is_some() || b.is_scalar_number()) => truth(left, right),
-            (BinaryOp::Add | BinaryOp::Sub, Some(target), None) if b.is_integer() => self.has_stride(target, token).then_some(Operands { left, right, result: a.value() }),
-            (BinaryOp::Add, None, Some(target)) if a.is_integer() => self.has_stride(target, token).then_some(Operands { left: right, right: left, result: b.value() }),
+            (BinaryOp::And | BinaryOp::Or, ..)
+                if (x.is_some() || a.is_scalar_number()) && (y.is_some() || b.is_scalar_number()) =>
+            {
+                truth(left, right)
+            }
+            (BinaryOp::Add | BinaryOp::Sub, Some(target), None) if b.is_integer() => {
+                self.has_stride(target, token).then_some(Operands { left, right, result: a.value() })
+            }
+            (BinaryOp::Add, None, Some(target)) if a.is_integer() => {
+                self.has_stride(target, token).then_some(Operands { left: right, right: left, result: b.value() })
+            }
             (_, Some(_), _) if op.is_comparison() && self.is_null(right) => truth(left, self.coerce(right, a)),
             (_, _, Some(_)) if op.is_comparison() && self.is_null(left) => truth(self.coerce(left, b), right),
             (_, Some(x), Some(y)) if op.is_comparison() || op == BinaryOp::Sub => {
-                let (wider, fit) = if x.space.includes(y.space) { (a, self.pointer_fit(y, x)) } else { (b, self.pointer_fit(x, y)) };
+                let (wider, fit) =
+                    if x.space.includes(y.space) { (a, self.pointer_fit(y, x)) } else { (b, self.pointer_fit(x, y)) };
                 if fit == PointerFit::OtherSpace {
-                    return self.invalid_operands(left, right, token, Some("the pointers are into different address spaces".to_owned()));
+                    return self.invalid_operands(
+                        left,
+                        right,
+                        token,
+                        Some("the pointers are into different address spaces".to_owned()),
+                    );
                 } else if op == BinaryOp::Sub && !self.tree.types.compatible(x, y) {
-                    return self.invalid_operands(left, right, token, Some("the pointers are to different types".to_owned()));
+                    return self.invalid_operands(
+                        left,
+                        right,
+                        token,
+                        Some("the pointers are to different types".to_owned()),
+                    );
                 }
-                let result = if op == BinaryOp::Sub { Type::scalar(Scalar::Long).with(DEVICE_SIZED) } else { Type::INT };
+                let result =
+                    if op == BinaryOp::Sub { Type::scalar(Scalar::Long).with(DEVICE_SIZED) } else { Type::INT };
                 let (left, right) = (self.coerce(left, wider), self.coerce(right, wider));
                 (op != BinaryOp::Sub || self.has_stride(x, token)).then_some(Operands { left, right, result })
             }
             _ if op.is_comparison() && (x.is_some() && b.is_integer() || y.is_some() && a.is_integer()) => {
-                self.warn(Lint::IncompatiblePointer, token, "a pointer is compared with an integer").help("to compare the value that it points to, index it");
+                self.warn(Lint::IncompatiblePointer, token, "a pointer is compared with an integer")
+                    .help("to compare the value that it points to, index it");
                 let pointer = if x.is_some() { a } else { b };
                 truth(self.coerce(left, pointer), self.coerce(right, pointer))
             }
-            _ => self.invalid_operands(left, right, token, (x.is_some() || y.is_some()).then(|| "to use the value that a pointer points to, index it".to_owned())),
+            _ => self.invalid_operands(
+                left,
+                right,
+                token,
+                (x.is_some() || y.is_some()).then(|| "to use the value that a pointer points to, index it".to_owned()),
+            ),
         }
     }
 
@@ -135,13 +195,27 @@ impl Sema<'_> {
     pub fn has_stride(&mut self, target: Type, token: TokenId) -> bool {
         let known = target.is_void() || self.tree.types.size(target).is_some();
         if !known {
-            self.error(token, format!("a pointer to the incomplete type `{}` cannot be moved or indexed", self.spell(target.value())));
+            self.error(
+                token,
+                format!("a pointer to the incomplete type `{}` cannot be moved or indexed", self.spell(target.value())),
+            );
         }
         known
     }
 
-    pub fn invalid_operands(&mut self, left: ExprId, right: ExprId, token: TokenId, help: Option<String>) -> Option<Operands> {
-        let message = format!("`{}` cannot combine `{}` and `{}`", self.spelling(token), self.spell_type_of(left), self.spell_type_of(right));
+    pub fn invalid_operands(
+        &mut self,
+        left: ExprId,
+        right: ExprId,
+        token: TokenId,
+        help: Option<String>,
+    ) -> Option<Operands> {
+        let message = format!(
+            "`{}` cannot combine `{}` and `{}`",
+            self.spelling(token),
+            self.spell_type_of(left),
+            self.spell_type_of(right)
+        );
         let diagnostic = self.error(token, message);
         if let Some(help) = help {
             diagnostic.help(help);

@@ -25,9 +25,15 @@ impl Sema<'_> {
         let expr = *self.tree.expr(place);
         match (expr.kind, self.tree.types.kind(expr.ty)) {
             (_, Kind::Error) => return place,
-            (ExprKind::Swizzle(_) | ExprKind::Lane(..), _) => _ = self.error(token, "a vector's component has no address").help("copy it to a variable first"),
-            (_, Kind::Image(..) | Kind::Sampler) => _ = self.error(token, format!("a `{}` has no address", self.spell(expr.ty.value()))),
-            _ if !expr.is_lvalue => _ = self.error(token, "`&` needs a variable or an element, and this is a temporary value"),
+            (ExprKind::Swizzle(_) | ExprKind::Lane(..), _) => {
+                _ = self.error(token, "a vector's component has no address").help("copy it to a variable first")
+            }
+            (_, Kind::Image(..) | Kind::Sampler) => {
+                _ = self.error(token, format!("a `{}` has no address", self.spell(expr.ty.value())))
+            }
+            _ if !expr.is_lvalue => {
+                _ = self.error(token, "`&` needs a variable or an element, and this is a temporary value")
+            }
             _ => {
                 self.count_address(place, 1);
                 let ty = self.tree.types.pointer_to(expr.ty);
@@ -54,7 +60,8 @@ impl Sema<'_> {
             _ if ty.is_error() || index_type.is_error() => {}
             Kind::Pointer(_) | Kind::Number(_, 2..) if !index_type.is_integer() => {
                 let help = index_type.is_scalar_number().then(|| format!("convert it: `(int)({})`", self.quote(index)));
-                let diagnostic = self.error(token, format!("an index must be an integer, not `{}`", self.spell(index_type.value())));
+                let diagnostic =
+                    self.error(token, format!("an index must be an integer, not `{}`", self.spell(index_type.value())));
                 if let Some(help) = help {
                     diagnostic.help(help);
                 }
@@ -67,14 +74,27 @@ impl Sema<'_> {
                 return self.lvalue(ExprKind::Index(base, index), target, token, &[base, index]);
             }
             Kind::Number(scalar, 2..) => {
-                self.warn(Lint::VectorSubscript, token, "a subscript on a vector is an extension that some drivers refuse")
-                    .help("name the component, as in `.x` or `.s0`, or use an array");
-                let id = self.node(ExprKind::Lane(base, index), Type::scalar(scalar).within(ty), Constant::None, token, &[base, index]);
+                self.warn(
+                    Lint::VectorSubscript,
+                    token,
+                    "a subscript on a vector is an extension that some drivers refuse",
+                )
+                .help("name the component, as in `.x` or `.s0`, or use an array");
+                let id = self.node(
+                    ExprKind::Lane(base, index),
+                    Type::scalar(scalar).within(ty),
+                    Constant::None,
+                    token,
+                    &[base, index],
+                );
                 self.expr_mut(id).is_lvalue = self.tree.expr(base).is_lvalue;
                 return id;
             }
             kind => {
-                let diagnostic = self.error(token, format!("`{}` cannot be indexed: it is not an array or a pointer", self.spell(ty.value())));
+                let diagnostic = self.error(
+                    token,
+                    format!("`{}` cannot be indexed: it is not an array or a pointer", self.spell(ty.value())),
+                );
                 if let Kind::Image(..) = kind {
                     diagnostic.help("use `read_imagef` or `write_imagef`");
                 }
@@ -94,10 +114,14 @@ impl Sema<'_> {
             _ if expr.ty.is_const() => "it is `const`".to_owned(),
             Kind::Array(..) => "it is an array; assign to its elements".to_owned(),
             Kind::Record(id) if self.tree.types.records[id as usize].holds_const => "it has a `const` field".to_owned(),
-            Kind::Record(id) if !self.tree.types.records[id as usize].is_complete => "its type is incomplete".to_owned(),
+            Kind::Record(id) if !self.tree.types.records[id as usize].is_complete => {
+                "its type is incomplete".to_owned()
+            }
             Kind::Void | Kind::Image(..) | Kind::Sampler => format!("it is a `{}`", self.spell(expr.ty.value())),
             Kind::Atomic(_) => "it is an atomic; use `atomic_store` or `atomic_fetch_add`".to_owned(),
-            Kind::Number(Scalar::Half, 1) if !self.half_enabled => format!("writing a `half` needs the extension cl_khr_fp16; use `vstore_half`, or {ENABLE_HALF}"),
+            Kind::Number(Scalar::Half, 1) if !self.half_enabled => {
+                format!("writing a `half` needs the extension cl_khr_fp16; use `vstore_half`, or {ENABLE_HALF}")
+            }
             Kind::Number(_, 2..) if self.repeats_component(place) => "it names a component twice".to_owned(),
             _ => {
                 if let Some(variable) = variable {
@@ -106,7 +130,10 @@ impl Sema<'_> {
                 return true;
             }
         };
-        let declared = self.declaration_behind(place).filter(|_| expr.ty.is_const() || expr.ty.space == Space::Constant).and_then(|token| self.locate(token));
+        let declared = self
+            .declaration_behind(place)
+            .filter(|_| expr.ty.is_const() || expr.ty.space == Space::Constant)
+            .and_then(|token| self.locate(token));
         let diagnostic = self.error(token, format!("cannot assign to `{}`: {reason}", self.quote(place)));
         if declared.is_some() {
             diagnostic.note("declared here", declared);
@@ -118,7 +145,11 @@ impl Sema<'_> {
     fn declaration_behind(&self, place: ExprId) -> Option<TokenId> {
         match self.tree.expr(place).kind {
             ExprKind::Variable(variable) => Some(self.tree.variable(variable).token),
-            ExprKind::Index(inner, _) | ExprKind::Deref(inner) | ExprKind::Decay(inner) | ExprKind::Member(inner, _) | ExprKind::Swizzle(inner) => self.declaration_behind(inner),
+            ExprKind::Index(inner, _)
+            | ExprKind::Deref(inner)
+            | ExprKind::Decay(inner)
+            | ExprKind::Member(inner, _)
+            | ExprKind::Swizzle(inner) => self.declaration_behind(inner),
             _ => None,
         }
     }
@@ -126,7 +157,9 @@ impl Sema<'_> {
     fn repeats_component(&self, place: ExprId) -> bool {
         let expr = self.tree.expr(place);
         let ExprKind::Swizzle(vector) = expr.kind else { return false };
-        let lanes = swizzle_lanes(self.spelling(expr.token), self.tree.ty(vector).as_number().map_or(0, |number| number.1)).unwrap_or_default();
+        let lanes =
+            swizzle_lanes(self.spelling(expr.token), self.tree.ty(vector).as_number().map_or(0, |number| number.1))
+                .unwrap_or_default();
         (1..lanes.len()).any(|index| lanes[..index].contains(&lanes[index]))
     }
 
@@ -146,7 +179,10 @@ impl Sema<'_> {
         let Some(operands) = self.operands(op, place, value, token) else { return self.invalid(token) };
         let ty = self.tree.ty(place).value();
         if operands.result.id != ty.id && !(ty.is_scalar_number() && operands.result.is_scalar_number()) {
-            self.error(token, format!("mismatched types: cannot assign `{}` to `{}`", self.spell(operands.result), self.spell(ty)));
+            self.error(
+                token,
+                format!("mismatched types: cannot assign `{}` to `{}`", self.spell(operands.result), self.spell(ty)),
+            );
             return self.invalid(token);
         }
         self.node(ExprKind::Update(op, place, operands.right), ty, Constant::None, token, &[place, operands.right])

@@ -29,13 +29,20 @@ impl Sema<'_> {
                 self.tree.enumerator_uses.push((token, index));
                 return self.integer(enumerator.value, enumerator.ty, token);
             }
-            Meaning::Named(named) => return self.node(ExprKind::Named, Type::scalar(named.scalar), named.value, token, &[]),
+            Meaning::Named(named) => {
+                return self.node(ExprKind::Named, Type::scalar(named.scalar), named.value, token, &[]);
+            }
             Meaning::Function(_) | Meaning::Builtin(_) => {
                 let name = self.name(symbol);
-                self.error(token, format!("`{name}` is a function, and OpenCL C has no function pointers")).help(format!("to call it, write `{name}(...)`; if a variable is meant, declare it"));
+                self.error(token, format!("`{name}` is a function, and OpenCL C has no function pointers"))
+                    .help(format!("to call it, write `{name}(...)`; if a variable is meant, declare it"));
             }
-            Meaning::Typedef(_) => _ = self.error(token, format!("expected a value, found the type `{}`", self.name(symbol))),
-            Meaning::Unknown if matches!(self.name(symbol), "__func__" | "__FUNCTION__") && self.function.is_some() => return self.string_of(1, token, token),
+            Meaning::Typedef(_) => {
+                _ = self.error(token, format!("expected a value, found the type `{}`", self.name(symbol)))
+            }
+            Meaning::Unknown if matches!(self.name(symbol), "__func__" | "__FUNCTION__") && self.function.is_some() => {
+                return self.string_of(1, token, token);
+            }
             Meaning::Unknown => self.unknown_name(token, Use::Value),
             _ => {}
         }
@@ -49,11 +56,23 @@ impl Sema<'_> {
     pub fn number(&mut self, token: TokenId) -> ExprId {
         match literal::number(self.spelling(token)) {
             Ok(Number::Integer(value, scalar)) => return self.integer(value, Type::scalar(scalar), token),
-            Ok(Number::Float(_, Scalar::Half)) if !self.half_enabled => _ = self.error(token, "a `half` literal needs the extension cl_khr_fp16").help(ENABLE_HALF),
-            Ok(Number::Float(value, Scalar::Double)) if self.options.has_driver_option("-cl-single-precision-constant") => {
-                return self.node(ExprKind::Literal, Type::scalar(Scalar::Float), Constant::Float(f64::from(value as f32)), token, &[]);
+            Ok(Number::Float(_, Scalar::Half)) if !self.half_enabled => {
+                _ = self.error(token, "a `half` literal needs the extension cl_khr_fp16").help(ENABLE_HALF)
             }
-            Ok(Number::Float(value, scalar)) => return self.node(ExprKind::Literal, Type::scalar(scalar), Constant::Float(value), token, &[]),
+            Ok(Number::Float(value, Scalar::Double))
+                if self.options.has_driver_option("-cl-single-precision-constant") =>
+            {
+                return self.node(
+                    ExprKind::Literal,
+                    Type::scalar(Scalar::Float),
+                    Constant::Float(f64::from(value as f32)),
+                    token,
+                    &[],
+                );
+            }
+            Ok(Number::Float(value, scalar)) => {
+                return self.node(ExprKind::Literal, Type::scalar(scalar), Constant::Float(value), token, &[]);
+            }
             Err(message) => _ = self.error(token, message),
         }
         self.invalid(token)
@@ -72,7 +91,9 @@ impl Sema<'_> {
     /// The bytes of the adjacent string literals from `first` to `last`.
     pub fn string_bytes(&mut self, first: TokenId, last: TokenId) -> Vec<u8> {
         let mut bytes = Vec::new();
-        for token in (first..=last).filter(|&token| self.tokens[token as usize].kind == crate::text::token::TokenKind::String) {
+        for token in
+            (first..=last).filter(|&token| self.tokens[token as usize].kind == crate::text::token::TokenKind::String)
+        {
             match literal::unescape(self.spelling(token)) {
                 Ok(part) => bytes.extend(part),
                 Err(message) => _ = self.error(token, message),

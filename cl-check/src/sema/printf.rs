@@ -19,15 +19,25 @@ pub fn conversions(format: &str) -> Result<Vec<Conversion>, String> {
     let (mut found, mut rest) = (Vec::new(), format);
     while let Some(percent) = rest.find('%') {
         let whole = &rest[percent..];
-        let after_width = whole[1..].trim_start_matches(['-', '+', ' ', '#']).trim_start_matches(|c: char| c.is_ascii_digit() || c == '.');
-        let after_vector = after_width.strip_prefix('v').map_or(after_width, |digits| digits.trim_start_matches(|c: char| c.is_ascii_digit()));
+        let after_width = whole[1..]
+            .trim_start_matches(['-', '+', ' ', '#'])
+            .trim_start_matches(|c: char| c.is_ascii_digit() || c == '.');
+        let after_vector = after_width
+            .strip_prefix('v')
+            .map_or(after_width, |digits| digits.trim_start_matches(|c: char| c.is_ascii_digit()));
         let after_length = after_vector.trim_start_matches(['h', 'l', 'z']);
         let letter = after_length.chars().next().unwrap_or(' ');
         rest = after_length.get(letter.len_utf8()..).unwrap_or_default();
         let text = whole[..whole.len() - rest.len()].to_owned();
-        let lanes = crate::types::parse_lanes(after_width[..after_width.len() - after_vector.len()].trim_start_matches('v'));
+        let lanes =
+            crate::types::parse_lanes(after_width[..after_width.len() - after_vector.len()].trim_start_matches('v'));
         match lanes.filter(|_| "diouxXfFeEgGaAcsp".contains(letter)) {
-            Some(lanes) => found.push(Conversion { text, lanes, length: after_vector[..after_vector.len() - after_length.len()].to_owned(), letter }),
+            Some(lanes) => found.push(Conversion {
+                text,
+                lanes,
+                length: after_vector[..after_vector.len() - after_length.len()].to_owned(),
+                letter,
+            }),
             None if text == "%%" => {}
             None => return Err(text),
         }
@@ -43,13 +53,23 @@ impl Conversion {
             "" | "hl" => 4,
             _ => 8,
         };
-        let size_fits = if lanes > 1 { scalar.size() == size } else { scalar.is_float() || (scalar.size() == 8) == (size == 8) };
-        lanes == self.lanes && size_fits && !"sp".contains(self.letter) && scalar.is_float() == "fFeEgGaA".contains(self.letter)
+        let size_fits =
+            if lanes > 1 { scalar.size() == size } else { scalar.is_float() || (scalar.size() == 8) == (size == 8) };
+        lanes == self.lanes
+            && size_fits
+            && !"sp".contains(self.letter)
+            && scalar.is_float() == "fFeEgGaA".contains(self.letter)
     }
 }
 
 fn conversion_for(scalar: Scalar, lanes: u8) -> String {
-    let letter = if scalar.is_float() { 'f' } else if scalar.is_signed() { 'd' } else { 'u' };
+    let letter = if scalar.is_float() {
+        'f'
+    } else if scalar.is_signed() {
+        'd'
+    } else {
+        'u'
+    };
     match lanes {
         1 if scalar.size() == 8 && !scalar.is_float() => format!("%l{letter}"),
         1 => format!("%{letter}"),
@@ -81,12 +101,20 @@ impl Sema<'_> {
         let wanted = match conversions(format) {
             Ok(wanted) => wanted,
             Err(text) => {
- self.warn_in(Lint::PrintfFormat, literal, format!("`{}` is not a conversion of OpenCL C's `printf`", text.escape_debug()));
- return;
-}
+                self.warn_in(
+                    Lint::PrintfFormat,
+                    literal,
+                    format!("`{}` is not a conversion of OpenCL C's `printf`", text.escape_debug()),
+                );
+                return;
+            }
         };
         if wanted.len() != values.len() {
-            self.warn_in(Lint::PrintfFormat, literal, format!("the format takes {}, but is given {}", crate::count(wanted.len(), "value"), values.len()));
+            self.warn_in(
+                Lint::PrintfFormat,
+                literal,
+                format!("the format takes {}, but is given {}", crate::count(wanted.len(), "value"), values.len()),
+            );
         }
         for (conversion, &value) in wanted.iter().zip(values) {
             let ty = self.tree.ty(value);
@@ -97,7 +125,12 @@ impl Sema<'_> {
                 (_, Some(target)) if conversion.letter == 's' && target.space == Space::Constant => continue,
                 _ => "`%s` prints only string literals, and `%p` pointers".to_owned(),
             };
-            self.warn_in(Lint::PrintfFormat, value, format!("the format has `{}`, but the value is `{}`", conversion.text, self.spell(ty.value()))).help(help);
+            self.warn_in(
+                Lint::PrintfFormat,
+                value,
+                format!("the format has `{}`, but the value is `{}`", conversion.text, self.spell(ty.value())),
+            )
+            .help(help);
         }
     }
 }

@@ -152,7 +152,8 @@ impl Sema<'_> {
     pub fn declare(&mut self, name: Symbol, binding: Binding) {
         if let Some(&old) = self.scopes.ordinary.get(name).filter(|old| self.scopes.is_innermost(old)) {
             match (old.meaning, binding.meaning) {
-                (Meaning::Typedef(a), Meaning::Typedef(b)) if self.tree.types.compatible(a, b) && (a.is_const(), a.space) == (b.is_const(), b.space) => {}
+                (Meaning::Typedef(a), Meaning::Typedef(b))
+                    if self.tree.types.compatible(a, b) && (a.is_const(), a.space) == (b.is_const(), b.space) => {}
                 _ => self.redefinition(binding.token, old.token),
             }
         } else if self.name(name).as_bytes().first().is_some_and(u8::is_ascii_uppercase) || self.scopes.nesting == 0 {
@@ -163,13 +164,21 @@ impl Sema<'_> {
 
     fn check_not_predefined(&mut self, name: Symbol, binding: Binding) {
         let (text, standard) = (self.name(name), self.options.standard);
-        if constants::find(text, standard).is_some_and(|named| named.is_macro) && !self.scopes.displaced.contains(&name) {
-            self.error(binding.token, format!("`{text}` is a macro that OpenCL C predefines, so it cannot be declared")).help("use the predefined value, or choose another name");
+        if constants::find(text, standard).is_some_and(|named| named.is_macro) && !self.scopes.displaced.contains(&name)
+        {
+            self.error(
+                binding.token,
+                format!("`{text}` is a macro that OpenCL C predefines, so it cannot be declared"),
+            )
+            .help("use the predefined value, or choose another name");
         } else if self.scopes.nesting == 0
             && let Some(ty) = constants::find_type(text, standard, &mut self.tree.types)
             && !matches!(binding.meaning, Meaning::Typedef(new) if self.tree.types.compatible(ty, new))
         {
-            self.error(binding.token, format!("`{text}` is a type that OpenCL C predefines, so it cannot be redefined"));
+            self.error(
+                binding.token,
+                format!("`{text}` is a type that OpenCL C predefines, so it cannot be redefined"),
+            );
         }
     }
 

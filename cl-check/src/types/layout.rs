@@ -45,17 +45,21 @@ impl Types {
             if record.pack_limit != 0 {
                 field_align = field_align.min(record.pack_limit);
             }
-            field.offset = if record.is_union { 0 } else { size.checked_next_multiple_of(field_align).unwrap_or(u64::MAX) };
+            field.offset =
+                if record.is_union { 0 } else { size.checked_next_multiple_of(field_align).unwrap_or(u64::MAX) };
             size = size.max(field.offset.saturating_add(self.size(field.ty).unwrap_or(0)));
             (align, field.align) = (align.max(field_align), field_align);
         }
         let depth = 1 + fields.iter().map(|field| self.depth(field.ty)).max().unwrap_or(0);
         let holds_pointer = fields.iter().any(|field| self.holds_pointer(field.ty));
-        let is_const = |field: &Field| field.ty.is_const() || self.record(self.innermost(field.ty)).is_some_and(|inner| inner.holds_const);
+        let is_const = |field: &Field| {
+            field.ty.is_const() || self.record(self.innermost(field.ty)).is_some_and(|inner| inner.holds_const)
+        };
         let holds_const = fields.iter().any(is_const);
         let record = &mut self.records[id as usize];
         record.size = size.checked_next_multiple_of(align).unwrap_or(u64::MAX);
-        (record.align, record.depth, record.holds_pointer, record.holds_const) = (align, depth, holds_pointer, holds_const);
+        (record.align, record.depth, record.holds_pointer, record.holds_const) =
+            (align, depth, holds_pointer, holds_const);
         (record.fields, record.is_complete) = (fields, true);
     }
 }

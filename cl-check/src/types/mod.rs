@@ -46,7 +46,8 @@ impl Space {
 
     /// Whether a pointer to this space can hold any pointer to `other`.
     pub(crate) fn includes(self, other: Self) -> bool {
-        self as u8 == other as u8 || matches!((self, other), (Self::Generic, Self::Private | Self::Global | Self::Local))
+        self as u8 == other as u8
+            || matches!((self, other), (Self::Generic, Self::Private | Self::Global | Self::Local))
     }
 }
 
@@ -66,12 +67,28 @@ pub enum ImageKind {
 
 impl ImageKind {
     pub(crate) const ALL: [Self; 8] = [
-        Self::Image1d, Self::Image1dArray, Self::Image1dBuffer, Self::Image2d, Self::Image2dArray, Self::Image2dDepth, Self::Image2dArrayDepth, Self::Image3d,
+        Self::Image1d,
+        Self::Image1dArray,
+        Self::Image1dBuffer,
+        Self::Image2d,
+        Self::Image2dArray,
+        Self::Image2dDepth,
+        Self::Image2dArrayDepth,
+        Self::Image3d,
     ];
 
     /// Its name in OpenCL C.
     pub fn name(self) -> &'static str {
-        ["image1d_t", "image1d_array_t", "image1d_buffer_t", "image2d_t", "image2d_array_t", "image2d_depth_t", "image2d_array_depth_t", "image3d_t"][self as usize]
+        [
+            "image1d_t",
+            "image1d_array_t",
+            "image1d_buffer_t",
+            "image2d_t",
+            "image2d_array_t",
+            "image2d_depth_t",
+            "image2d_array_depth_t",
+            "image3d_t",
+        ][self as usize]
     }
 
     /// The lanes of a coordinate.
@@ -198,7 +215,11 @@ impl Type {
 
     #[inline(always)]
     pub fn as_scalar(self) -> Option<Scalar> {
-        if self.id >= FIRST_NUMBER && self.id < FIRST_NUMBER + 12 { Some(Scalar::ALL[(self.id - FIRST_NUMBER) as usize]) } else { None }
+        if self.id >= FIRST_NUMBER && self.id < FIRST_NUMBER + 12 {
+            Some(Scalar::ALL[(self.id - FIRST_NUMBER) as usize])
+        } else {
+            None
+        }
     }
 
     #[inline(always)]
@@ -289,7 +310,12 @@ pub struct Types {
 impl Types {
     pub fn new() -> Self {
         let numbers = LANES.iter().flat_map(|&lanes| Scalar::ALL.map(|scalar| Kind::Number(scalar, lanes)));
-        Self { kinds: [Kind::Error, Kind::Void].into_iter().chain(numbers).collect(), ids: HashMap::new(), records: Vec::new(), signatures: Vec::new() }
+        Self {
+            kinds: [Kind::Error, Kind::Void].into_iter().chain(numbers).collect(),
+            ids: HashMap::new(),
+            records: Vec::new(),
+            signatures: Vec::new(),
+        }
     }
 
     #[inline(always)]
@@ -374,13 +400,18 @@ impl Types {
         a.id == b.id
             || match (self.kind(a), self.kind(b)) {
                 (Kind::Error, _) | (_, Kind::Error) => true,
-                (Kind::Pointer(a), Kind::Pointer(b)) => a.flags & QUALIFIERS == b.flags & QUALIFIERS && a.space == b.space && self.compatible(a, b),
-                (Kind::Array(a, n), Kind::Array(b, m)) => (n == m || n.is_none() || m.is_none()) && self.compatible(a, b),
+                (Kind::Pointer(a), Kind::Pointer(b)) => {
+                    a.flags & QUALIFIERS == b.flags & QUALIFIERS && a.space == b.space && self.compatible(a, b)
+                }
+                (Kind::Array(a, n), Kind::Array(b, m)) => {
+                    (n == m || n.is_none() || m.is_none()) && self.compatible(a, b)
+                }
                 _ => false,
             }
     }
 
     pub fn same_parameters(&self, a: &Signature, b: &Signature) -> bool {
-        a.parameters.len() == b.parameters.len() && a.parameters.iter().zip(&b.parameters).all(|(&a, &b)| self.compatible(a, b))
+        a.parameters.len() == b.parameters.len()
+            && a.parameters.iter().zip(&b.parameters).all(|(&a, &b)| self.compatible(a, b))
     }
 }

@@ -21,8 +21,10 @@ pub enum Scalar {
 use Scalar::*;
 
 impl Scalar {
-    pub(crate) const ALL: [Scalar; 12] = [Bool, Char, Uchar, Short, Ushort, Int, Uint, Long, Ulong, Half, Float, Double];
-    const NAMES: [&str; 12] = ["bool", "char", "uchar", "short", "ushort", "int", "uint", "long", "ulong", "half", "float", "double"];
+    pub(crate) const ALL: [Scalar; 12] =
+        [Bool, Char, Uchar, Short, Ushort, Int, Uint, Long, Ulong, Half, Float, Double];
+    const NAMES: [&str; 12] =
+        ["bool", "char", "uchar", "short", "ushort", "int", "uint", "long", "ulong", "half", "float", "double"];
 
     /// Its name in OpenCL C.
     pub fn name(self) -> &'static str {

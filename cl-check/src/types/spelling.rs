@@ -33,9 +33,17 @@ impl Types {
         let base = match (rename(ty), self.kind(ty)) {
             (Some(name), _) => name,
             (_, Kind::Pointer(target)) => {
-                let pointer = if qualifiers.is_empty() { format!("*{declarator}") } else { format!("* {qualifiers}{declarator}") };
+                let pointer = if qualifiers.is_empty() {
+                    format!("*{declarator}")
+                } else {
+                    format!("* {qualifiers}{declarator}")
+                };
                 let binds_tighter = matches!(self.kind(target), Kind::Array(..) | Kind::Function(_));
-                return self.declare(target, if binds_tighter { format!("({})", pointer.trim_end()) } else { pointer }, rename);
+                return self.declare(
+                    target,
+                    if binds_tighter { format!("({})", pointer.trim_end()) } else { pointer },
+                    rename,
+                );
             }
             (_, Kind::Array(element, length)) => {
                 let length = length.map_or(String::new(), |length| length.to_string());

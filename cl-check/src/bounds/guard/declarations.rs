@@ -38,14 +38,19 @@ impl Printer<'_> {
 
     /// Declares `name` as a real pointer to `target`.
     pub(super) fn declare_pointer(&self, target: Type, name: &str) -> String {
-        format!("{} {}", qualifier(target.space), self.declare_plain(target.in_space(Space::Unspecified), &format!("(*{name})")))
+        format!(
+            "{} {}",
+            qualifier(target.space),
+            self.declare_plain(target.in_space(Space::Unspecified), &format!("(*{name})"))
+        )
     }
 
     pub(super) fn variable_name(&mut self, id: VarId) -> String {
         if self.tree.variable(id).storage == Storage::Static {
             self.statics.insert(id);
         }
-        let name: String = self.program.name(self.tree.variable(id).name).chars().filter(char::is_ascii_alphanumeric).collect();
+        let name: String =
+            self.program.name(self.tree.variable(id).name).chars().filter(char::is_ascii_alphanumeric).collect();
         format!("v{id}_{name}")
     }
 
@@ -72,9 +77,15 @@ impl Printer<'_> {
     /// The variable's declaration, with `init` or else zeroed.
     pub(super) fn definition(&mut self, id: VarId, init: Option<ExprId>) -> String {
         let (variable, name) = (self.tree.variable(id), self.variable_name(id));
-        let ty = if self.is_hoisted(id) { Type { flags: variable.ty.flags & !CONST, ..variable.ty } } else { variable.ty };
+        let ty =
+            if self.is_hoisted(id) { Type { flags: variable.ty.flags & !CONST, ..variable.ty } } else { variable.ty };
         // Code that casts an array to wider elements counts on an alignment that it mostly gets by luck.
-        let align = variable.aligned.max(if variable.addresses_taken > 0 && self.cast_align > self.tree.types.align(ty) { self.cast_align } else { 0 });
+        let align =
+            variable.aligned.max(if variable.addresses_taken > 0 && self.cast_align > self.tree.types.align(ty) {
+                self.cast_align
+            } else {
+                0
+            });
         let attribute = if align == 0 { String::new() } else { format!(" __attribute__((aligned({align})))") };
         let init = init.map_or(self.zero(ty).to_owned(), |init| format!(" = {}", self.initializer(init)));
         format!("{}{attribute}{init};", self.declare(ty, &name))
@@ -87,7 +98,12 @@ impl Printer<'_> {
             let mut ty = tree.ty(id);
             for &index in tree.list(entry.path) {
                 text += &if tree.types.record(ty).is_some() { format!(".f{index}") } else { format!("[{index}]") };
-                ty = tree.types.record(ty).map(|record| record.fields[index as usize].ty).or(tree.types.element(ty)).unwrap_or(ty);
+                ty = tree
+                    .types
+                    .record(ty)
+                    .map(|record| record.fields[index as usize].ty)
+                    .or(tree.types.element(ty))
+                    .unwrap_or(ty);
             }
             text += &format!(" = {}, ", self.initializer(entry.value));
         }
@@ -120,33 +136,63 @@ impl Printer<'_> {
         if ty.align != 0 {
             let natural = Type { align: 0, ..ty.value() };
             self.define_type(natural, done, text);
-            *text += &format!("typedef {} __attribute__((aligned({})));\n", self.declare_plain(natural, &name), types.align(ty));
+            *text += &format!(
+                "typedef {} __attribute__((aligned({})));\n",
+                self.declare_plain(natural, &name),
+                types.align(ty)
+            );
         } else if let Some(element) = types.element(ty) {
             self.define_type(element, done, text);
         } else if let Some(record) = types.record(ty) {
             let mut fields = String::new();
             for (index, field) in record.fields.iter().enumerate() {
                 self.define_type(field.ty, done, text);
-                let placement = if field.align == types.align(field.ty) { String::new() } else { format!(" __attribute__((packed, aligned({})))", field.align) };
+                let placement = if field.align == types.align(field.ty) {
+                    String::new()
+                } else {
+                    format!(" __attribute__((packed, aligned({})))", field.align)
+                };
                 fields += &format!("{}{placement}; ", self.declare_plain(field.ty, &format!("f{index}")));
             }
-            *text += &format!("typedef {} __attribute__((aligned({}))) {{ {fields}}} {name};\n", if record.is_union { "union" } else { "struct" }, record.align);
+            *text += &format!(
+                "typedef {} __attribute__((aligned({}))) {{ {fields}}} {name};\n",
+                if record.is_union { "union" } else { "struct" },
+                record.align
+            );
         }
     }
 
     fn attributes(&self, id: FunctionId) -> String {
-        let spell = |tokens: &std::ops::Range<u32>| tokens.clone().map(|token| self.program.spelling(token)).collect::<String>();
-        self.tree.function(id).driver_attributes.iter().map(|tokens| format!("__attribute__(({})) ", spell(tokens))).collect()
+        let spell = |tokens: &std::ops::Range<u32>| {
+            tokens.clone().map(|token| self.program.spelling(token)).collect::<String>()
+        };
+        self.tree
+            .function(id)
+            .driver_attributes
+            .iter()
+            .map(|tokens| format!("__attribute__(({})) ", spell(tokens)))
+            .collect()
     }
 
     /// Repeats the last `FP_CONTRACT` pragma that stands before the function at program scope.
     fn contraction(&mut self, id: FunctionId) {
         let start = self.tree.function(id).tokens.start;
-        let at_program_scope = |before| !self.tree.functions.iter().any(|function| function.tokens.start < before && before < function.tokens.end);
-        let mut pragmas = self.program.preprocessed.pragmas.iter().filter(|pragma| pragma.text.starts_with("OPENCL FP_CONTRACT")).peekable();
+        let at_program_scope = |before| {
+            !self.tree.functions.iter().any(|function| function.tokens.start < before && before < function.tokens.end)
+        };
+        let mut pragmas = self
+            .program
+            .preprocessed
+            .pragmas
+            .iter()
+            .filter(|pragma| pragma.text.starts_with("OPENCL FP_CONTRACT"))
+            .peekable();
         if pragmas.peek().is_some() {
             let in_force = pragmas.rfind(|pragma| pragma.before <= start && at_program_scope(pragma.before));
-            self.emit(start, format!("#pragma {}", in_force.map_or("OPENCL FP_CONTRACT DEFAULT", |pragma| &pragma.text)));
+            self.emit(
+                start,
+                format!("#pragma {}", in_force.map_or("OPENCL FP_CONTRACT DEFAULT", |pragma| &pragma.text)),
+            );
         }
     }
 
@@ -160,7 +206,11 @@ impl Printer<'_> {
         self.contraction(id);
         let header = self.declare(result, &(header + ")"));
         let attributes = if function.is_kernel { String::new() } else { self.attributes(id) };
-        let slot = if result.is_void() { String::new() } else { format!("{}{};", self.declare(result, "__clk_result"), self.zero(result)) };
+        let slot = if result.is_void() {
+            String::new()
+        } else {
+            format!("{}{};", self.declare(result, "__clk_result"), self.zero(result))
+        };
         self.emit(function.token, format!("static {attributes}{header} {{ {slot}"));
         self.body(id);
         self.emit(function.tokens.end - 1, if result.is_void() { "}" } else { "return __clk_result; }" });
@@ -179,12 +229,23 @@ impl Printer<'_> {
             let restrict = if ty.flags & crate::types::RESTRICT != 0 { "restrict " } else { "" };
             own += &format!("{}, ", self.declare_pointer(target, &format!("{restrict}__clk_base{index}")));
             hidden += &format!("ulong __clk_offset{index}, ulong __clk_size{index}, ");
-            pointers += &format!(" __clk_{space} {name} = __clk_make_{space}(({space} char*)__clk_base{index} + __clk_offset{index}, __clk_size{index}, {object});");
+            pointers += &format!(
+                " __clk_{space} {name} = __clk_make_{space}(({space} char*)__clk_base{index} + __clk_offset{index}, __clk_size{index}, {object});"
+            );
         }
-        let group = function.required_group_size.map_or(String::new(), |[x, y, z]| format!("__attribute__((reqd_work_group_size({x}, {y}, {z}))) "));
+        let group = function
+            .required_group_size
+            .map_or(String::new(), |[x, y, z]| format!("__attribute__((reqd_work_group_size({x}, {y}, {z}))) "));
         self.contraction(id);
         let header = self.pieces.len();
-        self.emit(function.token, format!("kernel {group}{}void {}({own}{hidden}global uint* __clk_log, uint __clk_launch) {{", self.attributes(id), self.program.driver_name(id)));
+        self.emit(
+            function.token,
+            format!(
+                "kernel {group}{}void {}({own}{hidden}global uint* __clk_log, uint __clk_launch) {{",
+                self.attributes(id),
+                self.program.driver_name(id)
+            ),
+        );
         // These must stand in the outermost block.
         for variable in function.variables.clone().filter(|&id| self.is_outermost(id)).collect::<Vec<_>>() {
             let definition = self.definition(variable, self.tree.variable(variable).init);
@@ -204,7 +265,8 @@ impl Printer<'_> {
     fn body(&mut self, id: FunctionId) {
         let function = self.tree.function(id);
         self.function = id;
-        self.hoists = function.has_goto || function.stmts.clone().any(|id| matches!(self.tree.stmt(id).kind, StmtKind::Switch(..)));
+        self.hoists = function.has_goto
+            || function.stmts.clone().any(|id| matches!(self.tree.stmt(id).kind, StmtKind::Switch(..)));
         for variable in function.variables.clone().filter(|&id| self.is_hoisted(id)).collect::<Vec<_>>() {
             let definition = self.definition(variable, None);
             self.emit(function.token, definition);

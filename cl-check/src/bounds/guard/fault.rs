@@ -50,9 +50,13 @@ impl Guarded {
     /// The message for a record of the log, from a launch of `dimensions` dimensions.
     pub fn describe(&self, record: &[u64; FaultLog::RECORD_WORDS], dimensions: usize) -> String {
         let [_, site, object, offset, size, ids @ ..] = *record;
-        let Some(site) = self.sites.get(site as usize) else { return format!("`{}` made an invalid access", self.kernel) };
+        let Some(site) = self.sites.get(site as usize) else {
+            return format!("`{}` made an invalid access", self.kernel);
+        };
         let (verb, offset) = (if site.writes { "wrote" } else { "read" }, offset as i64);
-        let beyond = |name: &str, index: i64, length: u64| format!("{verb} {name}[{index}], but {name} has {}", crate::count(length as usize, "element"));
+        let beyond = |name: &str, index: i64, length: u64| {
+            format!("{verb} {name}[{index}], but {name} has {}", crate::count(length as usize, "element"))
+        };
         let what = match (&site.kind, self.objects.get(object as usize).filter(|_| object != 0)) {
             (SiteKind::Barrier, _) => "has a barrier that only some work-items of a group reach".to_owned(),
             (SiteKind::Element(name), _) => beyond(name, offset, size),
@@ -64,7 +68,9 @@ impl Guarded {
             (&SiteKind::Pointer(bytes, align), Some(Object { name, element_bytes })) => {
                 let (index, length) = (offset.div_euclid(*element_bytes as i64), size / element_bytes);
                 match u64::try_from(offset) {
-                    Ok(start) if start + bytes <= size => format!("{verb} {bytes} bytes at {name}[{index}], which is not aligned to {align} bytes"),
+                    Ok(start) if start + bytes <= size => {
+                        format!("{verb} {bytes} bytes at {name}[{index}], which is not aligned to {align} bytes")
+                    }
                     Ok(_) => beyond(name, index.max(length as i64), length),
                     Err(_) => beyond(name, index, length),
                 }

@@ -15,11 +15,11 @@ mod statement;
 pub use fault::FaultLog;
 
 use super::Bounds;
+use crate::Program;
 use crate::driver::{DriverText, Writer};
 use crate::text::token::TokenId;
 use crate::tree::{FunctionId, StmtId, Tree, VarId};
 use crate::types::Type;
-use crate::Program;
 use fault::{Object, Site, SiteKind};
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
@@ -104,13 +104,25 @@ impl Bounds<'_> {
         }
         printer.kernel(kernel);
         let (statics, mut writer) = (printer.statics(), Writer::new(program));
-        for text in [printer.extensions(), printer.type_definitions(), printer.prelude(), statics, std::mem::take(&mut printer.helpers)] {
+        for text in [
+            printer.extensions(),
+            printer.type_definitions(),
+            printer.prelude(),
+            statics,
+            std::mem::take(&mut printer.helpers),
+        ] {
             writer.lines(&text);
         }
         for (token, text) in &printer.pieces {
             if text.starts_with('#') { writer.lines(text) } else { writer.at(*token, text) }
         }
-        Guarded { text: writer.finish(), local_bytes: printer.local_bytes(), kernel: self.kernel.name().to_owned(), sites: printer.sites, objects: printer.objects }
+        Guarded {
+            text: writer.finish(),
+            local_bytes: printer.local_bytes(),
+            kernel: self.kernel.name().to_owned(),
+            sites: printer.sites,
+            objects: printer.objects,
+        }
     }
 
     fn cast_align(&self) -> u64 {
@@ -144,7 +156,10 @@ impl Printer<'_> {
     fn object(&mut self, variable: VarId, element: Type) -> usize {
         *self.object_numbers.entry(variable).or_insert_with(|| {
             let name = self.program.name(self.tree.variable(variable).name);
-            self.objects.push(Object { name: if name.is_empty() { "a literal" } else { name }.to_owned(), element_bytes: self.tree.types.stride(element).max(1) });
+            self.objects.push(Object {
+                name: if name.is_empty() { "a literal" } else { name }.to_owned(),
+                element_bytes: self.tree.types.stride(element).max(1),
+            });
             self.objects.len() - 1
         })
     }

@@ -78,7 +78,12 @@ pub fn qualifier(space: Space) -> &'static str {
 impl Printer<'_> {
     /// The extensions that the source enables anywhere.
     pub(super) fn extensions(&self) -> String {
-        let enabled = self.program.preprocessed.pragmas.iter().filter(|pragma| pragma.extension().is_some_and(|extension| extension.1));
+        let enabled = self
+            .program
+            .preprocessed
+            .pragmas
+            .iter()
+            .filter(|pragma| pragma.extension().is_some_and(|extension| extension.1));
         enabled.map(|pragma| format!("#pragma {}\n", pragma.text)).collect()
     }
 
@@ -94,30 +99,43 @@ impl Printer<'_> {
 
     fn scratch(&self, space: Space, name: &str, words: u64) -> String {
         let zeroed = if space == Space::Local { "" } else { " = {0}" };
-        format!("{} long {name}[{words}] __attribute__((aligned({}))){zeroed};", space.name(), (words * 8).next_power_of_two().min(128))
+        format!(
+            "{} long {name}[{words}] __attribute__((aligned({}))){zeroed};",
+            space.name(),
+            (words * 8).next_power_of_two().min(128)
+        )
     }
 
     /// The declarations that the kernel starts with.
     pub(super) fn context(&self) -> String {
         let mut text = String::from("__clk_context __clk = { __clk_log, __clk_launch, 0, 0 };");
-        for (space, words) in [(Space::Private, self.scratch_words(Space::Private)), (Space::Local, self.local_bytes() / 8)] {
+        for (space, words) in
+            [(Space::Private, self.scratch_words(Space::Private)), (Space::Local, self.local_bytes() / 8)]
+        {
             if words > 0 {
                 let (space_name, scratch) = (space.name(), format!("__clk_{}_scratch", space.name()));
-                text += &format!(" {} __clk.{space_name}_scratch = ({space_name} char*){scratch};", self.scratch(space, &scratch, words));
+                text += &format!(
+                    " {} __clk.{space_name}_scratch = ({space_name} char*){scratch};",
+                    self.scratch(space, &scratch, words)
+                );
             }
         }
         text
     }
 
     pub(super) fn prelude(&self) -> String {
-        let mut text = COMMON.replace("$CAPACITY", &FaultLog::CAPACITY.to_string()).replace("$RECORDS", &FaultLog::RECORDS.to_string());
+        let mut text = COMMON
+            .replace("$CAPACITY", &FaultLog::CAPACITY.to_string())
+            .replace("$RECORDS", &FaultLog::RECORDS.to_string());
         if self.has_votes {
             text += &VOTE.replace("$VOTE", &self.scratch_words(Space::Local).to_string());
         }
         let used = || SPACES.into_iter().filter(|&space| self.scratch_bytes[space as usize].is_some());
         for space in used() {
             let scratch = match space {
-                Space::Global => format!("(global char*)c.log + (writes ? {} : {})", FaultLog::WRITE_SCRATCH, FaultLog::READ_SCRATCH),
+                Space::Global => {
+                    format!("(global char*)c.log + (writes ? {} : {})", FaultLog::WRITE_SCRATCH, FaultLog::READ_SCRATCH)
+                }
                 Space::Local => "c.local_scratch".to_owned(),
                 Space::Constant if self.scratch_words(space) == 0 => "p.base".to_owned(),
                 Space::Constant => {
@@ -129,10 +147,19 @@ impl Printer<'_> {
             text += &POINTERS.replace("$SCRATCH", &scratch).replace("$S", space.name()).replace("$Q", qualifier(space));
         }
         if self.scratch_bytes[Space::Generic as usize].is_some() {
-            text.extend(used().filter(|space| !matches!(space, Space::Constant | Space::Generic)).map(|space| TO_GENERIC.replace("$S", space.name())));
+            text.extend(
+                used()
+                    .filter(|space| !matches!(space, Space::Constant | Space::Generic))
+                    .map(|space| TO_GENERIC.replace("$S", space.name())),
+            );
         }
-        for (scalar, least) in [(Scalar::Int, "INT_MIN"), (Scalar::Uint, "0"), (Scalar::Long, "LONG_MIN"), (Scalar::Ulong, "0")] {
-            text += &DIVISION.replace("$T", scalar.name()).replace("$SIGNED", if scalar.is_signed() { "true" } else { "false" }).replace("$LEAST", least);
+        for (scalar, least) in
+            [(Scalar::Int, "INT_MIN"), (Scalar::Uint, "0"), (Scalar::Long, "LONG_MIN"), (Scalar::Ulong, "0")]
+        {
+            text += &DIVISION
+                .replace("$T", scalar.name())
+                .replace("$SIGNED", if scalar.is_signed() { "true" } else { "false" })
+                .replace("$LEAST", least);
         }
         text
     }

@@ -30,10 +30,16 @@ impl Printer<'_> {
         self.escape = Some(id);
         self.plain_statement(id);
         self.escape = None;
-        let exits = self.bounds.forks.exits.iter().filter(|&&exit| (statement.token..=statement.last).contains(&tree.stmt(exit).token));
+        let exits = self
+            .bounds
+            .forks
+            .exits
+            .iter()
+            .filter(|&&exit| (statement.token..=statement.last).contains(&tree.stmt(exit).token));
         let jumps: std::collections::BTreeSet<_> = exits.map(|&exit| self.jump(exit)).collect();
         let vote = self.vote(statement.token, &format!("__clk_exit{id}"));
-        let jumps: String = jumps.into_iter().map(|(code, jump)| format!(" if (__clk_exit{id} == {code}) {jump};")).collect();
+        let jumps: String =
+            jumps.into_iter().map(|(code, jump)| format!(" if (__clk_exit{id} == {code}) {jump};")).collect();
         self.emit(statement.last, format!("__clk_after{id}: __clk_exit{id} = {vote};{jumps} }}"));
     }
 
@@ -56,7 +62,11 @@ impl Printer<'_> {
     /// The pragmas that stand right before the statement and pass `wanted`.
     fn pragmas(&mut self, token: u32, wanted: fn(&crate::preprocess::Pragma) -> bool) {
         let pragmas = &self.program.preprocessed.pragmas;
-        for pragma in pragmas[pragmas.partition_point(|pragma| pragma.before < token)..].iter().take_while(|pragma| pragma.before == token).filter(|pragma| wanted(pragma)) {
+        for pragma in pragmas[pragmas.partition_point(|pragma| pragma.before < token)..]
+            .iter()
+            .take_while(|pragma| pragma.before == token)
+            .filter(|pragma| wanted(pragma))
+        {
             self.emit(token, format!("#pragma {}", pragma.text));
         }
     }
@@ -66,7 +76,9 @@ impl Printer<'_> {
         let text = match tree.stmt(id).kind {
             StmtKind::Empty | StmtKind::Asm(_) => ";".to_owned(),
             StmtKind::Expr(value) => self.expr(value) + ";",
-            StmtKind::Declare(list) => tree.list(list).iter().map(|&variable| self.declaration(variable)).collect::<String>() + ";",
+            StmtKind::Declare(list) => {
+                tree.list(list).iter().map(|&variable| self.declaration(variable)).collect::<String>() + ";"
+            }
             StmtKind::Block(list) => {
                 self.emit(token, "{");
                 self.pragmas(token + 1, |pragma| pragma.text.starts_with("OPENCL FP_CONTRACT"));
@@ -111,7 +123,9 @@ impl Printer<'_> {
                     _ => String::new(),
                 };
                 match (self.escape.filter(|_| self.bounds.forks.exits.contains(&id)), self.jump(id)) {
-                    (Some(escape), (code, _)) => format!("{{ {value}; __clk_exit{escape} = {code}; goto __clk_after{escape}; }}"),
+                    (Some(escape), (code, _)) => {
+                        format!("{{ {value}; __clk_exit{escape} = {code}; goto __clk_after{escape}; }}")
+                    }
                     (None, (_, jump)) => format!("{{ {value}; {jump}; }}"),
                 }
             }
@@ -132,8 +146,12 @@ impl Printer<'_> {
 
     fn declaration(&mut self, variable: u32) -> String {
         match self.tree.variable(variable).init {
-            _ if self.is_outermost(variable) || self.tree.variable(variable).storage == Storage::Static => String::new(),
-            Some(init) if self.is_hoisted(variable) => format!("{} = {}; ", self.variable_name(variable), self.expr(init)),
+            _ if self.is_outermost(variable) || self.tree.variable(variable).storage == Storage::Static => {
+                String::new()
+            }
+            Some(init) if self.is_hoisted(variable) => {
+                format!("{} = {}; ", self.variable_name(variable), self.expr(init))
+            }
             None if self.is_hoisted(variable) => String::new(),
             init => self.definition(variable, init) + " ",
         }
@@ -147,7 +165,9 @@ impl Printer<'_> {
         let step = parts.step.map_or(String::new(), |step| self.expr(step));
         self.pragmas(token, crate::preprocess::Pragma::is_loop_hint);
         // The attribute belongs to OpenCL C 2.0; the pragma works in every version.
-        parts.unroll_hint.into_iter().for_each(|count| self.emit(token, if count == 0 { "#pragma unroll".to_owned() } else { format!("#pragma unroll {count}") }));
+        parts.unroll_hint.into_iter().for_each(|count| {
+            self.emit(token, if count == 0 { "#pragma unroll".to_owned() } else { format!("#pragma unroll {count}") })
+        });
         self.emit(token, if parts.tests_first { format!("for (; {condition}; {step})") } else { "do".to_owned() });
         self.braced(parts.body);
         self.emit(last, if parts.tests_first { "}".to_owned() } else { format!("while ({condition}); }}") });

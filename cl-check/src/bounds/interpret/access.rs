@@ -18,15 +18,23 @@ impl Interpreter<'_> {
             ExprKind::Variable(_) | ExprKind::String => {}
             ExprKind::Temporary(variable) => self.declare(variable),
             ExprKind::Member(whole, field) => {
-                if let (Value::Argument(index, offset), Some(record)) = (self.place(whole, writes), tree.types.record(tree.ty(whole))) {
+                if let (Value::Argument(index, offset), Some(record)) =
+                    (self.place(whole, writes), tree.types.record(tree.ty(whole)))
+                {
                     return self.argument(index, u64::from(offset) + record.fields[field as usize].offset, expr.ty);
                 }
             }
             ExprKind::Swizzle(vector) => {
                 let value = self.place(vector, writes);
                 if let (true, Some(lanes)) = (expr.ty.is_integer(), self.lanes(value, tree.ty(vector))) {
-                    let picked = swizzle_lanes(self.text.names.text(self.tokens[expr.token as usize].symbol), tree.ty(vector).as_number().map_or(0, |number| number.1));
-                    return picked.ok().and_then(|picked| lanes.get(usize::from(picked[0]))).map_or(Value::Poison, |&lane| Value::Integer(lane));
+                    let picked = swizzle_lanes(
+                        self.text.names.text(self.tokens[expr.token as usize].symbol),
+                        tree.ty(vector).as_number().map_or(0, |number| number.1),
+                    );
+                    return picked
+                        .ok()
+                        .and_then(|picked| lanes.get(usize::from(picked[0])))
+                        .map_or(Value::Poison, |&lane| Value::Integer(lane));
                 }
             }
             ExprKind::Lane(vector, index) => {
@@ -40,13 +48,21 @@ impl Interpreter<'_> {
                 }
                 _ => {
                     let address = self.address(id);
-                    self.reach((id, 0), address, PointerUse { bytes: tree.types.stride(expr.ty), align: tree.types.align(expr.ty), writes });
+                    self.reach(
+                        (id, 0),
+                        address,
+                        PointerUse { bytes: tree.types.stride(expr.ty), align: tree.types.align(expr.ty), writes },
+                    );
                 }
             },
             _ => return self.expr(id),
         }
         // Private memory may be uninitialised, or hold the result of an overflow.
-        if matches!(expr.ty.space, Space::Global | Space::Local | Space::Constant) { self.any(expr.ty) } else { Value::Poison }
+        if matches!(expr.ty.space, Space::Global | Space::Local | Space::Constant) {
+            self.any(expr.ty)
+        } else {
+            Value::Poison
+        }
     }
 
     pub(super) fn address(&mut self, id: ExprId) -> Value {
@@ -81,14 +97,20 @@ impl Interpreter<'_> {
 
     /// Demands that `start..start + size` lies in `0..limit`.
     pub(super) fn within(&mut self, site: SiteKey, start: TermId, size: u64, limit: TermId, writes: bool) {
-        let condition = Condition::Within { start: self.terms.range(start, self.path.facts), size, limit: self.terms.range(limit, 0) };
+        let condition = Condition::Within {
+            start: self.terms.range(start, self.path.facts),
+            size,
+            limit: self.terms.range(limit, 0),
+        };
         self.demand(site, writes).conditions.push(condition);
     }
 
     fn element(&mut self, site: SiteKey, index: ExprId, length: u64, writes: bool) {
         let term = self.integer(index);
         // Such an access is not worth a mention: `v[2]` of a `float v[4]`.
-        if self.tree.integer(index).is_some() && self.terms.value(term).is_some_and(|index| (0..length.into()).contains(&index)) {
+        if self.tree.integer(index).is_some()
+            && self.terms.value(term).is_some_and(|index| (0..length.into()).contains(&index))
+        {
             self.demand(site, writes).is_constant = true;
         } else {
             let limit = self.terms.constant(length.into());
@@ -106,13 +128,20 @@ impl Interpreter<'_> {
         let (limit, base_align) = match object {
             Object::Variable(id) => {
                 let variable = self.tree.variable(id);
-                (self.terms.constant(types.size(variable.ty).unwrap_or(0).into()), types.align(variable.ty).max(variable.aligned))
+                (
+                    self.terms.constant(types.size(variable.ty).unwrap_or(0).into()),
+                    types.align(variable.ty).max(variable.aligned),
+                )
             }
             Object::Argument(index) => {
-                let target = types.pointee(self.tree.variable(self.tree.function(self.kernel).parameters[usize::from(index)]).ty);
+                let target = types
+                    .pointee(self.tree.variable(self.tree.function(self.kernel).parameters[usize::from(index)]).ty);
                 let mut align = target.map_or(1, |target| types.align(target));
                 // An allocation is aligned for every built-in type; a slice of it is the host's to test.
-                if align < usage.align && usage.align <= 128 && target.is_some_and(|target| target.space != Space::Local) {
+                if align < usage.align
+                    && usage.align <= 128
+                    && target.is_some_and(|target| target.space != Space::Local)
+                {
                     let start = self.terms.add(Term::Input(Input::Offset(index)));
                     let condition = Condition::Aligned(self.terms.range(start, 0), usage.align);
                     self.demand(site, usage.writes).conditions.push(condition);

@@ -16,7 +16,8 @@ impl Interpreter<'_> {
             self.touch_memory(id, role, arguments, &values);
         }
         let Some(scalar) = ty.as_integer() else { return Value::Poison };
-        let terms: Vec<TermId> = values.iter().zip(arguments).map(|(&value, &argument)| self.term(value, tree.ty(argument))).collect();
+        let terms: Vec<TermId> =
+            values.iter().zip(arguments).map(|(&value, &argument)| self.term(value, tree.ty(argument))).collect();
         Value::Integer(match (role, &terms[..], values.first()) {
             (Role::Convert, _, Some(&value)) => return self.convert(value, tree.ty(arguments[0]), ty),
             (Role::Min, &[a, b], _) => self.terms.add(Term::Min(a, b)),
@@ -38,21 +39,41 @@ impl Interpreter<'_> {
                 let product = self.arithmetic(BinaryOp::Mul, scalar, a, b);
                 rest.first().map_or(product, |&addend| self.arithmetic(BinaryOp::Add, scalar, product, addend))
             }
-            (Role::Pure, _, Some(&Value::Argument(image, 0))) if matches!(tree.types.kind(tree.ty(arguments[0])), Kind::Image(..)) => {
+            (Role::Pure, _, Some(&Value::Argument(image, 0)))
+                if matches!(tree.types.kind(tree.ty(arguments[0])), Kind::Image(..)) =>
+            {
                 let name = self.text.names.text(tree.builtins[builtin as usize].name);
-                match ["get_image_width", "get_image_height", "get_image_depth"].iter().position(|known| *known == name) {
+                match ["get_image_width", "get_image_height", "get_image_depth"].iter().position(|known| *known == name)
+                {
                     Some(axis) => self.terms.add(Term::Input(Input::Extent(image, axis as u8))),
                     None => return self.any(ty),
                 }
             }
-            (Role::GlobalId | Role::LocalId | Role::GroupId | Role::GlobalSize | Role::LocalSize | Role::GroupCount | Role::GlobalOffset, &[axis], _) => match self.terms.value(axis) {
+            (
+                Role::GlobalId
+                | Role::LocalId
+                | Role::GroupId
+                | Role::GlobalSize
+                | Role::LocalSize
+                | Role::GroupCount
+                | Role::GlobalOffset,
+                &[axis],
+                _,
+            ) => match self.terms.value(axis) {
                 Some(axis @ 0..3) => self.place_in_grid(role, axis as u8),
                 _ => return self.any(ty),
             },
             // What is computed from an overflow, or loaded from private memory, is no more defined than that.
-            (Role::Pure | Role::Reinterpret, ..) if arguments.iter().any(|&argument| tree.ty(argument).as_number().is_some_and(|number| !number.0.is_float())) => {
+            (Role::Pure | Role::Reinterpret, ..)
+                if arguments
+                    .iter()
+                    .any(|&argument| tree.ty(argument).as_number().is_some_and(|number| !number.0.is_float())) =>
+            {
                 let nothing = terms.iter().fold(Terms::ZERO, |sum, &term| self.terms.exact(BinaryOp::Add, sum, term));
-                let (nothing, any) = (self.terms.add(Term::Binary(BinaryOp::Mul, Overflow::Exact, nothing, Terms::ZERO)), self.terms.add(Term::Any(scalar)));
+                let (nothing, any) = (
+                    self.terms.add(Term::Binary(BinaryOp::Mul, Overflow::Exact, nothing, Terms::ZERO)),
+                    self.terms.add(Term::Any(scalar)),
+                );
                 self.terms.exact(BinaryOp::Add, any, nothing)
             }
             _ => return self.any(ty),
@@ -67,7 +88,10 @@ impl Interpreter<'_> {
     }
 
     fn place_in_grid(&mut self, role: Role, axis: u8) -> TermId {
-        let (global_size, offset) = (self.terms.add(Term::Input(Input::GlobalSize(axis))), self.terms.add(Term::Input(Input::GlobalOffset(axis))));
+        let (global_size, offset) = (
+            self.terms.add(Term::Input(Input::GlobalSize(axis))),
+            self.terms.add(Term::Input(Input::GlobalOffset(axis))),
+        );
         let local_size = match self.tree.function(self.kernel).required_group_size {
             Some(size) => self.terms.constant(size[usize::from(axis)].into()),
             None => self.terms.add(Term::Input(Input::LocalSize(axis))),
@@ -93,7 +117,9 @@ impl Interpreter<'_> {
         let tree = self.tree;
         if let Some((kind, coordinate)) = tree.unclamped_image_access(role, arguments, self.unclamped_samplers) {
             let (site, writes) = ((id, coordinate as u8), role == Role::WriteImage);
-            let (Value::Argument(image, 0), Some(lanes)) = (values[0], self.lanes(values[coordinate], tree.ty(arguments[coordinate]))) else {
+            let (Value::Argument(image, 0), Some(lanes)) =
+                (values[0], self.lanes(values[coordinate], tree.ty(arguments[coordinate])))
+            else {
                 self.demand(site, writes).is_lost = true;
                 return;
             };
@@ -105,7 +131,8 @@ impl Interpreter<'_> {
         for (index, &argument) in arguments.iter().enumerate() {
             let (ty, site) = (tree.ty(argument), (id, index as u8));
             let Some(target) = tree.types.pointee(ty) else { continue };
-            let element = PointerUse { bytes: tree.types.stride(target), align: tree.types.align(target), writes: index == 0 };
+            let element =
+                PointerUse { bytes: tree.types.stride(target), align: tree.types.align(target), writes: index == 0 };
             let mut integer = |position: usize| self.term(values[position], tree.ty(arguments[position]));
             let (distance, usage) = match role {
                 Role::Transfer { stride, .. } => {
@@ -114,7 +141,11 @@ impl Interpreter<'_> {
                 }
                 Role::AsyncCopy | Role::WaitEvents => {
                     let count = integer(if role == Role::AsyncCopy { 2 } else { 0 });
-                    let stride = if arguments.len() == 5 && target.space == crate::types::Space::Global { integer(3) } else { Terms::ONE };
+                    let stride = if arguments.len() == 5 && target.space == crate::types::Space::Global {
+                        integer(3)
+                    } else {
+                        Terms::ONE
+                    };
                     let last = self.terms.exact(BinaryOp::Sub, count, Terms::ONE);
                     let any_element = self.terms.add(Term::Between(Terms::ZERO, last));
                     (self.terms.exact(BinaryOp::Mul, any_element, stride), Some(element))

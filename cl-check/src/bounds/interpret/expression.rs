@@ -18,8 +18,16 @@ impl Interpreter<'_> {
             // The driver gets the name, and its value may differ from ours.
             ExprKind::Named => self.any(expr.ty),
             ExprKind::Literal | ExprKind::String | ExprKind::Error => self.constant(id),
-            ExprKind::Variable(variable) if !self.is_followed(variable) && expr.constant.is_known() => tree.variable(variable).init.map_or(Value::Poison, |init| self.expr(init)),
-            ExprKind::Variable(_) | ExprKind::Temporary(_) | ExprKind::Index(..) | ExprKind::Deref(_) | ExprKind::Member(..) | ExprKind::Swizzle(_) | ExprKind::Lane(..) => self.place(id, false),
+            ExprKind::Variable(variable) if !self.is_followed(variable) && expr.constant.is_known() => {
+                tree.variable(variable).init.map_or(Value::Poison, |init| self.expr(init))
+            }
+            ExprKind::Variable(_)
+            | ExprKind::Temporary(_)
+            | ExprKind::Index(..)
+            | ExprKind::Deref(_)
+            | ExprKind::Member(..)
+            | ExprKind::Swizzle(_)
+            | ExprKind::Lane(..) => self.place(id, false),
             ExprKind::AddressOf(place) | ExprKind::Decay(place) => self.address(place),
             ExprKind::Convert(operand) | ExprKind::Cast(operand) => {
                 let value = self.expr(operand);
@@ -28,7 +36,11 @@ impl Interpreter<'_> {
             ExprKind::Unary(op, operand) => self.unary(op, operand, expr.ty),
             ExprKind::Binary(op, left, right) if op.is_logical() && !expr.ty.is_vector() => {
                 let first = self.test(left);
-                let (if_true, if_false) = self.branch(first, |this| (op == BinaryOp::And).then(|| this.test(right)), |this| (op == BinaryOp::Or).then(|| this.test(right)));
+                let (if_true, if_false) = self.branch(
+                    first,
+                    |this| (op == BinaryOp::And).then(|| this.test(right)),
+                    |this| (op == BinaryOp::Or).then(|| this.test(right)),
+                );
                 Value::Integer(self.terms.exact(op, first, if_true.or(if_false).unwrap_or(Terms::POISON)))
             }
             ExprKind::Binary(op, left, right) => {
@@ -45,7 +57,10 @@ impl Interpreter<'_> {
                 self.update(op, place, right).1
             }
             ExprKind::Step { target, op, postfix } => {
-                let one = (Value::Integer(Terms::ONE), expr.ty.as_scalar().map_or(Type::INT, |scalar| Type::scalar(scalar.promoted())));
+                let one = (
+                    Value::Integer(Terms::ONE),
+                    expr.ty.as_scalar().map_or(Type::INT, |scalar| Type::scalar(scalar.promoted())),
+                );
                 let (old, new) = self.update(op, target, one);
                 if postfix { old } else { new }
             }
@@ -64,7 +79,11 @@ impl Interpreter<'_> {
                 if expr.ty.as_number().is_some_and(|number| number.0.is_float()) { Value::Other } else { result }
             }
             ExprKind::Builtin(builtin, arguments) => self.builtin(id, builtin, tree.list(arguments)),
-            ExprKind::Vector(parts) if expr.ty.as_number().is_some_and(|(scalar, lanes)| !scalar.is_float() && u32::from(lanes) == parts.len && lanes <= 4) => {
+            ExprKind::Vector(parts)
+                if expr.ty.as_number().is_some_and(|(scalar, lanes)| {
+                    !scalar.is_float() && u32::from(lanes) == parts.len && lanes <= 4
+                }) =>
+            {
                 let mut lanes = [Terms::POISON; 4];
                 lanes.iter_mut().zip(tree.list(parts)).for_each(|(lane, &part)| *lane = self.integer(part));
                 Value::Lanes(lanes)
@@ -111,7 +130,9 @@ impl Interpreter<'_> {
         let value = self.expr(operand);
         match (op, ty.as_integer()) {
             (UnaryOp::Plus, _) => value,
-            (UnaryOp::Negate, Some(_)) => self.binary(BinaryOp::Sub, (Value::Integer(Terms::ZERO), ty), (value, ty), ty),
+            (UnaryOp::Negate, Some(_)) => {
+                self.binary(BinaryOp::Sub, (Value::Integer(Terms::ZERO), ty), (value, ty), ty)
+            }
             (_, Some(scalar)) => {
                 let (all_ones, term) = (self.terms.constant(scalar.value(scalar.wrap(-1))), self.term(value, ty));
                 Value::Integer(self.terms.exact(BinaryOp::Sub, all_ones, term))
@@ -137,7 +158,9 @@ impl Interpreter<'_> {
                 Value::Integer(self.arithmetic(op, scalar, a, b))
             }
             Some((scalar, _)) => match (self.lanes(a, left), self.lanes(b, right)) {
-                (Some(a), Some(b)) if matches!(op, BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul) => Value::Lanes(std::array::from_fn(|lane| self.arithmetic(op, scalar, a[lane], b[lane]))),
+                (Some(a), Some(b)) if matches!(op, BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul) => {
+                    Value::Lanes(std::array::from_fn(|lane| self.arithmetic(op, scalar, a[lane], b[lane])))
+                }
                 _ => Value::Poison,
             },
             None if right.is_integer() && !op.gives_truth() => {
@@ -155,7 +178,11 @@ impl Interpreter<'_> {
             Value::Lanes(lanes) => Some(lanes),
             Value::Integer(term) => Some([term; 4]),
             Value::Argument(index, offset) => Some(std::array::from_fn(|lane| {
-                let part = if lane < usize::from(count) { self.argument(index, u64::from(offset) + lane as u64 * scalar.size(), Type::scalar(scalar)) } else { Value::Poison };
+                let part = if lane < usize::from(count) {
+                    self.argument(index, u64::from(offset) + lane as u64 * scalar.size(), Type::scalar(scalar))
+                } else {
+                    Value::Poison
+                };
                 self.term(part, Type::scalar(scalar))
             })),
             _ => None,
@@ -164,7 +191,9 @@ impl Interpreter<'_> {
 
     /// A pointer of type `ty`, moved by `distance` elements.
     pub(super) fn moved(&mut self, pointer: Value, ty: Type, op: BinaryOp, distance: TermId) -> Value {
-        let (Value::Pointer(object, offset), Some(target)) = (pointer, self.tree.types.pointee(ty)) else { return Value::Poison };
+        let (Value::Pointer(object, offset), Some(target)) = (pointer, self.tree.types.pointee(ty)) else {
+            return Value::Poison;
+        };
         let stride = self.terms.constant(self.tree.types.stride(target).into());
         let bytes = self.terms.exact(BinaryOp::Mul, distance, stride);
         Value::Pointer(object, self.terms.exact(op, offset, bytes))

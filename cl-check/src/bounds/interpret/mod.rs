@@ -97,7 +97,13 @@ struct Interpreter<'a> {
 const FUEL_PER_EXPRESSION: i64 = 60;
 const BASE_FUEL: i64 = 20_000;
 
-pub fn interpret(program: &crate::Program, kernel: FunctionId, functions: &[FunctionId], forks: &Forks, unclamped_samplers: bool) -> Findings {
+pub fn interpret(
+    program: &crate::Program,
+    kernel: FunctionId,
+    functions: &[FunctionId],
+    forks: &Forks,
+    unclamped_samplers: bool,
+) -> Findings {
     let tree = &program.tree;
     let size: usize = functions.iter().map(|&id| tree.function(id).exprs.len()).sum();
     let mut interpreter = Interpreter {
@@ -121,7 +127,8 @@ pub fn interpret(program: &crate::Program, kernel: FunctionId, functions: &[Func
         is_complete: tree.function(kernel).parameters.len() <= usize::from(u16::MAX),
     };
     let parameters = tree.function(kernel).parameters.iter().enumerate();
-    let arguments: Vec<Value> = parameters.map(|(index, &id)| interpreter.argument(index as u16, 0, tree.variable(id).ty)).collect();
+    let arguments: Vec<Value> =
+        parameters.map(|(index, &id)| interpreter.argument(index as u16, 0, tree.variable(id).ty)).collect();
     interpreter.call(kernel, &arguments);
     let Interpreter { terms, demands, together, is_complete, .. } = interpreter;
     Findings { ranges: terms.ranges, demands, together, is_complete }
@@ -133,7 +140,9 @@ impl Interpreter<'_> {
         match (self.tree.types.kind(ty), u16::try_from(offset)) {
             (Kind::Pointer(_), _) => Value::Pointer(Object::Argument(index), Terms::ZERO),
             (Kind::Number(scalar, _), _) if scalar.is_float() => Value::Other,
-            (Kind::Number(scalar, 1), Ok(offset)) => Value::Integer(self.terms.add(Term::Input(Input::Argument(index, offset, scalar)))),
+            (Kind::Number(scalar, 1), Ok(offset)) => {
+                Value::Integer(self.terms.add(Term::Input(Input::Argument(index, offset, scalar))))
+            }
             (_, Ok(offset)) => Value::Argument(index, offset),
             _ => Value::Other,
         }
@@ -158,8 +167,11 @@ impl Interpreter<'_> {
         let first = returned.next().map_or(Value::Poison, |first| first.1);
         // A later `return` was taken only if its path was, but its path may also cover an earlier one.
         let result = returned.fold(first, |earlier, (taken, value)| self.maybe(taken, value, earlier));
-        let falls_off_the_end = self.path.is_live && !self.tree.result_type(id).is_void() && function.body.is_some_and(|body| self.tree.can_complete(body));
-        (self.values, self.first_variable, self.trail, self.path, self.has_goto) = (outer_values, outer_first, outer_trail, outer_path, outer_has_goto);
+        let falls_off_the_end = self.path.is_live
+            && !self.tree.result_type(id).is_void()
+            && function.body.is_some_and(|body| self.tree.can_complete(body));
+        (self.values, self.first_variable, self.trail, self.path, self.has_goto) =
+            (outer_values, outer_first, outer_trail, outer_path, outer_has_goto);
         if falls_off_the_end || function.has_goto { Value::Poison } else { result }
     }
 
@@ -168,8 +180,12 @@ impl Interpreter<'_> {
     fn is_followed(&self, id: VarId) -> bool {
         let variable = self.tree.variable(id);
         // A `goto` may skip an initialiser too, so only parameters are left.
-        let is_safe_from_goto = !self.has_goto || !variable.reassigned && matches!(variable.storage, crate::tree::Storage::Parameter);
-        matches!(variable.ty.space, Space::Private) && variable.addresses_taken == 0 && is_safe_from_goto && id >= self.first_variable
+        let is_safe_from_goto =
+            !self.has_goto || !variable.reassigned && matches!(variable.storage, crate::tree::Storage::Parameter);
+        matches!(variable.ty.space, Space::Private)
+            && variable.addresses_taken == 0
+            && is_safe_from_goto
+            && id >= self.first_variable
     }
 
     fn get(&self, id: VarId) -> Value {
@@ -202,8 +218,12 @@ impl Interpreter<'_> {
         match (a, b) {
             _ if a == b => a,
             (Value::Integer(a), Value::Integer(b)) => Value::Integer(combine(&mut self.terms, a, b)),
-            (Value::Pointer(object, a), Value::Pointer(same, b)) if object == same => Value::Pointer(object, combine(&mut self.terms, a, b)),
-            (Value::Lanes(a), Value::Lanes(b)) => Value::Lanes(std::array::from_fn(|lane| combine(&mut self.terms, a[lane], b[lane]))),
+            (Value::Pointer(object, a), Value::Pointer(same, b)) if object == same => {
+                Value::Pointer(object, combine(&mut self.terms, a, b))
+            }
+            (Value::Lanes(a), Value::Lanes(b)) => {
+                Value::Lanes(std::array::from_fn(|lane| combine(&mut self.terms, a[lane], b[lane])))
+            }
             _ => Value::Poison,
         }
     }

@@ -23,7 +23,11 @@ impl Interpreter<'_> {
             StmtKind::Block(list) => tree.list(list).iter().for_each(|&item| self.statement(item)),
             StmtKind::If(condition, then, otherwise) => {
                 let test = self.test(condition);
-                self.branch(test, |this| this.statement(then), |this| otherwise.into_iter().for_each(|otherwise| this.statement(otherwise)));
+                self.branch(
+                    test,
+                    |this| this.statement(then),
+                    |this| otherwise.into_iter().for_each(|otherwise| this.statement(otherwise)),
+                );
             }
             StmtKind::Loop(parts) => self.repeat(&parts),
             StmtKind::Switch(subject, body) => self.switch(subject, body),
@@ -100,7 +104,12 @@ impl Interpreter<'_> {
     }
 
     /// Runs both sides of a branch, and joins what they leave.
-    pub(super) fn branch<T>(&mut self, test: TermId, yes: impl FnOnce(&mut Self) -> T, no: impl FnOnce(&mut Self) -> T) -> (T, T) {
+    pub(super) fn branch<T>(
+        &mut self,
+        test: TermId,
+        yes: impl FnOnce(&mut Self) -> T,
+        no: impl FnOnce(&mut Self) -> T,
+    ) -> (T, T) {
         let (yes, no) = (self.attempt(test, true, yes), self.attempt(test, false, no));
         if !yes.path.is_live || !no.path.is_live {
             let survivor = if yes.path.is_live { &yes } else { &no };
@@ -108,7 +117,9 @@ impl Interpreter<'_> {
             survivor.changes.iter().for_each(|&(variable, value)| self.set(variable, value));
             return (yes.result, no.result);
         }
-        let last = |changes: &[(VarId, Value)], variable| changes.binary_search_by_key(&variable, |change| change.0).ok().map(|index| changes[index].1);
+        let last = |changes: &[(VarId, Value)], variable| {
+            changes.binary_search_by_key(&variable, |change| change.0).ok().map(|index| changes[index].1)
+        };
         for &(variable, value) in &yes.changes {
             let merged = self.select(test, value, last(&no.changes, variable).unwrap_or(self.get(variable)));
             self.set(variable, merged);
@@ -128,7 +139,9 @@ impl Interpreter<'_> {
         }
         let (tree, before, start) = (self.tree, self.path, self.trail.len());
         let (first, last) = (tree.stmt(body).token, tree.stmt(body).last);
-        let inside = (subject + 1..tree.exprs.len() as ExprId).take_while(|&id| (first..=last).contains(&tree.expr(id).token)).count() as ExprId;
+        let inside = (subject + 1..tree.exprs.len() as ExprId)
+            .take_while(|&id| (first..=last).contains(&tree.expr(id).token))
+            .count() as ExprId;
         let assigned = self.assignments((subject + 1, subject + 1 + inside));
         assigned.iter().for_each(|assignment| self.set(assignment.0, Value::Poison));
         let forgotten = self.trail.len();
