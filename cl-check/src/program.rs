@@ -19,6 +19,9 @@ use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+/// The token at fault, and what it does.
+type Hazard = (TokenId, String);
+
 /// A checked program. It exists only inside [`check`], on a stack deep enough to walk it.
 pub struct Program<'a> {
     pub(crate) options: &'a Options,
@@ -28,7 +31,7 @@ pub struct Program<'a> {
     accepted: bool,
     analysis: OnceCell<Analysis>,
     /// For each function, what keeps its callers from a safe launch.
-    pub(crate) hazards: OnceCell<Vec<OnceCell<Option<(TokenId, String)>>>>,
+    pub(crate) hazards: OnceCell<Vec<OnceCell<Option<Hazard>>>>,
     pub(crate) unclamped_samplers: OnceCell<bool>,
     pub(crate) needs: OnceCell<Vec<Needs>>,
     pub(crate) macro_constants: OnceCell<BTreeMap<(TokenId, TokenId), (Scalar, Constant)>>,

@@ -112,9 +112,12 @@ impl Overload {
     }
 }
 
-/// The table's names by first letter, each with its family and whether it needs OpenCL C 2.0.
-fn index() -> &'static [Vec<(&'static str, &'static Family, bool)>; 32] {
-    static INDEX: OnceLock<[Vec<(&str, &Family, bool)>; 32]> = OnceLock::new();
+/// A name, its family, and whether it needs OpenCL C 2.0.
+type Entry = (&'static str, &'static Family, bool);
+
+/// The table's names by first letter.
+fn index() -> &'static [Vec<Entry>; 32] {
+    static INDEX: OnceLock<[Vec<Entry>; 32]> = OnceLock::new();
     INDEX.get_or_init(|| {
         let mut index = [const { Vec::new() }; 32];
         for (families, from_2_0) in [(table::FROM_1_2, false), (table::FROM_2_0, true), (table::SUB_GROUPS, false)] {

@@ -212,7 +212,7 @@ impl Parser<'_> {
         } else {
             0
         };
-        while !self.at_end() && !(self.symbol == sym::R_BRACE && braces == 0) {
+        while !self.at_end() && (self.symbol != sym::R_BRACE || braces != 0) {
             let symbol = self.symbol;
             self.advance();
             braces += step(symbol);

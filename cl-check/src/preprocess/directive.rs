@@ -121,10 +121,10 @@ impl Preprocessor<'_> {
             match self.name(*directive) {
                 "if" | "ifdef" | "ifndef" => depth += 1,
                 "endif" if depth > 0 => depth -= 1,
-                "elif" | "elifdef" | "elifndef" | "else" | "endif" if depth == 0 => {
-                    if self.next_branch(*directive, line) {
-                        return;
-                    }
+                "elif" | "elifdef" | "elifndef" | "else" | "endif"
+                    if depth == 0 && self.next_branch(*directive, line) =>
+                {
+                    return;
                 }
                 "include" if self.options.read_inactive_includes => self.read_inactive_include(line),
                 _ => {}
