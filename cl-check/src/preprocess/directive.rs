@@ -111,8 +111,8 @@ impl Preprocessor<'_> {
     /// Skips inactive text up to the branch that is active, or the `#endif`.
     fn skip_group(&mut self) {
         let shared = self.file.tokens.clone();
-        let (tokens, mut depth) = (&*shared, 0);
-        while !tokens[self.file.next].is_end() {
+        let (tokens, mut depth, mut active) = (&*shared, 0, false);
+        while !active && !tokens[self.file.next].is_end() {
             if tokens[self.file.next].symbol != sym::HASH || tokens[self.file.next].flags & LINE_START == 0 {
                 self.file.next += 1;
                 continue;
@@ -121,10 +121,8 @@ impl Preprocessor<'_> {
             match self.name(*directive) {
                 "if" | "ifdef" | "ifndef" => depth += 1,
                 "endif" if depth > 0 => depth -= 1,
-                "elif" | "elifdef" | "elifndef" | "else" | "endif"
-                    if depth == 0 && self.next_branch(*directive, line) =>
-                {
-                    return;
+                "elif" | "elifdef" | "elifndef" | "else" | "endif" if depth == 0 => {
+                    active = self.next_branch(*directive, line);
                 }
                 "include" if self.options.read_inactive_includes => self.read_inactive_include(line),
                 _ => {}
