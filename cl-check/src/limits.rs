@@ -18,6 +18,8 @@ pub const TREE_DEPTH: u32 = 16_000;
 pub const TYPE_DEPTH: u32 = 256;
 /// Bytes in one object.
 pub const OBJECT_BYTES: u64 = 1 << 48;
+/// Values that designators such as `[0 ... 9]` repeat.
+pub const REPEATED_VALUES: u64 = 1_000_000;
 /// Errors reported before the checker stops, and warnings before it falls silent.
 pub const DIAGNOSTICS: usize = 100;
 /// Address space reserved for the checker's stack: enough for `TREE_DEPTH` without optimisation.

@@ -330,8 +330,6 @@ pub struct Enumerator {
     pub name: Symbol,
     pub value: i64,
     pub ty: Type,
-    /// The first token of the `enum` that defines it.
-    pub enumeration: TokenId,
 }
 
 pub struct Tree {
@@ -442,6 +440,21 @@ impl Tree {
     pub fn unconverted(&self, mut id: ExprId) -> ExprId {
         while let ExprKind::Convert(inner) = self.expr(id).kind {
             id = inner;
+        }
+        id
+    }
+
+    /// The expression under a few conversions, and variables that never change.
+    pub fn underlying(&self, mut id: ExprId) -> ExprId {
+        for _ in 0..16 {
+            id = match self.expr(id).kind {
+                ExprKind::Convert(inner) | ExprKind::Cast(inner) => inner,
+                ExprKind::Variable(variable) => match *self.variable(variable) {
+                    Variable { init: Some(init), reassigned: false, addresses_taken: 0, .. } => init,
+                    _ => break,
+                },
+                _ => break,
+            };
         }
         id
     }

@@ -204,11 +204,19 @@ impl Graph<'_> {
         let is_private =
             |ty| tree.types.pointee(ty).is_some_and(|target| matches!(target.space, Space::Private | Space::Generic));
         let holders = function.variables.clone().filter(|&variable| is_private(tree.variable(variable).ty));
-        let mut holders = holders
+        let mut holders: Vec<_> = holders
             .map(|variable| (variable, tree.variable(variable).nesting))
-            .chain(is_private(tree.result_type(id)).then_some((self.result(id), 0)));
-        holders.find_map(|(holder, nesting)| {
-            let (mut pending, mut seen) = (vec![holder], std::collections::BTreeSet::new());
+            .chain(is_private(tree.result_type(id)).then_some((self.result(id), 0)))
+            .collect();
+        let addressed =
+            function.variables.clone().map(|id| tree.variable(id)).filter(|target| target.addresses_taken > 0);
+        let deepest = addressed.map(|target| target.nesting).max()?;
+        holders.retain(|holder| holder.1 < deepest);
+        // What is safe in a longer-lived holder is safe in a shorter-lived one, so no node needs a second visit.
+        holders.sort_by_key(|holder| holder.1);
+        let mut seen = std::collections::BTreeSet::new();
+        holders.into_iter().find_map(|(holder, nesting)| {
+            let mut pending = vec![holder];
             while let Some(node) = pending.pop() {
                 for &origin in &self.inflows[node as usize] {
                     match origin {

@@ -6,6 +6,7 @@
 use crate::builtins::Role;
 use crate::tree::{BinaryOp, ExprId, ExprKind, FunctionId, Loop, StmtId, StmtKind, Tree, UnaryOp, VarId};
 use crate::types::Space;
+use std::collections::BTreeMap;
 
 /// What a value, or the choice of a path, depends on.
 pub type Mask = u32;
@@ -21,8 +22,10 @@ pub const SELECTS: Mask = 8;
 pub const MAY_VARY: Mask = ID | DATA | UNKNOWN;
 const FIRST_PARAMETER: u32 = 4;
 const OWN: Mask = (1 << FIRST_PARAMETER) - 1;
-/// Loops deeper than this no longer forget a variable's past, so that they need fewer passes.
+/// Loops deeper than this no longer forget a variable's past, and those inside them share their passes.
 const PRECISE_LOOP_DEPTH: u32 = 4;
+/// After this many passes over a loop, each variable that it assigns depends on what any of them does.
+const PRECISE_PASSES: u32 = 8;
 
 /// Parameters beyond the last bit share it.
 fn parameter_bit(index: usize) -> Mask {
@@ -103,6 +106,9 @@ pub fn analyze(tree: &Tree) -> Uniformity {
         variables: vec![0; tree.variables.len()].into(),
         trail: Vec::new(),
         group_dimensions: 0,
+        exits: BTreeMap::new(),
+        shared_pass: 0,
+        unsettled: false,
         summary: Summary::default(),
         state: State::default(),
     };
@@ -153,8 +159,8 @@ struct State {
     /// The conditions inside the innermost loop or `switch`, and inside the innermost loop.
     inside_breakable: Control,
     inside_loop: Control,
-    /// Where the innermost `switch` starts in the trail.
-    switch_start: usize,
+    /// Where the innermost `switch`'s current case starts in the trail.
+    case_start: usize,
     loop_depth: u32,
     saw_loop: bool,
     /// An assignment adds to what the variable depends on, and never replaces it.
@@ -169,6 +175,11 @@ struct Walk<'a> {
     trail: Vec<(VarId, Mask)>,
     /// The dimensions in which the function asks for a local id.
     group_dimensions: u8,
+    /// What made work-items leave each deep loop in earlier passes, by its body.
+    exits: BTreeMap<StmtId, Control>,
+    /// The number of the pass that deep loops share, and whether one of them needs another.
+    shared_pass: u32,
+    unsettled: bool,
     summary: Summary,
     state: State,
 }
@@ -233,6 +244,7 @@ impl Walk<'_> {
         changed.sort_by_key(|entry| entry.0);
         changed.dedup_by_key(|entry| entry.0);
         self.trail.extend(changed);
+        self.state.case_start = self.state.case_start.min(start);
     }
 
     fn test(&mut self, condition: ExprId) -> Control {
@@ -241,6 +253,13 @@ impl Walk<'_> {
             mask |= SELECTS;
         }
         Control { mask, cause: Some(condition) }
+    }
+
+    /// Whether it is `get_local_size(..) == 1`, under which a work-item may have no other to differ from.
+    fn tests_for_group_of_one(&self, condition: ExprId) -> bool {
+        let tree = self.tree;
+        matches!(tree.expr(condition).kind, ExprKind::Binary(BinaryOp::Eq, size, one)
+        if tree.integer(one) == Some(1) && matches!(tree.builtin_call(tree.underlying(size)), Some((Role::LocalSize, _))))
     }
 
     /// Walks a region that runs only where `control` lets it.
@@ -274,14 +293,19 @@ impl Walk<'_> {
             StmtKind::Switch(subject, body) => {
                 let (control, outer) = (self.test(subject), self.state);
                 self.under(control, |this| {
-                    (this.state.switch_start, this.state.inside_breakable) = (this.trail.len(), Control::default());
+                    let start = this.trail.len();
+                    (this.state.case_start, this.state.inside_breakable) = (start, Control::default());
                     this.statement(body);
-                    this.join(this.state.switch_start, this.state.broke.mask);
+                    this.join(start, this.state.broke.mask);
                 });
-                (self.state.switch_start, self.state.broke) = (outer.switch_start, outer.broke);
+                (self.state.case_start, self.state.broke) = (outer.case_start, outer.broke);
             }
             StmtKind::Case(_, inner) => {
-                self.join(self.state.switch_start.min(self.trail.len()), 0);
+                // The trail is left in order: a case may stand inside a region that is still open.
+                for &(variable, old) in self.trail.get(self.state.case_start..).unwrap_or_default() {
+                    self.variables[variable as usize] |= old;
+                }
+                self.state.case_start = self.trail.len();
                 self.statement(inner);
             }
             StmtKind::Label(_, inner) => self.statement(inner),
@@ -319,7 +343,15 @@ impl Walk<'_> {
         self.state.accumulates |= self.state.loop_depth > PRECISE_LOOP_DEPTH;
         self.state.saw_loop = false;
         (self.state.inside_breakable, self.state.inside_loop, self.state.broke) = Default::default();
-        loop {
+        if self.state.accumulates {
+            self.state.broke = self.exits.get(&parts.body).copied().unwrap_or_default();
+        }
+        let shares_passes = self.state.loop_depth > PRECISE_LOOP_DEPTH + 1;
+        for own_pass in 1.. {
+            if !shares_passes {
+                (self.shared_pass, self.unsettled) = (own_pass, false);
+            }
+            let pass = self.shared_pass;
             self.summary.events.truncate(first_event);
             let (left_before, pass_start) = (self.state.broke.mask | self.state.returned.mask, self.trail.len());
             self.state.continued = Control::default();
@@ -338,9 +370,17 @@ impl Walk<'_> {
                 && self.summary.events[first_event..]
                     .iter()
                     .any(|event| !matches!(event.kind, EventKind::Read | EventKind::Write { .. }));
-            if !self.join_pass(pass_start, parts) && !left_late {
+            self.unsettled |= self.join_pass(pass_start, parts) || left_late;
+            if self.unsettled && pass >= PRECISE_PASSES {
+                let all = self.trail[start..].iter().fold(0, |all, entry| all | self.variables[entry.0 as usize]);
+                self.join(start, all);
+            }
+            if shares_passes || !self.unsettled {
                 break;
             }
+        }
+        if self.state.accumulates {
+            self.exits.insert(parts.body, self.state.broke);
         }
         if !self.state.saw_loop {
             self.summary.events.extend_from_within(first_event..);
@@ -464,7 +504,11 @@ impl Walk<'_> {
             ExprKind::Step { target, .. } => self.update(target, 0),
             ExprKind::Conditional(condition, yes, no) => {
                 let control = self.test(condition);
-                control.mask | self.under(control, |this| this.expr(yes)) | self.under(control, |this| this.expr(no))
+                let mut first = self.under(control, |this| this.expr(yes));
+                if first & MAY_VARY != 0 && self.tests_for_group_of_one(condition) {
+                    first = first & !MAY_VARY | UNKNOWN;
+                }
+                control.mask | first | self.under(control, |this| this.expr(no))
             }
             ExprKind::Call(callee, arguments) => {
                 let arguments: Vec<Mask> = tree.list(arguments).iter().map(|&argument| self.expr(argument)).collect();

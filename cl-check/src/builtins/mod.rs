@@ -1,5 +1,7 @@
 //! The builtin functions. A name's overloads are expanded when a program first calls it.
 
+#[cfg(test)]
+mod against_clang;
 mod computed;
 pub mod constants;
 mod pattern;
@@ -131,9 +133,10 @@ fn index() -> &'static [Vec<Entry>; 32] {
     })
 }
 
+/// A later version's entry replaces an earlier one's.
 fn family(name: &str, standard: Standard) -> Option<&'static Family> {
-    let entry = index()[*name.as_bytes().first()? as usize % 32].iter().find(|entry| entry.0 == name)?;
-    (!entry.2 || standard != Standard::Cl12).then_some(entry.1)
+    let mut entries = index()[*name.as_bytes().first()? as usize % 32].iter();
+    entries.rfind(|entry| entry.0 == name && (!entry.2 || standard != Standard::Cl12)).map(|entry| entry.1)
 }
 
 /// The role and overloads of the builtin `name`. Those that are checked by rule have no overloads.

@@ -105,10 +105,22 @@ pub const FROM_2_0: &[Family] = &[
     family(LinearId, "get_global_linear_id get_local_linear_id", &["size_t()"]),
     family(Barrier, "work_group_barrier", &["void(uint)", "void(uint,uint)"]),
     family(Fence, "atomic_work_item_fence", &["void(uint,uint,uint)"]),
-    family(SpaceQuery, "get_fence", &["uint(wk*void)"]),
-    family(Pure, "ctz", &["T(T) Z"]),
+    family(SpaceQuery, "get_fence", &["uint(w*void)", "uint(wk*void)"]),
+    family(Pure, "ctz bit_reverse", &["T(T) Z"]),
+    family(Pure, "bitfield_insert", &["T(T,T,uint,uint) Z"]),
+    family(Pure, "bitfield_extract_signed", &["I(T,uint,uint) Z"]),
+    family(Pure, "bitfield_extract_unsigned", &["U(T,uint,uint) Z"]),
+    family(Pure, "dot", &["S(T,T) F g", "uint(uchar4,uchar4)", "int(char4,char4)", "int(char4,uchar4)", "int(uchar4,char4)"]),
+    family(Pure, "dot_acc_sat",
+        &["uint(uchar4,uchar4,uint)", "int(char4,char4,int)", "int(char4,uchar4,int)", "int(uchar4,char4,int)"]),
+    family(Pure, "dot_4x8packed_uu_uint", &["uint(uint,uint)"]),
+    family(Pure, "dot_4x8packed_ss_int dot_4x8packed_su_int dot_4x8packed_us_int", &["int(uint,uint)"]),
+    family(Pure, "dot_acc_sat_4x8packed_uu_uint", &["uint(uint,uint,uint)"]),
+    family(Pure, "dot_acc_sat_4x8packed_ss_int dot_acc_sat_4x8packed_su_int dot_acc_sat_4x8packed_us_int",
+        &["int(uint,uint,int)"]),
 
-    family(Atomic, "atomic_init atomic_store", &["void(wv*A,T) iIlLhfd 1"]),
+    family(Atomic, "atomic_init", &["void(wv*A,T) iIlLfd 1"]),
+    family(Atomic, "atomic_store", &["void(wv*A,T) iIlLhfd 1"]),
     family(Atomic, "atomic_store_explicit", &["void(wv*A,T,uint) iIlLhfd 1", "void(wv*A,T,uint,uint) iIlLhfd 1"]),
     family(AtomicLoad, "atomic_load", &["T(wv*A) iIlLhfd 1"]),
     family(AtomicLoad, "atomic_load_explicit", &["T(wv*A,uint) iIlLhfd 1", "T(wv*A,uint,uint) iIlLhfd 1"]),
@@ -144,10 +156,34 @@ pub const SUB_GROUPS: &[Family] = &[
     family(SubGroup, "sub_group_broadcast sub_group_non_uniform_broadcast", &["T(T,uint) *"]),
     family(SubGroup, "sub_group_reduce_add sub_group_reduce_min sub_group_reduce_max sub_group_scan_exclusive_add \
         sub_group_scan_exclusive_min sub_group_scan_exclusive_max sub_group_scan_inclusive_add sub_group_scan_inclusive_min \
-        sub_group_scan_inclusive_max sub_group_broadcast_first sub_group_non_uniform_reduce_add \
-        sub_group_non_uniform_reduce_mul sub_group_non_uniform_reduce_min sub_group_non_uniform_reduce_max", &["T(T) * 1"]),
+        sub_group_scan_inclusive_max sub_group_broadcast_first", &["T(T) * 1"]),
     family(SubGroup, "sub_group_shuffle sub_group_shuffle_xor sub_group_shuffle_up sub_group_shuffle_down", &["T(T,uint) * 1"]),
     family(SubGroup, "sub_group_elect", &["int()"]),
+    family(SubGroup, "sub_group_non_uniform_reduce_add sub_group_non_uniform_reduce_mul \
+        sub_group_non_uniform_reduce_min sub_group_non_uniform_reduce_max \
+        sub_group_non_uniform_scan_inclusive_add sub_group_non_uniform_scan_inclusive_mul \
+        sub_group_non_uniform_scan_inclusive_min sub_group_non_uniform_scan_inclusive_max \
+        sub_group_non_uniform_scan_exclusive_add sub_group_non_uniform_scan_exclusive_mul \
+        sub_group_non_uniform_scan_exclusive_min sub_group_non_uniform_scan_exclusive_max", &["T(T) * 1"]),
+    family(SubGroup, "sub_group_non_uniform_reduce_and sub_group_non_uniform_reduce_or \
+        sub_group_non_uniform_reduce_xor sub_group_non_uniform_scan_inclusive_and \
+        sub_group_non_uniform_scan_inclusive_or sub_group_non_uniform_scan_inclusive_xor \
+        sub_group_non_uniform_scan_exclusive_and sub_group_non_uniform_scan_exclusive_or \
+        sub_group_non_uniform_scan_exclusive_xor", &["T(T) Z 1"]),
+    family(SubGroup, "sub_group_non_uniform_reduce_logical_and sub_group_non_uniform_reduce_logical_or \
+        sub_group_non_uniform_reduce_logical_xor sub_group_non_uniform_scan_inclusive_logical_and \
+        sub_group_non_uniform_scan_inclusive_logical_or sub_group_non_uniform_scan_inclusive_logical_xor \
+        sub_group_non_uniform_scan_exclusive_logical_and sub_group_non_uniform_scan_exclusive_logical_or \
+        sub_group_non_uniform_scan_exclusive_logical_xor", &["int(int)"]),
+    family(SubGroup, "sub_group_clustered_reduce_add sub_group_clustered_reduce_mul sub_group_clustered_reduce_min \
+        sub_group_clustered_reduce_max", &["T(T,uint) * 1"]),
+    family(SubGroup, "sub_group_clustered_reduce_and sub_group_clustered_reduce_or sub_group_clustered_reduce_xor", &["T(T,uint) Z 1"]),
+    family(SubGroup, "sub_group_clustered_reduce_logical_and sub_group_clustered_reduce_logical_or \
+        sub_group_clustered_reduce_logical_xor", &["int(int,uint)"]),
+    family(SubGroup, "sub_group_rotate", &["T(T,int) * 1"]),
+    family(SubGroup, "sub_group_clustered_rotate", &["T(T,int,uint) * 1"]),
+    family(SubGroupQuery, "get_sub_group_eq_mask get_sub_group_ge_mask get_sub_group_gt_mask get_sub_group_le_mask \
+        get_sub_group_lt_mask", &["uint4()"]),
     family(SubGroup, "sub_group_non_uniform_all_equal", &["int(T) * 1"]),
     family(SubGroup, "sub_group_ballot", &["uint4(int)"]),
     family(SubGroup, "sub_group_inverse_ballot", &["int(uint4)"]),
@@ -163,4 +199,6 @@ pub const COMPUTED_NAMES: &str = "printf shuffle shuffle2 read_imagef read_image
 
 /// Parts of OpenCL C 2.0 that are refused by name.
 pub const UNSUPPORTED: &str = "read_pipe write_pipe reserve_read_pipe reserve_write_pipe commit_read_pipe commit_write_pipe \
-    reserve_id_t enqueue_kernel enqueue_marker get_default_queue queue_t ndrange_t ndrange_1D ndrange_2D ndrange_3D clk_event_t";
+    reserve_id_t enqueue_kernel enqueue_marker get_default_queue queue_t ndrange_t ndrange_1D ndrange_2D ndrange_3D clk_event_t \
+    capture_event_profiling_info create_user_event is_valid_event is_valid_reserve_id release_event retain_event \
+    set_user_event_status get_pipe_num_packets get_pipe_max_packets";

@@ -10,6 +10,8 @@ use crate::text::token::{Expansion, SPACED, Token, TokenId};
 
 /// Macro expansions shown under one diagnostic.
 const EXPANSION_NOTES: usize = 4;
+/// Errors at places that have one already, as inside one large macro, before the checker stops.
+const REPEATED_ERRORS: usize = 500;
 
 /// The text of a program, with what is needed to say where a token came from.
 pub struct Text {
@@ -75,6 +77,7 @@ impl Text {
 pub struct Report {
     diagnostics: Vec<Diagnostic>,
     pub errors: usize,
+    repeated_errors: usize,
     /// Set when going on would only give noise, or exceed a limit.
     pub stopped: bool,
     /// The token that the next diagnostic is about, by which they are sorted.
@@ -95,7 +98,16 @@ impl Report {
             notes: Vec::new(),
         };
         let levels = Lint::ALL.iter().map(|&lint| options.level(lint)).collect();
-        Self { diagnostics: Vec::new(), errors: 0, stopped: false, cursor: 0, order: Vec::new(), levels, discarded }
+        Self {
+            diagnostics: Vec::new(),
+            errors: 0,
+            repeated_errors: 0,
+            stopped: false,
+            cursor: 0,
+            order: Vec::new(),
+            levels,
+            discarded,
+        }
     }
 
     /// The diagnostics of all passes, in the order of the source.
@@ -131,6 +143,8 @@ impl Report {
                 && old.location.file == location.file
         };
         if self.diagnostics.iter().any(repeats) {
+            self.repeated_errors += usize::from(severity == Severity::Error);
+            self.stopped = self.repeated_errors > REPEATED_ERRORS;
             return self.discard();
         }
         let mut diagnostic = Diagnostic { severity, lint, message, location, notes: Vec::new() };

@@ -88,27 +88,9 @@ impl Linter<'_> {
         }
     }
 
-    /// The expression with conversions stripped, and variables that never change replaced by their initialisers.
-    fn underlying(&self, id: ExprId) -> ExprId {
-        match self.tree.expr(id).kind {
-            ExprKind::Convert(inner) | ExprKind::Cast(inner) => self.underlying(inner),
-            ExprKind::Variable(variable) => match self.tree.variable(variable) {
-                crate::tree::Variable { init: Some(init), reassigned: false, addresses_taken: 0, .. }
-                    if *init < id
-                        && self.tree.expr(*init).height < 50
-                        && self.tree.expr(*init).last < self.tree.expr(id).first =>
-                {
-                    self.underlying(*init)
-                }
-                _ => id,
-            },
-            _ => id,
-        }
-    }
-
     /// The dimension, if the index is just `get_local_id(dimension)`.
     fn own_index(&self, index: ExprId) -> Option<i64> {
-        match self.tree.builtin_call(self.underlying(index))? {
+        match self.tree.builtin_call(self.tree.underlying(index))? {
             (crate::builtins::Role::LocalId, [dimension]) => self.tree.integer(*dimension),
             _ => None,
         }
@@ -117,7 +99,7 @@ impl Linter<'_> {
     /// Whether an index, unlike `own`, names another work-item's element.
     fn is_anothers(&self, function: FunctionId, index: ExprId, own: i64) -> bool {
         let is_uniform = |id| self.program.analysis().uniformity.of(function, id) & MAY_VARY == 0;
-        match self.tree.expr(self.underlying(index)).kind {
+        match self.tree.expr(self.tree.underlying(index)).kind {
             ExprKind::Binary(BinaryOp::Add | BinaryOp::Sub | BinaryOp::BitXor, a, b)
                 if self.own_index(a) == Some(own) =>
             {
@@ -132,7 +114,10 @@ impl Linter<'_> {
 
     /// Whether the index is `id + s` under the condition `id < s`, where nobody writes in the same step of a reduction.
     fn is_in_upper_half(&self, index: ExprId, condition: Option<ExprId>) -> bool {
-        match (self.tree.expr(self.underlying(index)).kind, condition.map(|condition| self.tree.expr(condition).kind)) {
+        match (
+            self.tree.expr(self.tree.underlying(index)).kind,
+            condition.map(|condition| self.tree.expr(condition).kind),
+        ) {
             (ExprKind::Binary(BinaryOp::Add, a, b), Some(ExprKind::Binary(BinaryOp::Lt, _, bound))) => {
                 [a, b].iter().any(|&part| self.program.quote(part) == self.program.quote(bound))
             }

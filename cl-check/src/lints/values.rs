@@ -5,15 +5,16 @@ use crate::builtins::Role;
 use crate::text::symbol::sym;
 use crate::tree::{BinaryOp, ExprId, ExprKind, FunctionId, StmtKind};
 use crate::types::{Kind, Scalar};
+use std::cell::OnceCell;
 
 impl Linter<'_> {
     pub(super) fn values(&mut self, id: FunctionId) {
         let (tree, function) = (self.tree, self.tree.function(id));
-        let mut next = function.exprs.start;
+        let (mut next, dead) = (function.exprs.start, OnceCell::new());
         while next < function.exprs.end {
             match tree.expr(next).kind {
                 ExprKind::Index(pointer, index) if tree.integer(index).is_some() => {
-                    self.constant_index(id, next, pointer, index)
+                    self.constant_index(id, next, pointer, index, &dead)
                 }
                 ExprKind::Binary(op, left, right) if op.is_comparison() => {
                     self.unsigned_comparison(next, op, left, right)
@@ -50,7 +51,14 @@ impl Linter<'_> {
         }
     }
 
-    fn constant_index(&mut self, function: FunctionId, id: ExprId, pointer: ExprId, index: ExprId) {
+    fn constant_index(
+        &mut self,
+        function: FunctionId,
+        id: ExprId,
+        pointer: ExprId,
+        index: ExprId,
+        dead: &OnceCell<Vec<bool>>,
+    ) {
         let tree = self.tree;
         let (ExprKind::Decay(array), Some(value)) = (tree.expr(pointer).kind, tree.integer(index)) else { return };
         let Kind::Array(_, Some(length)) = tree.types.kind(tree.ty(array)) else { return };
@@ -59,7 +67,8 @@ impl Linter<'_> {
         let is_open_ended = length <= 1 && matches!(tree.expr(array).kind, ExprKind::Member(..));
         if (value < 0 || value as u64 >= length + u64::from(only_addressed))
             && !is_open_ended
-            && !self.is_behind_constant_test(function, id)
+            && !dead.get_or_init(|| self.dead_tokens(function))
+                [(tree.expr(id).token - tree.function(function).tokens.start) as usize]
         {
             let message = format!(
                 "index {value} is out of range: `{}` has {}",
@@ -70,26 +79,38 @@ impl Linter<'_> {
         }
     }
 
-    /// Whether the expression lies in a branch that a constant condition rules out, as in `if (N > 3) a[3]`.
-    fn is_behind_constant_test(&self, function: FunctionId, id: ExprId) -> bool {
-        let (tree, token) = (self.tree, self.tree.expr(id).token);
+    /// For each token of the function, whether a constant condition rules it out, as in `if (N > 3) a[3]`.
+    fn dead_tokens(&self, id: FunctionId) -> Vec<bool> {
+        let (tree, function) = (self.tree, self.tree.function(id));
         let truth = |condition| tree.expr(condition).constant.truth();
-        let in_expr = |branch| (tree.expr(branch).first..=tree.expr(branch).last).contains(&token);
-        let in_stmt = |branch| (tree.stmt(branch).token..=tree.stmt(branch).last).contains(&token);
-        tree.function(function).stmts.clone().any(|statement| match tree.stmt(statement).kind {
+        let statements = function.stmts.clone().filter_map(|statement| match tree.stmt(statement).kind {
             StmtKind::If(condition, then, otherwise) => {
-                truth(condition).and_then(|holds| if holds { otherwise } else { Some(then) }).is_some_and(in_stmt)
+                if truth(condition)? {
+                    otherwise
+                } else {
+                    Some(then)
+                }
             }
-            _ => false,
-        }) || (id..tree.function(function).exprs.end).any(|outer| match tree.expr(outer).kind {
-            ExprKind::Conditional(condition, yes, no) => {
-                truth(condition).is_some_and(|holds| in_expr(if holds { no } else { yes }))
-            }
-            ExprKind::Binary(op, left, right) => {
-                op.is_logical() && truth(left) == Some(op == BinaryOp::Or) && in_expr(right)
-            }
-            _ => false,
-        })
+            _ => None,
+        });
+        let operands = function.exprs.clone().filter_map(|outer| match tree.expr(outer).kind {
+            ExprKind::Conditional(condition, yes, no) => Some(if truth(condition)? { no } else { yes }),
+            ExprKind::Binary(op, left, right) if op.is_logical() && truth(left)? == (op == BinaryOp::Or) => Some(right),
+            _ => None,
+        });
+        let statements = statements.map(|branch| (tree.stmt(branch).token, tree.stmt(branch).last));
+        let mut ends = vec![0; function.tokens.len()];
+        for (first, last) in statements.chain(operands.map(|branch| (tree.expr(branch).first, tree.expr(branch).last)))
+        {
+            let end = &mut ends[(first - function.tokens.start) as usize];
+            *end = (last + 1).max(*end);
+        }
+        let mut dead_until = 0;
+        let is_dead = |(token, end): (u32, u32)| {
+            dead_until = dead_until.max(end);
+            token < dead_until
+        };
+        function.tokens.clone().zip(ends).map(is_dead).collect()
     }
 
     /// The unsigned operand of `value op 0` or its mirror image, written out by the user.

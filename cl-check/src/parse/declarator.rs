@@ -4,6 +4,7 @@ use super::specifier::Specifiers;
 use super::{Attributes, Parsed, Parser, Stop};
 use crate::limits;
 use crate::sema::Declared;
+use crate::sema::scope::Meaning;
 use crate::text::symbol::{is_keyword, sym};
 use crate::text::token::TokenId;
 use crate::tree::VarId;
@@ -120,7 +121,10 @@ impl Parser<'_> {
 
     fn missing_name(&mut self) -> Parsed<()> {
         let token = self.token();
-        if token.expansion == 0 || self.symbol == sym::SEMI {
+        if self.symbol == sym::CARET {
+            self.sema.error(self.at, "blocks are not supported");
+            return Err(Stop);
+        } else if token.expansion == 0 || self.symbol == sym::SEMI {
             return self.expected("a name");
         }
         let name = self.sema.text.sources.text(self.sema.text.span(token, token)).to_owned();
@@ -158,7 +162,10 @@ impl Parser<'_> {
     // parameters: 'void' | [parameter (',' parameter)*] [',' '...']
     fn function_layer(&mut self) -> Parsed<Layer> {
         let open = self.advance();
-        if self.symbol == sym::VOID && self.peek(1) == sym::R_PAREN {
+        let names_void = |meaning| matches!(meaning, Meaning::Typedef(ty) if ty.is_void());
+        if self.peek(1) == sym::R_PAREN
+            && (self.symbol == sym::VOID || self.at_name() && names_void(self.sema.lookup(self.symbol)))
+        {
             self.advance();
         }
         let (mut parameters, mut variadic) = (Vec::new(), false);
@@ -190,10 +197,15 @@ impl Parser<'_> {
 
     /// A parameter or field of an enum type brings in all of that enum's constants.
     pub(super) fn note_enumeration_use(&mut self, specifiers: &Specifiers, token: TokenId) {
-        let Some(enumeration) = specifiers.enumeration else { return };
-        let tree = &mut self.sema.tree;
-        let members = tree.enumerators.iter().enumerate().filter(|(_, constant)| constant.enumeration == enumeration);
-        tree.enumerator_uses.extend(members.map(|(index, _)| (token, index as u32)));
+        let Some(members) = specifiers.enumeration.and_then(|enumeration| self.enumerations.get(&enumeration)) else {
+            return;
+        };
+        let uses = &mut self.sema.tree.enumerator_uses;
+        uses.extend(members.clone().map(|index| (token, index)));
+        if uses.len() > limits::TOKENS {
+            self.sema
+                .fatal(token, format!("enum constants are brought in more often than the limit of {}", limits::TOKENS));
+        }
     }
 
     /// The type that `layer` makes of the declared type so far.

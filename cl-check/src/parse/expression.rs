@@ -83,6 +83,7 @@ impl Parser<'_> {
                 })
             }
             sym::SIZEOF | sym::VEC_STEP | sym::ALIGNOF => self.nested(Self::measure),
+            sym::OFFSETOF => self.nested(Self::offset_of),
             sym::L_PAREN if self.at_parenthesized_type() => self.nested(Self::cast),
             _ => match self.primary() {
                 Ok(operand) if matches!(self.symbol, sym::L_PAREN | sym::L_BRACKET | sym::DOT..=sym::MINUS_MINUS) => {
@@ -120,13 +121,50 @@ impl Parser<'_> {
     fn measure(&mut self) -> Parsed<ExprId> {
         let (keyword, token) = (self.symbol, self.advance());
         let ty = if self.symbol == sym::L_PAREN && self.at_parenthesized_type() {
-            self.parenthesized_type()?
+            let mut ty = self.parenthesized_type()?;
+            if self.symbol == sym::L_BRACE {
+                self.unevaluated(|this| this.initializer(&mut ty))?;
+            }
+            ty
         } else {
             let operand = self.unevaluated(Self::unary)?;
             self.sema.tree.ty(operand)
         };
         let id = self.sema.measure(keyword, ty, token);
         Ok(self.extend(id))
+    }
+
+    // offset-of: '__builtin_offsetof' '(' type-name ',' name ('.' name | '[' constant ']')* ')'
+    fn offset_of(&mut self) -> Parsed<ExprId> {
+        let (token, open) = (self.advance(), self.expect(sym::L_PAREN)?);
+        let (mut ty, mut offset) = (self.type_name()?, 0u64);
+        self.expect(sym::COMMA)?;
+        loop {
+            let Some(path) = self.sema.field_path(ty, self.symbol).filter(|_| self.at_name()) else {
+                return if ty.is_error() {
+                    Err(Stop)
+                } else {
+                    self.expected(&format!("a field of `{}`", self.sema.spell(ty)))
+                };
+            };
+            self.advance();
+            for index in path {
+                let field = &self.sema.tree.types.record(ty).ok_or(Stop)?.fields[index as usize];
+                (ty, offset) = (field.ty, offset.wrapping_add(field.offset));
+            }
+            while let Some(element) = self.sema.tree.types.element(ty)
+                && self.eat(sym::L_BRACKET)
+            {
+                let index = self.constant("the index")?.unwrap_or(0) as u64;
+                self.expect(sym::R_BRACKET)?;
+                (ty, offset) = (element, offset.wrapping_add(index.wrapping_mul(self.sema.tree.types.stride(element))));
+            }
+            if !self.eat(sym::DOT) {
+                self.close(sym::R_PAREN, open)?;
+                let id = self.sema.integer(offset as i64, Type::SIZE, token);
+                return Ok(self.extend(id));
+            }
+        }
     }
 
     /// Makes the expression reach up to the token just read.

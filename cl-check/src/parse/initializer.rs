@@ -1,12 +1,14 @@
 //! Initialisers, with C's designators and elided braces.
 
 use super::{Parsed, Parser, Stop};
+use crate::limits;
 use crate::lints::Lint;
 use crate::sema::Purpose;
 use crate::text::symbol::sym;
 use crate::text::token::TokenId;
 use crate::tree::{Constant, ExprId, ExprKind, Initializer, List};
 use crate::types::{Kind, Scalar, Type};
+use std::ops::Range;
 
 /// An array or record that is being filled, and the index of its next part.
 #[derive(Clone, Copy)]
@@ -131,11 +133,15 @@ impl Parser<'_> {
         let (open, own) = (self.advance(), filling.levels.len());
         filling.levels.push(Level { ty, next: 0 });
         while self.symbol != sym::R_BRACE {
+            let (first_entry, mut ranges) = (filling.entries.len(), Vec::new());
             if matches!(self.symbol, sym::DOT | sym::L_BRACKET) {
                 filling.levels.truncate(own + 1);
-                self.designators(filling)?;
+                self.designators(filling, &mut ranges)?;
             }
             self.item(filling, own)?;
+            for (level, indices) in ranges {
+                self.repeat(filling, first_entry, level, indices)?;
+            }
             if !self.eat(sym::COMMA) {
                 break;
             }
@@ -144,8 +150,29 @@ impl Parser<'_> {
         self.close(sym::R_BRACE, open).map(drop)
     }
 
-    // designators: ('.' name | '[' constant ']')+ '='
-    fn designators(&mut self, filling: &mut Filling) -> Parsed<()> {
+    /// Gives the entries from `first` on to the other `indices` of the array at `level` too.
+    fn repeat(&mut self, filling: &mut Filling, first: usize, level: usize, indices: Range<u32>) -> Parsed<()> {
+        let entries = filling.entries[first..].to_vec();
+        let steps: u64 = entries.iter().map(|entry| u64::from(entry.path.len)).sum();
+        self.repeated_values += steps.max(1).saturating_mul(indices.len() as u64).min(u32::MAX.into());
+        if self.repeated_values > limits::REPEATED_VALUES {
+            self.sema
+                .fatal(self.at, format!("ranges repeat more values than the limit of {}", limits::REPEATED_VALUES));
+            return Err(Stop);
+        }
+        for index in indices {
+            for entry in &entries {
+                let mut path = self.sema.tree.list(entry.path).to_vec();
+                path.iter_mut().skip(level).take(1).for_each(|step| *step = index);
+                filling.entries.push(Initializer { path: self.sema.tree.add_list(&path), value: entry.value });
+            }
+        }
+        Ok(())
+    }
+
+    // designators: ('.' name | '[' constant ['...' constant] ']')+ '='
+    /// Goes to the last index of each range, and adds its level and its other indices to `ranges`.
+    fn designators(&mut self, filling: &mut Filling, ranges: &mut Vec<(usize, Range<u32>)>) -> Parsed<()> {
         let mut ty = filling.levels.pop().map_or(Type::ERROR, |level| level.ty);
         while !self.eat(sym::EQ) {
             let token = self.at;
@@ -161,10 +188,21 @@ impl Parser<'_> {
                 }
                 (sym::L_BRACKET, Kind::Array(_, length)) => {
                     self.advance();
-                    let index = self.constant("a designator's index")?.unwrap_or(0);
+                    let first = self.constant("a designator's index")?.unwrap_or(0);
+                    let index = if self.eat(sym::ELLIPSIS) {
+                        self.constant("a designator's index")?.unwrap_or(first)
+                    } else {
+                        first
+                    };
                     if !(0..length.unwrap_or(u64::MAX).min(u32::MAX.into()).into()).contains(&index) {
                         self.sema.error(token, format!("index {index} is outside `{}`", self.sema.spell(ty.value())));
                         return Err(Stop);
+                    }
+                    if !(0..=index).contains(&first) {
+                        self.sema.error(token, format!("a range of indices cannot run from {first} to {index}"));
+                        return Err(Stop);
+                    } else if first < index {
+                        ranges.push((filling.levels.len(), first as u32..index as u32));
                     }
                     self.close(sym::R_BRACKET, token)?;
                     vec![index as u32]

@@ -10,8 +10,9 @@ use std::collections::BTreeMap;
 
 struct Switch {
     ty: Type,
-    /// The value of each `case`, and `None` for `default`.
-    cases: BTreeMap<Option<i64>, TokenId>,
+    /// Each `case` by its least value, with its greatest.
+    cases: BTreeMap<i128, (i128, TokenId)>,
+    default: Option<TokenId>,
 }
 
 /// What the current function's jumps can reach.
@@ -36,7 +37,7 @@ impl Parser<'_> {
             self.sema.error_in(subject, format!("`switch` needs an integer, not `{}`", self.sema.spell(ty.value())));
             ty = Type::ERROR;
         }
-        self.jumps.switches.push(Switch { ty, cases: BTreeMap::new() });
+        self.jumps.switches.push(Switch { ty, cases: BTreeMap::new(), default: None });
         let body = self.statement();
         self.jumps.switches.pop();
         Ok(StmtKind::Switch(subject, body?))
@@ -50,19 +51,28 @@ impl Parser<'_> {
             values = Some((least, if self.eat(sym::ELLIPSIS) { self.case_value()? } else { least }));
         }
         self.expect(sym::COLON)?;
-        let key = values.and_then(|(least, _)| self.sema.tree.integer(least));
-        match self.jumps.switches.last_mut() {
-            None => _ = self.sema.error(token, format!("`{}` is outside any `switch`", self.sema.spelling(token))),
-            Some(switch) if is_default || key.is_some() => {
-                if let Some(earlier) = switch.cases.insert(key, token) {
-                    let (earlier, label) =
-                        (self.sema.locate(earlier), key.map_or("default".to_owned(), |value| format!("case {value}")));
-                    self.sema
-                        .error(token, format!("this `switch` has `{label}` twice"))
-                        .note("the first is here", earlier);
-                }
+        let tree = &self.sema.tree;
+        let value = |id| Some(tree.ty(id).as_integer()?.value(tree.integer(id)?));
+        let range = values.and_then(|(least, greatest)| value(least).zip(value(greatest)));
+        let clash = match (self.jumps.switches.last_mut(), range) {
+            (None, _) => {
+                self.sema.error(token, format!("`{}` is outside any `switch`", self.sema.spelling(token)));
+                None
             }
-            Some(_) => {}
+            (Some(switch), _) if is_default => {
+                switch.default.replace(token).map(|earlier| ("default".to_owned(), earlier))
+            }
+            (Some(switch), Some((least, greatest))) if least <= greatest => {
+                let overlap = switch.cases.range(..=greatest).next_back().filter(|(_, (end, _))| *end >= least);
+                let clash = overlap.map(|(&start, &(_, earlier))| (format!("case {}", start.max(least)), earlier));
+                switch.cases.insert(least, (greatest, token));
+                clash
+            }
+            _ => None,
+        };
+        if let Some((label, earlier)) = clash {
+            let earlier = self.sema.locate(earlier);
+            self.sema.error(token, format!("this `switch` has `{label}` twice")).note("the first is here", earlier);
         }
         Ok(StmtKind::Case(values, self.labelled()?))
     }
@@ -79,6 +89,11 @@ impl Parser<'_> {
         self.advance();
         if let Some(earlier) = self.jumps.labels.insert(name, token) {
             self.sema.redefinition(token, earlier);
+        }
+        if self.symbol == sym::ATTRIBUTE
+            && self.sema.spelling((self.at + 3).min(self.tokens.len() as TokenId - 1)).contains("unused")
+        {
+            self.trailing_attributes()?;
         }
         Ok(StmtKind::Label(name, self.labelled()?))
     }

@@ -18,6 +18,8 @@ use crate::sema::Sema;
 use crate::text::symbol::{Symbol, canonical, is_keyword, sym};
 use crate::text::token::{Token, TokenId, TokenKind};
 use crate::tree::Tree;
+use std::collections::BTreeMap;
+use std::ops::Range;
 
 /// A syntax error, reported already. Whoever catches it skips to a place where parsing can go on.
 pub struct Stop;
@@ -36,6 +38,10 @@ struct Parser<'a> {
     pack_limits: Vec<u64>,
     /// The structs and unions whose fields are being read.
     open_records: Vec<crate::types::RecordId>,
+    /// The constants of each enum, by its first token.
+    enumerations: BTreeMap<TokenId, Range<u32>>,
+    /// Values that range designators have repeated.
+    repeated_values: u64,
     nesting: u32,
     depth: u32,
     jumps: jump::Jumps,
@@ -51,6 +57,8 @@ pub fn parse<'a>(sema: Sema<'a>, pragmas: &'a [Pragma]) -> Tree {
         pragmas,
         pack_limits: vec![0],
         open_records: Vec::new(),
+        enumerations: BTreeMap::new(),
+        repeated_values: 0,
         nesting: 0,
         depth: 0,
         jumps: jump::Jumps::default(),

@@ -174,7 +174,9 @@ impl Parser<'_> {
             self.sema.error(token, format!("`enum {}` is not defined", self.sema.name(tag)));
             return Ok(Type::ERROR);
         }
-        let (least, greatest) = self.enumerators(keyword)?;
+        let first = self.sema.tree.enumerators.len() as u32;
+        let (least, greatest) = self.enumerators()?;
+        self.enumerations.insert(keyword, first..self.sema.tree.enumerators.len() as u32);
         self.attributes(&mut attributes)?;
         let candidates =
             &Scalar::ALL[if attributes.packed { Scalar::Char } else { Scalar::Int } as usize..=Scalar::Ulong as usize];
@@ -196,7 +198,7 @@ impl Parser<'_> {
 
     // enumerator: name ['=' constant]
     /// Declares the constants, and returns the least and greatest of them.
-    fn enumerators(&mut self, enumeration: TokenId) -> Parsed<(i128, i128)> {
+    fn enumerators(&mut self) -> Parsed<(i128, i128)> {
         let (open, mut value, mut least, mut greatest) = (self.advance(), 0, 0, 0);
         loop {
             if !self.at_name() {
@@ -210,12 +212,7 @@ impl Parser<'_> {
             let holds = |scalar: &Scalar| (scalar.range().0..=scalar.range().1).contains(&value);
             let scalar = [Scalar::Int, Scalar::Uint, Scalar::Long].into_iter().find(holds).unwrap_or(Scalar::Ulong);
             let index = self.sema.tree.enumerators.len() as u32;
-            self.sema.tree.enumerators.push(Enumerator {
-                name,
-                value: value as i64,
-                ty: Type::scalar(scalar),
-                enumeration,
-            });
+            self.sema.tree.enumerators.push(Enumerator { name, value: value as i64, ty: Type::scalar(scalar) });
             self.sema.declare(name, self.sema.scopes.binding(Meaning::Enumerator(index), token));
             (least, greatest, value) = (least.min(value), greatest.max(value), value + 1);
             if !self.eat(sym::COMMA) || self.symbol == sym::R_BRACE {

@@ -10,6 +10,10 @@ use crate::text::token::{Token, TokenKind};
 use crate::tree::{BinaryOp, Constant};
 use crate::types::Scalar;
 
+/// clang's questions about itself. Drivers differ, so the answer is no, except for what all of them take.
+const QUERIES: [&str; 4] = ["__has_attribute", "__has_builtin", "__has_extension", "__has_feature"];
+const COMMON_ATTRIBUTES: [&str; 6] = ["aligned", "packed", "overloadable", "always_inline", "noinline", "unused"];
+
 /// The preprocessor computes in `long` and `ulong` only.
 #[derive(Clone, Copy)]
 struct Value {
@@ -133,6 +137,7 @@ impl Evaluator<'_, '_> {
             }
             sym::DEFINED => self.defined(),
             _ if self.preprocessor.name(self.token) == "__has_include" => self.has_include(),
+            _ if QUERIES.contains(&self.preprocessor.name(self.token)) => self.query(),
             _ => {
                 let value = self.operand()?;
                 let name = self.advance();
@@ -193,6 +198,20 @@ impl Evaluator<'_, '_> {
         }
         self.advance();
         Ok(defined.into())
+    }
+
+    // query: name '(' name ')'
+    fn query(&mut self) -> Evaluated {
+        let [open, name, close] = [(); 3].map(|()| self.preprocessor.next_unexpanded());
+        if (open.symbol, close.symbol) != (sym::L_PAREN, sym::R_PAREN) {
+            return Err((
+                self.token,
+                format!("`{}` takes one name in parentheses", self.preprocessor.name(self.token)),
+            ));
+        }
+        let query = self.advance();
+        let is_common = COMMON_ATTRIBUTES.contains(&self.preprocessor.name(name).trim_matches('_'));
+        Ok((is_common && self.preprocessor.name(query) == "__has_attribute").into())
     }
 
     // has_include: '__has_include' '(' header ')'

@@ -4,7 +4,7 @@ use super::define::{Definition, Origin};
 use super::{MacroUse, Preprocessor};
 use crate::limits;
 use crate::text::lexer::lex;
-use crate::text::symbol::sym;
+use crate::text::symbol::{LONG_SYMBOL, sym};
 use crate::text::token::{Expansion, LINE_START, PAINTED, SPACED, Token, TokenId, TokenKind};
 
 /// A token list being rescanned.
@@ -87,7 +87,7 @@ impl Preprocessor<'_> {
             if let Some(first) = tokens.first_mut() {
                 first.flags = first.flags & !SPACED | token.flags & SPACED;
             }
-            self.charge(token, tokens.len() + 1);
+            self.charge(token, self.weight(&tokens) + 1);
             let replaced = &mut self.macros[number as usize - 1];
             replaced.expanding = true;
             let may_be_constant = definition.parameters.is_none() && replaced.origin != Origin::Implementation;
@@ -96,7 +96,16 @@ impl Preprocessor<'_> {
         }
     }
 
-    fn charge(&mut self, token: Token, tokens: usize) {
+    /// The tokens, with a long one counted as several: later passes copy its text.
+    fn weight(&self, mut tokens: &[Token]) -> usize {
+        let mut weight = tokens.len();
+        while let (true, [token, rest @ ..]) = (self.text.names.has_long_symbol, tokens) {
+            (weight, tokens) = (weight + self.name(*token).len() / LONG_SYMBOL, rest);
+        }
+        weight
+    }
+
+    pub(super) fn charge(&mut self, token: Token, tokens: usize) {
         self.expanded_tokens += tokens;
         if self.expanded_tokens > limits::EXPANDED_TOKENS && !self.report.stopped {
             self.fatal(token, format!("macros expand to more than the limit of {} tokens", limits::EXPANDED_TOKENS));

@@ -197,7 +197,8 @@ impl Preprocessor<'_> {
         }
     }
 
-    fn invalid_token(&mut self, token: Token) {
+    /// Reports a token that cannot stand in code, and returns its first character.
+    fn report_invalid(&mut self, token: Token) -> char {
         let character = self.name(token).chars().next().unwrap_or(' ');
         let (message, help) = match character {
             '"' => ("this string is never closed".to_owned(), None),
@@ -219,7 +220,11 @@ impl Preprocessor<'_> {
         if let Some(help) = help {
             diagnostic.help(help);
         }
-        if matches!(character, '–' | '—' | '−') {
+        character
+    }
+
+    fn invalid_token(&mut self, token: Token) {
+        if matches!(self.report_invalid(token), '–' | '—' | '−') {
             return self.output.tokens.push(Token { kind: TokenKind::Punctuator, symbol: sym::MINUS, ..token });
         }
         self.output.tokens.push(token.reported());
@@ -249,7 +254,11 @@ impl Preprocessor<'_> {
 
     /// Reports an error after which nothing more can be trusted.
     fn fatal(&mut self, token: Token, message: impl Into<String>) {
-        self.error(token, message);
+        if token.kind == TokenKind::Invalid {
+            self.report_invalid(token);
+        } else {
+            self.error(token, message);
+        }
         self.report.stopped = true;
     }
 

@@ -40,6 +40,7 @@ impl Preprocessor<'_> {
         let text = quoted[1..quoted.len() - 1].replace("\\\"", "\"").replace("\\\\", "\\");
         let mut line = lex(&text, 0, &mut self.text.names).unwrap_or_default();
         line.pop();
+        self.charge(operator, text.len());
         line.iter_mut().for_each(|token| (token.position, token.expansion) = (operator.position, operator.expansion));
         self.pragma(operator, &line);
     }

@@ -27,6 +27,9 @@ const LANGUAGE: &str = "#define CL_VERSION_1_0 100
 #define CL_VERSION_3_0 300
 #define __STDC__ 1
 #define __STDC_VERSION__ 199901L
+#define __DATE__ \"Jan  1 1970\"
+#define __TIME__ \"00:00:00\"
+#define __builtin_expect(value, likely) ((long)(value))
 #define NULL ((void*)0)
 #define __kernel_exec(X, T) __kernel __attribute__((work_group_size_hint(X, 1, 1))) __attribute__((vec_type_hint(T)))
 #define kernel_exec(X, T) __kernel_exec(X, T)

@@ -138,6 +138,7 @@ impl Sema<'_> {
             _ => {}
         }
         if used_as == Use::Function
+            && self.function.is_some()
             && let Some(line) = self.later_definition(token)
         {
             return Some(format!(

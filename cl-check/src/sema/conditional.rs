@@ -70,7 +70,7 @@ impl Sema<'_> {
             (Kind::Number(x, 1), Kind::Number(y, 1)) => Type::scalar(x.common(y)),
             (Kind::Number(..), Kind::Number(..)) => self.common_vector(yes, no, token)?,
             (Kind::Void, _) | (_, Kind::Void) => Type::VOID,
-            (Kind::Record(x), Kind::Record(y)) if x == y => a,
+            (Kind::Record(_) | Kind::Event | Kind::Sampler, _) if a.id == b.id => a,
             (Kind::Pointer(_), _) if self.is_null(no) => a,
             (_, Kind::Pointer(_)) if self.is_null(yes) => b,
             (Kind::Pointer(x), Kind::Pointer(y)) => {

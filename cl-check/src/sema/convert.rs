@@ -135,7 +135,8 @@ impl Sema<'_> {
             return self.coerce(id, to);
         }
         let fits = match (self.tree.types.kind(from), self.tree.types.kind(to)) {
-            (_, Kind::Pointer(_) | Kind::Event) if self.is_null(id) => true,
+            (_, Kind::Pointer(_)) if self.is_null(id) => true,
+            (_, Kind::Event) => self.tree.integer(id) == Some(0) && !matches!(purpose, Purpose::Assign),
             (Kind::Pointer(source), Kind::Pointer(target)) => {
                 return self.convert_pointer(id, source, target, to, purpose);
             }

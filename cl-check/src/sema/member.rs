@@ -91,17 +91,14 @@ impl Sema<'_> {
 
     /// The field indices that lead to `name`, through anonymous structs and unions.
     pub fn field_path(&self, ty: Type, name: Symbol) -> Option<Vec<u32>> {
-        for (index, field) in self.tree.types.record(ty)?.fields.iter().enumerate() {
-            if field.name == name {
-                return Some(vec![index as u32]);
-            } else if field.name == sym::NONE
-                && let Some(mut path) = self.field_path(field.ty, name)
-            {
-                path.insert(0, index as u32);
-                return Some(path);
-            }
+        let record = self.tree.types.record(ty)?;
+        if let Ok(found) = record.by_name.binary_search_by_key(&name, |entry| entry.0) {
+            return Some(vec![record.by_name[found].1]);
         }
-        None
+        let mut anonymous = record.by_name.iter().take_while(|entry| entry.0 == sym::NONE);
+        anonymous.find_map(|&(_, index)| {
+            Some([vec![index], self.field_path(record.fields[index as usize].ty, name)?].concat())
+        })
     }
 
     fn field(&mut self, mut base: ExprId, token: TokenId) -> ExprId {

@@ -95,7 +95,7 @@ impl Sema<'_> {
             (first..=last).filter(|&token| self.tokens[token as usize].kind == crate::text::token::TokenKind::String)
         {
             match literal::unescape(self.spelling(token)) {
-                Ok(part) => bytes.extend(part),
+                Ok(part) => bytes.extend_from_slice(&part),
                 Err(message) => _ = self.error(token, message),
             }
         }
@@ -127,7 +127,7 @@ impl Sema<'_> {
             self.error(token, format!("`{}` cannot be applied to the type `{}`", self.spelling(token), self.spell(ty)));
             return self.invalid(token);
         };
-        self.integer(value as i64, if keyword == sym::VEC_STEP { Type::INT } else { Type::SIZE }, token)
+        self.integer(value as i64, Type::SIZE, token)
     }
 
     /// The value of an expression that must be an integer constant; `what` names it for the error.

@@ -19,6 +19,7 @@ pub fn lex(text: &str, base: Position, names: &mut Interner) -> Result<Vec<Token
     let (cuts, len) = (cuts.as_slice(), bytes.len());
     let mut tokens = Vec::with_capacity((len / 4).min(limits::TOKENS) + 1);
     let (mut at, mut flags, mut next_cut, mut shift, mut count) = (0, LINE_START, 0, base as usize, 0);
+    let mut unclosed_until = [0; 2];
     while at < len {
         let byte = bytes[at];
         if matches!(byte, b' ' | b'\t' | b'\r' | 0x0b | 0x0c | b'\n') {
@@ -52,7 +53,13 @@ pub fn lex(text: &str, base: Position, names: &mut Interner) -> Result<Vec<Token
                 TokenKind::Number
             }
             b'"' | b'\'' => {
-                let closed = quote_end(bytes, at);
+                // Once a quote is unclosed, so are the rest of its kind on that line.
+                let unclosed = &mut unclosed_until[usize::from(byte == b'"')];
+                let closed = if at < *unclosed {
+                    None
+                } else {
+                    quote_end(bytes, at).map_err(|line_end| *unclosed = line_end).ok()
+                };
                 at = closed.unwrap_or(at + 1);
                 match (closed, byte) {
                     (None, _) => TokenKind::Invalid,
@@ -151,15 +158,16 @@ fn number_end(bytes: &[u8], mut at: usize) -> usize {
     at
 }
 
-fn quote_end(bytes: &[u8], start: usize) -> Option<usize> {
+/// The end of the literal, or else of its line.
+fn quote_end(bytes: &[u8], start: usize) -> Result<usize, usize> {
     let mut at = start + 1;
     while at < bytes.len() && bytes[at] != b'\n' {
         if bytes[at] == bytes[start] {
-            return Some(at + 1);
+            return Ok(at + 1);
         }
         at += if bytes[at] == b'\\' { 2 } else { 1 };
     }
-    None
+    Err(at)
 }
 
 /// The longest punctuator that starts with these bytes, and its length.

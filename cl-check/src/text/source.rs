@@ -57,6 +57,8 @@ pub struct File {
     /// The `#include` that first read it.
     pub included_at: Option<Span>,
     line_starts: OnceCell<Vec<u32>>,
+    /// The characters before each block of bytes, so that a column in a long line is found quickly.
+    block_starts: OnceCell<Vec<usize>>,
 }
 
 impl File {
@@ -70,6 +72,22 @@ impl File {
             }
             starts
         })
+    }
+
+    fn count_characters(&self, range: std::ops::Range<usize>) -> usize {
+        const BLOCK: usize = 256;
+        if range.len() <= BLOCK {
+            return self.source.text[range].chars().count();
+        }
+        let bytes = self.source.text.as_bytes();
+        let count = |bytes: &[u8]| bytes.iter().filter(|&&byte| byte & 0xC0 != 0x80).count();
+        let starts = self.block_starts.get_or_init(|| {
+            let mut starts = vec![0];
+            bytes.chunks(BLOCK).for_each(|block| starts.push(starts[starts.len() - 1] + count(block)));
+            starts
+        });
+        let before = |offset: usize| starts[offset / BLOCK] + count(&bytes[offset - offset % BLOCK..offset]);
+        before(range.end) - before(range.start)
     }
 
     /// The index of the line that holds `position`.
@@ -109,7 +127,14 @@ impl SourceMap {
 
     pub fn add(&mut self, source: Source, root_index: Option<usize>, included_at: Option<Span>) -> usize {
         let start = self.total_bytes() as Position;
-        self.files.push(File { source, start, root_index, included_at, line_starts: OnceCell::new() });
+        self.files.push(File {
+            source,
+            start,
+            root_index,
+            included_at,
+            line_starts: OnceCell::new(),
+            block_starts: OnceCell::new(),
+        });
         self.files.len() - 1
     }
 
@@ -135,7 +160,7 @@ impl SourceMap {
         let end = boundary(start + span.len as usize);
         let line = file.line_range(span.start);
         let (line_start, line_end) = ((line.start - file.start) as usize, (line.end - file.start) as usize - 1);
-        let before = text[line_start..start].chars().count();
+        let before = file.count_characters(line_start..start);
         let shown_start = boundary(start.saturating_sub(LINE_CONTEXT).max(line_start));
         let shown_end = boundary((start + 2 * LINE_CONTEXT).min(line_end));
         Location {

@@ -34,7 +34,7 @@ fixed_symbols! {
     // Other keywords.
     IF "if" ELSE "else" WHILE "while" DO "do" FOR "for" SWITCH "switch" CASE "case" DEFAULT "default" BREAK "break"
     CONTINUE "continue" GOTO "goto" RETURN "return" SIZEOF "sizeof" VEC_STEP "vec_step" ALIGNOF "_Alignof"
-    TRUE "true" FALSE "false" ASM "__asm__" EXTENSION "__extension__" STATIC_ASSERT "_Static_assert"
+    TRUE "true" FALSE "false" OFFSETOF "__builtin_offsetof" ASM "__asm__" EXTENSION "__extension__" STATIC_ASSERT "_Static_assert"
     GENERIC_SELECTION "_Generic"
     // Not reserved.
     DEFINED "defined" VA_ARGS "__VA_ARGS__" VA_OPT "__VA_OPT__" PRAGMA_OPERATOR "_Pragma" LINE "__LINE__"
@@ -83,7 +83,11 @@ pub fn is_keyword(symbol: Symbol) -> bool {
     matches!(symbol, sym::VOID..=sym::GENERIC_SELECTION)
 }
 
+/// The bytes from which a symbol is long.
+pub const LONG_SYMBOL: usize = 64;
+
 pub struct Interner {
+    pub has_long_symbol: bool,
     text: String,
     /// Symbol `n` is `text[ends[n]..ends[n + 1]]`.
     ends: Vec<u32>,
@@ -93,7 +97,12 @@ pub struct Interner {
 
 impl Interner {
     pub fn new() -> Self {
-        let mut interner = Self { text: String::with_capacity(4096), ends: vec![0, 0], slots: vec![0; 1024].into() };
+        let mut interner = Self {
+            has_long_symbol: false,
+            text: String::with_capacity(4096),
+            ends: vec![0, 0],
+            slots: vec![0; 1024].into(),
+        };
         for text in FIXED[1..].iter().chain(ALIASES.iter().map(|alias| &alias.0)) {
             interner.intern(text);
         }
@@ -124,6 +133,7 @@ impl Interner {
             Err(free) => free,
         };
         let symbol = self.len() as Symbol;
+        self.has_long_symbol |= end - start >= LONG_SYMBOL;
         self.text.push_str(&text[start..end]);
         self.ends.push(self.text.len() as u32);
         self.slots[slot] = u64::from(hash) << 32 | u64::from(symbol);

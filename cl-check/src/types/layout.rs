@@ -60,6 +60,8 @@ impl Types {
         record.size = size.checked_next_multiple_of(align).unwrap_or(u64::MAX);
         (record.align, record.depth, record.holds_pointer, record.holds_const) =
             (align, depth, holds_pointer, holds_const);
+        record.by_name = fields.iter().map(|field| field.name).zip(0..).collect();
+        record.by_name.sort_unstable();
         (record.fields, record.is_complete) = (fields, true);
     }
 }

@@ -282,6 +282,8 @@ pub struct Record {
     /// The `#pragma pack` in force, or 0.
     pub pack_limit: u64,
     pub fields: Vec<Field>,
+    /// The name and index of each field, in ascending order; the anonymous ones come first.
+    pub by_name: Vec<(Symbol, u32)>,
     pub size: u64,
     pub align: u64,
     pub depth: u32,
