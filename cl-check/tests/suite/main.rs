@@ -1,0 +1,12 @@
+//! The checker's tests: source text in, diagnostics out.
+
+mod cases;
+mod clang;
+mod command;
+mod differential;
+mod encodings;
+mod exercise;
+mod limits;
+mod properties;
+mod snippets;
+mod support;
