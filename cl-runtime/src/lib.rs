@@ -1,1 +1,59 @@
-//! Devices, buffers and launches for cl-kernel.
+//! Devices, buffers, lazy builds and launches. Use it through [cl-kernel](https://docs.rs/cl-kernel).
+
+/// Sends an event to the `log` crate, if that feature is on.
+macro_rules! event {
+    ($level:ident, $($message:tt)*) => {
+        #[cfg(feature = "log")]
+        log::$level!(target: "cl_kernel", $($message)*);
+        #[cfg(not(feature = "log"))]
+        let _ = || format!($($message)*);
+    };
+}
+
+#[macro_use]
+mod driver;
+
+mod device;
+mod doctor;
+mod ecosystem;
+mod error;
+mod event;
+mod interop;
+mod launch;
+mod memory;
+mod program;
+mod types;
+
+pub use device::{Device, DeviceKind};
+pub use doctor::{Report, doctor};
+pub use error::{Error, Result};
+pub use event::Event;
+pub use launch::{Grid, Kernel, Launch, Local, SafeKernel};
+pub use memory::buffer::Buffer;
+pub use memory::host::{Mapped, Pinned};
+pub use memory::image::{Image, Image1d, Image1dArray, Image1dBuffer, Image2d, Image2dArray, Image2dArrayDepth, Image2dDepth, Image3d, ImageKind};
+pub use memory::sampler::{Addressing, Filter, Sampler};
+pub use memory::slice::{Slice, SliceMut, SliceRef};
+pub use program::Program;
+pub use types::DeviceType;
+pub use types::pixel::{Pixel, Unorm};
+pub use types::vector::*;
+
+pub use bytemuck;
+#[cfg(feature = "half")]
+pub use half;
+pub use opencl3;
+
+/// What generated code and this project's own tests use. It may change in any release.
+#[doc(hidden)]
+pub mod __private {
+    pub use crate::device::Statistics;
+    pub use crate::launch::argument::{Argument, Bytes, Safe};
+    pub use crate::program::{Embedded, KernelSignature};
+    pub use crate::types::{Same, record_layout, zeroed};
+}
+
+/// Locks a mutex whose data stays consistent even if a holder panicked.
+fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+}

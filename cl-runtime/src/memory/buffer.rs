@@ -1,0 +1,55 @@
+//! Owned device memory.
+
+use super::allocation::Allocation;
+use super::slice::{Region, Slice};
+use crate::{Device, DeviceType, Result};
+use std::marker::PhantomData;
+use std::ops::{Deref, DerefMut};
+use std::sync::Arc;
+
+/// An array in a device's memory. It is to [`Slice`], which has its methods, what `Vec<T>` is to `[T]`.
+pub struct Buffer<T> {
+    region: Region,
+    element: PhantomData<T>,
+}
+
+impl Device {
+    /// A new buffer with a copy of `data`.
+    pub fn upload<T: DeviceType>(&self, data: &[T]) -> Result<Buffer<T>> {
+        let mut buffer = self.zeros(data.len())?;
+        buffer.write(data).map(|()| buffer)
+    }
+
+    /// A new buffer of `len` elements whose bytes are all zero.
+    pub fn zeros<T: DeviceType>(&self, len: usize) -> Result<Buffer<T>> {
+        Allocation::zeroed::<T>(self, len).map(|allocation| Buffer::whole(allocation, len))
+    }
+}
+
+impl<T> Buffer<T> {
+    pub(crate) fn whole(allocation: Arc<Allocation>, len: usize) -> Self {
+        Self { region: Region { allocation, bytes: 0..len * size_of::<T>(), len, invalid: None }, element: PhantomData }
+    }
+}
+
+impl<T> Deref for Buffer<T> {
+    type Target = Slice<T>;
+
+    #[inline]
+    fn deref(&self) -> &Slice<T> {
+        Slice::of(&self.region)
+    }
+}
+
+impl<T> DerefMut for Buffer<T> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut Slice<T> {
+        Slice::of_mut(&mut self.region)
+    }
+}
+
+impl<T> std::fmt::Debug for Buffer<T> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "Buffer({:?})", &**self)
+    }
+}
