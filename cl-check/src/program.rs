@@ -105,6 +105,7 @@ fn run<T>(sources: Vec<Source>, options: &Options, files: &dyn Files, then: impl
         crate::lints::run(&program, &mut report);
     }
     program.accepted = report.errors == 0;
+    program.shorten_long_longs();
     let output = Some(then(&program));
     Checked { diagnostics: report.finish(), included: program.preprocessed.included, output }
 }
@@ -118,6 +119,19 @@ impl Program<'_> {
     /// The names among the options' overrides that the source never mentions.
     pub fn unused_overrides(&self) -> &[String] {
         &self.preprocessed.unused_overrides
+    }
+
+    /// `long long` is checked as `long`, so drivers must get that: clang would give it 128 bits.
+    fn shorten_long_longs(&mut self) {
+        for &id in &self.tree.long_longs {
+            let token = &mut self.preprocessed.tokens[id as usize];
+            let shorter = if token.is_word() {
+                String::new()
+            } else {
+                self.text.names.text(token.symbol).replacen(['l', 'L'], "", 1)
+            };
+            token.symbol = self.text.names.intern(&shorter);
+        }
     }
 
     /// Only for a program without errors.

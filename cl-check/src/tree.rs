@@ -349,6 +349,8 @@ pub struct Tree {
     pub enumerators: Vec<Enumerator>,
     /// Each token that names an enum constant, or an enum type, with the constant that it brings in.
     pub enumerator_uses: Vec<(TokenId, u32)>,
+    /// The second `long` of each `long long`, and each literal with the suffix `ll`.
+    pub long_longs: Vec<TokenId>,
 }
 
 impl Tree {
@@ -367,6 +369,7 @@ impl Tree {
             record_order: Vec::new(),
             enumerators: Vec::new(),
             enumerator_uses: Vec::new(),
+            long_longs: Vec::new(),
         }
     }
 

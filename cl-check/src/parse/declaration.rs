@@ -161,7 +161,7 @@ impl Parser<'_> {
     }
 
     // static-assertion: '_Static_assert' '(' constant [',' string] ')' ';'
-    fn static_assertion(&mut self) -> Parsed<()> {
+    pub(super) fn static_assertion(&mut self) -> Parsed<()> {
         let token = self.advance();
         if self.symbol != sym::L_PAREN {
             return self.expected("`(`");

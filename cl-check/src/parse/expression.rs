@@ -40,6 +40,10 @@ impl Parser<'_> {
             return Ok(condition);
         }
         let token = self.advance();
+        if self.symbol == sym::COLON {
+            self.sema.error(token, "`a ?: b` is not supported").help("write `a ? a : b`");
+            return Err(Stop);
+        }
         let yes = self.nested(Self::expression)?;
         self.close(sym::COLON, token)?;
         let no = self.deeper(Self::conditional)?;
@@ -282,6 +286,7 @@ impl Parser<'_> {
             }
             TokenKind::Word if self.at_name() && self.peek(1) == sym::L_PAREN => return self.call(),
             TokenKind::Word if self.symbol == sym::GENERIC_SELECTION => return self.nested(Self::selection),
+            TokenKind::Punctuator if self.at_parenthesized_callee() => return self.call(),
             TokenKind::Punctuator if self.symbol == sym::L_PAREN => return self.nested(Self::parenthesized),
             _ => {}
         }
@@ -308,8 +313,22 @@ impl Parser<'_> {
         Ok(id)
     }
 
+    /// `(max)(a, b)`, which keeps a macro of that name from expanding.
+    fn at_parenthesized_callee(&mut self) -> bool {
+        self.symbol == sym::L_PAREN
+            && self.peek(2) == sym::R_PAREN
+            && self.peek(3) == sym::L_PAREN
+            && self.peek_token(1).is_word()
+            && matches!(self.sema.lookup(self.peek(1)), Meaning::Function(_) | Meaning::Builtin(_))
+    }
+
+    // call: (name | '(' name ')') arguments
     fn call(&mut self) -> Parsed<ExprId> {
+        let is_parenthesized = self.eat(sym::L_PAREN);
         let token = self.advance();
+        if is_parenthesized {
+            self.advance();
+        }
         self.sema.check_callee(token);
         let (mut arguments, close) = self.arguments()?;
         Ok(self.sema.call(token, &mut arguments, close))

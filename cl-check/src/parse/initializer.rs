@@ -252,9 +252,6 @@ impl Parser<'_> {
         };
         filling.length = filling.length.max(filling.levels[0].next + 1);
         let value = match plain {
-            Some(first) if ty.is_vector() && !self.sema.tree.ty(first).is_vector() => {
-                Some(self.unbraced_vector(first, ty)?)
-            }
             Some(value) => Some(self.initial_value(value, &mut ty)),
             None if self.is_aggregate(ty) && self.peek_token(1).kind != crate::text::token::TokenKind::String
                 || self.is_aggregate(ty) && !self.is_char_array(ty) =>
@@ -273,7 +270,8 @@ impl Parser<'_> {
         Ok(())
     }
 
-    /// Whether `value` is meant for the first part of `ty`, whose braces are left out.
+    /// Whether `value` is meant for the first part of `ty`, whose braces are left out. A vector's never are:
+    /// one scalar fills all of it.
     fn fills_only_a_part(&self, value: ExprId, ty: Type) -> bool {
         let expr = self.sema.tree.expr(value);
         // An array without room would take no value, and a list of them would never end.
@@ -282,20 +280,5 @@ impl Parser<'_> {
             && has_room
             && expr.ty.id != ty.id
             && !(matches!(expr.kind, ExprKind::String) && self.is_char_array(ty))
-    }
-
-    /// A vector inside a list, without braces of its own, takes as many of the list's values as it needs.
-    fn unbraced_vector(&mut self, first: ExprId, ty: Type) -> Parsed<ExprId> {
-        let lanes = |ty: Type| ty.as_number().map_or(1, |number| number.1);
-        let (mut parts, mut given) = (vec![first], 1);
-        while given < lanes(ty)
-            && self.symbol == sym::COMMA
-            && !matches!(self.peek(1), sym::R_BRACE | sym::L_BRACE | sym::DOT | sym::L_BRACKET)
-        {
-            self.advance();
-            parts.push(self.assignment()?);
-            given += lanes(self.sema.tree.ty(parts[parts.len() - 1]));
-        }
-        Ok(self.sema.vector_literal(ty, &mut parts, self.sema.tree.expr(first).first))
     }
 }

@@ -242,7 +242,7 @@ impl Parser<'_> {
             && pragma.before <= self.at
         {
             self.pragmas = rest;
-            if let Some(("cl_khr_fp16" | "all", enabled)) = pragma.extension() {
+            if let Some(("cl_khr_fp16", enabled) | ("all", enabled @ false)) = pragma.extension() {
                 self.sema.half_enabled = enabled;
             } else if let Some(arguments) = pragma.text.strip_prefix("pack ") {
                 self.pack(arguments);

@@ -95,6 +95,9 @@ impl Parser<'_> {
 
     // field: specifiers [declarator (',' declarator)*] ';'
     fn field_declaration(&mut self, fields: &mut Fields) -> Parsed<()> {
+        if self.symbol == sym::STATIC_ASSERT {
+            return self.static_assertion();
+        }
         let start = self.at;
         let specifiers = self.specifiers()?;
         if specifiers.storage != sym::NONE || specifiers.kernel.is_some() || specifiers.inline.is_some() {
@@ -171,7 +174,9 @@ impl Parser<'_> {
                 return Ok(ty);
             }
             let Some((tag, token)) = tag else { return self.expected("a name or `{`") };
-            self.sema.error(token, format!("`enum {}` is not defined", self.sema.name(tag)));
+            if self.symbol != sym::SEMI {
+                self.sema.error(token, format!("`enum {}` is not defined", self.sema.name(tag)));
+            }
             return Ok(Type::ERROR);
         }
         let first = self.sema.tree.enumerators.len() as u32;

@@ -198,6 +198,9 @@ impl Parser<'_> {
         let base = match symbol {
             sym::SIGNED | sym::UNSIGNED | sym::SHORT | sym::LONG => {
                 if symbol == sym::LONG {
+                    if words.longs > 0 {
+                        self.sema.tree.long_longs.push(token);
+                    }
                     words.longs = words.longs.saturating_add(1);
                 } else if symbol == sym::SHORT {
                     words.short = true;

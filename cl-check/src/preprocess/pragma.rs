@@ -3,7 +3,7 @@
 use super::Preprocessor;
 use crate::lints::Lint;
 use crate::text::lexer::lex;
-use crate::text::symbol::{canonical, sym};
+use crate::text::symbol::{Symbol, canonical, sym};
 use crate::text::token::{Token, TokenId, TokenKind};
 
 /// A pragma that the driver gets too.
@@ -93,12 +93,11 @@ impl Preprocessor<'_> {
     }
 
     fn holds_code(&self, tokens: &[Token]) -> bool {
-        let ends_statement =
-            tokens.len() > 4 && tokens.iter().filter(|token| matches!(token.symbol, sym::SEMI | sym::EQ)).count() > 1;
+        let count = |wanted: Symbol| tokens.iter().filter(|token| token.symbol == wanted).count();
+        let ends_statement = tokens.len() > 4 && count(sym::SEMI) > 0 && count(sym::SEMI) + count(sym::EQ) > 1;
         ends_statement
-            || tokens
-                .iter()
-                .any(|token| matches!(canonical(token.symbol), sym::L_BRACE | sym::KERNEL | sym::VOID | sym::TYPEDEF))
+            || [sym::L_BRACE, sym::VOID, sym::TYPEDEF].into_iter().any(|symbol| count(symbol) > 0)
+            || tokens.last().is_some_and(|token| canonical(token.symbol) == sym::KERNEL)
     }
 
     fn save_or_restore_macro(&mut self, name: &str, save: bool) {

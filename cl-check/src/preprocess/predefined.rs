@@ -30,6 +30,7 @@ const LANGUAGE: &str = "#define CL_VERSION_1_0 100
 #define __DATE__ \"Jan  1 1970\"
 #define __TIME__ \"00:00:00\"
 #define __builtin_expect(value, likely) ((long)(value))
+#define __builtin_assume(fact) ((void)0)
 #define NULL ((void*)0)
 #define __kernel_exec(X, T) __kernel __attribute__((work_group_size_hint(X, 1, 1))) __attribute__((vec_type_hint(T)))
 #define kernel_exec(X, T) __kernel_exec(X, T)

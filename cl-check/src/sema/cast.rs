@@ -40,7 +40,13 @@ impl Sema<'_> {
             }
             return self.invalid(token);
         }
-        self.node(ExprKind::Cast(operand), to, self.tree.expr(operand).constant.convert(from, to), token, &[operand])
+        let constant = match self.tree.expr(operand).kind {
+            ExprKind::AddressOf(place) | ExprKind::Decay(place) => {
+                self.tree.offset_from_null(place).map_or(Constant::None, Constant::Integer).convert(Type::SIZE, to)
+            }
+            _ => self.tree.expr(operand).constant.convert(from, to),
+        };
+        self.node(ExprKind::Cast(operand), to, constant, token, &[operand])
     }
 
     /// `(float4)(a, b)` or `{a, b}`, whose parts must add up to the vector's length.

@@ -117,6 +117,21 @@ impl Tree {
         strict
     }
 
+    /// The address of `((T*)0)->field`, by which macros find a field's offset.
+    pub fn offset_from_null(&self, place: ExprId) -> Option<i64> {
+        match self.expr(place).kind {
+            ExprKind::Member(whole, index) => {
+                let field = &self.types.record(self.ty(whole))?.fields[index as usize];
+                Some(self.offset_from_null(whole)?.wrapping_add(field.offset as i64))
+            }
+            ExprKind::Deref(pointer) => match self.expr(pointer).kind {
+                ExprKind::Cast(zero) => self.integer(zero).filter(|&address| address == 0),
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+
     /// The first part of an initialiser that cannot be computed before the program runs.
     pub fn first_runtime_part(&self, id: ExprId) -> Option<ExprId> {
         let expr = self.expr(id);
@@ -132,11 +147,18 @@ impl Tree {
                     self.variable(variable).storage == Storage::Static
                         || self.variable(variable).ty.space == Space::Constant
                 };
-                return (!self
-                    .root_variable(place)
-                    .map_or(matches!(self.expr(place).kind, ExprKind::String), is_static))
-                .then_some(id);
+                return match self.expr(self.whole_object(place)).kind {
+                    ExprKind::Variable(variable) => (!is_static(variable)).then_some(id),
+                    ExprKind::String => None,
+                    ExprKind::Deref(pointer) => self.first_runtime_part(pointer),
+                    ExprKind::Index(pointer, index) => {
+                        self.first_runtime_part(pointer).or(self.first_runtime_part(index))
+                    }
+                    _ => Some(id),
+                };
             }
+            ExprKind::Index(text, _) if matches!(self.expr(text).kind, ExprKind::Decay(text) if matches!(self.expr(text).kind, ExprKind::String)) =>
+                {}
             ExprKind::Index(..) | ExprKind::Deref(_)
                 if self.root_variable(id).is_none_or(|table| !self.variable(table).has_constant_init) =>
             {

@@ -40,7 +40,10 @@ impl Sema<'_> {
             Meaning::Typedef(_) => {
                 _ = self.error(token, format!("expected a value, found the type `{}`", self.name(symbol)))
             }
-            Meaning::Unknown if matches!(self.name(symbol), "__func__" | "__FUNCTION__") && self.function.is_some() => {
+            Meaning::Unknown
+                if matches!(self.name(symbol), "__func__" | "__FUNCTION__" | "__PRETTY_FUNCTION__")
+                    && self.function.is_some() =>
+            {
                 return self.string_of(1, token, token);
             }
             Meaning::Unknown => self.unknown_name(token, Use::Value),
@@ -55,7 +58,12 @@ impl Sema<'_> {
 
     pub fn number(&mut self, token: TokenId) -> ExprId {
         match literal::number(self.spelling(token)) {
-            Ok(Number::Integer(value, scalar)) => return self.integer(value, Type::scalar(scalar), token),
+            Ok(Number::Integer(value, scalar)) => {
+                if scalar.size() == 8 && self.spelling(token).matches(['l', 'L']).count() > 1 {
+                    self.tree.long_longs.push(token);
+                }
+                return self.integer(value, Type::scalar(scalar), token);
+            }
             Ok(Number::Float(_, Scalar::Half)) if !self.half_enabled => {
                 _ = self.error(token, "a `half` literal needs the extension cl_khr_fp16").help(ENABLE_HALF)
             }

@@ -85,7 +85,7 @@ impl Sema<'_> {
                 (format!("variable `{name}` cannot be `void`"), "give it the type of the values that it holds")
             }
             Kind::Image(..) => (format!("`{name}` cannot be an image"), "images can only be function parameters"),
-            Kind::Number(Scalar::Half, _) if !self.half_enabled => (
+            Kind::Number(Scalar::Half, 1) if !self.half_enabled => (
                 format!("`{name}` is `{}`, which needs the extension cl_khr_fp16", self.spell(ty.value())),
                 ENABLE_HALF,
             ),

@@ -11,9 +11,14 @@ constant char text[] = "ab" "cd";
 constant char* constant names[] = {"a", "b"};
 constant int* constant second = &sparse[1];
 constant int* constant third = sparse + 2;
+constant int* constant fourth = &third[1];
+constant char letter = "abc"[1];
 constant float4 axes[] = {(float4)(1, 0, 0, 0), (float4)(0.5f), {1, 2, 3, 4}};
 constant float derived = M_PI_F / 2 + FLT_EPSILON;
 constant sampler_t nearest = CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_CLAMP | CLK_FILTER_NEAREST;
+constant float4 filled[] = {0, 1.0f};
+_Static_assert(sizeof(filled) == 32, "");
+enum Ahead;
 extern constant int later;
 constant int later = BLUE;
 _Static_assert(sizeof(sparse) == 24 && sizeof(ranged) == 20 && sizeof(text) == 5 && BLUE == 6, "");
@@ -43,6 +48,8 @@ _Static_assert(sizeof(struct Padded) == 48 && sizeof(struct Packed) == 5 && size
 _Static_assert(sizeof(union Either) == 8 && sizeof(struct Open) == 4 && sizeof(struct Limited) == 10, "");
 _Static_assert(_Alignof(double16) == 128 && vec_step(char3) == 4 && sizeof(size_t) == 8, "");
 _Static_assert(__builtin_offsetof(struct Padded, s) == 32 && __builtin_offsetof(union Either, c[3]) == 3, "");
+enum { OFFSET = (size_t)&((struct Padded*)0)->v };
+struct Checked { int i; _Static_assert(OFFSET == 16, ""); };
 _Static_assert(sizeof(int) == 8, "why"); //~ error: assertion failed & why
 //# literals
 _Static_assert(010 == 8 && 0x10 == 16 && 0b11 == 3 && '\x41' == 65 && '\101' == 'A' && '\xff' == -1, "");
@@ -61,7 +68,7 @@ int f(int x, global int* o) {
     if (__builtin_expect(x, 0)) goto end;
     x = ({ int t = x; t * t; }) + _Generic(x, int: 1, default: 2);
     __asm__ volatile("nop");
-    1[o] = x;
+    1[o] = (max)(x, 1);
 end: __attribute__((unused));
     return x;
 }
@@ -79,6 +86,8 @@ void g(int x) {
 void f(float4 v, int4 i, float8 w, float3 t, float s) {
     v = (float4)(v.xy, s, 1) + w.hi * w.s7531 - (float4)(t, 0).wzyx + 2;
     v.xz = v.odd; v.lo.x = t.hi.x; i = v < 1.0f; i = !i && i; v = i ? v : 0.0f; i <<= 2;
+    struct { float4 a; int b; } zeroed = {0};
+    float4 sums[4] = {0};
     v = i; //~ error: convert_float4(i)
     v = (float4)i; //~ error: convert_float4(i)
     v = (float4)(1, 2, 3); //~ error: 4 components & given 3

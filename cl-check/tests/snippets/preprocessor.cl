@@ -67,7 +67,7 @@ it's not code "
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #pragma OPENCL FP_CONTRACT OFF
 #pragma clang diagnostic ignored "-Wunused"
-#pragma vendor thing
+#pragma vendor kernel depth=1 width=2
 kernel void k(global int* o) {
     UNROLL for (int i = 0; i < 4; i++) o[i] = 0;
 #pragma unroll

@@ -102,3 +102,12 @@ lib/outer.h:2:10: note: in a file included here
     );
     assert_eq!(found.iter().map(Diagnostic::short).collect::<String>(), expected);
 }
+
+#[test]
+fn long_long_reaches_the_driver_as_long() {
+    let source = "_Static_assert(sizeof(long long) + sizeof(long unsigned long int) + sizeof(1ULL) == 24, \"\");";
+    let sources = vec![cl_check::Source::new(MAIN, source)];
+    let checked = cl_check::check(sources, &Default::default(), &&[][..], |program| program.driver_text().text);
+    assert_eq!(checked.diagnostics, []);
+    assert_eq!(crate::clang::errors(&checked.output.unwrap(), ""), Default::default());
+}
