@@ -30,6 +30,7 @@ pub use driver::DriverText;
 pub use interface::{
     ConstantValue, FieldShape, Kernel, KernelConstant, Parameter, ParameterKind, RecordShape, Requirements, Shape,
 };
+pub use interface::{Overwrite, layout};
 pub use lints::{Level, Lint};
 pub use options::{DeviceProfile, Disk, Files, Options, Standard};
 pub use program::{Checked, Program, check};

@@ -13,7 +13,9 @@ const FUNCTION_MISSING: i32 = cl3::error_codes::DLOPEN_FUNCTION_NOT_AVAILABLE;
 
 #[inline]
 pub fn library() -> Result<&'static cl3::OpenClRuntime> {
-    cl3::load_library().as_ref().map_err(|cause| Error::NoDevice(format!("no OpenCL library could be loaded ({cause}). {INSTALL_ADVICE}")))
+    cl3::load_library()
+        .as_ref()
+        .map_err(|cause| Error::NoDevice(format!("no OpenCL library could be loaded ({cause}). {INSTALL_ADVICE}")))
 }
 
 #[inline]
@@ -167,7 +169,9 @@ impl Queue {
     /// An event that completes after everything enqueued so far.
     pub fn marker(&self) -> Result<EventObject> {
         // SAFETY: the queue is live, and the wait list is empty.
-        let event = EventObject::from_call(|event| unsafe { call!(clEnqueueMarkerWithWaitList(self.raw(), 0, null(), event)) })?;
+        let event = EventObject::from_call(|event| unsafe {
+            call!(clEnqueueMarkerWithWaitList(self.raw(), 0, null(), event))
+        })?;
         self.flush().map(|()| event)
     }
 
@@ -180,33 +184,74 @@ impl Queue {
     /// Repeats a pattern of 1, 2, 4 ... 128 bytes over a range, which the driver checks.
     pub fn fill<T: Copy>(&self, memory: &Memory, pattern: &T, range: std::ops::Range<usize>) -> Result<()> {
         // SAFETY: the handles are live, and the driver copies the pattern before it returns.
-        unsafe { call!(clEnqueueFillBuffer(self.raw(), memory.raw(), std::ptr::from_ref(pattern).cast(), size_of::<T>(), range.start, range.len(), 0, null(), null_mut())) }
+        unsafe {
+            call!(clEnqueueFillBuffer(
+                self.raw(),
+                memory.raw(),
+                std::ptr::from_ref(pattern).cast(),
+                size_of::<T>(),
+                range.start,
+                range.len(),
+                0,
+                null(),
+                null_mut()
+            ))
+        }
     }
 
     pub fn copy(&self, from: &Memory, from_offset: usize, to: &Memory, range: std::ops::Range<usize>) -> Result<()> {
         // SAFETY: the handles are live, and the driver checks the ranges.
-        unsafe { call!(clEnqueueCopyBuffer(self.raw(), from.raw(), to.raw(), from_offset, range.start, range.len(), 0, null(), null_mut())) }
+        unsafe {
+            call!(clEnqueueCopyBuffer(
+                self.raw(),
+                from.raw(),
+                to.raw(),
+                from_offset,
+                range.start,
+                range.len(),
+                0,
+                null(),
+                null_mut()
+            ))
+        }
     }
 
     /// # Safety
     /// `host` can be written for `bytes` bytes, and is left alone, until the event completes.
     pub unsafe fn read(&self, memory: &Memory, offset: usize, host: *mut u8, bytes: usize) -> Result<EventObject> {
         // SAFETY: the handles are live, and the caller vouches for `host`.
-        EventObject::from_call(|event| unsafe { call!(clEnqueueReadBuffer(self.raw(), memory.raw(), 0, offset, bytes, host.cast(), 0, null(), event)) })
+        EventObject::from_call(|event| unsafe {
+            call!(clEnqueueReadBuffer(self.raw(), memory.raw(), 0, offset, bytes, host.cast(), 0, null(), event))
+        })
     }
 
     /// # Safety
     /// `host` can be read for `bytes` bytes, and is not changed, until the event completes.
     pub unsafe fn write(&self, memory: &Memory, offset: usize, host: *const u8, bytes: usize) -> Result<EventObject> {
         // SAFETY: the handles are live, and the caller vouches for `host`.
-        EventObject::from_call(|event| unsafe { call!(clEnqueueWriteBuffer(self.raw(), memory.raw(), 0, offset, bytes, host.cast(), 0, null(), event)) })
+        EventObject::from_call(|event| unsafe {
+            call!(clEnqueueWriteBuffer(self.raw(), memory.raw(), 0, offset, bytes, host.cast(), 0, null(), event))
+        })
     }
 
     /// Maps a range for reading and writing, and waits for it.
     pub fn map(&self, memory: &Memory, range: std::ops::Range<usize>) -> Result<Raw> {
         let flags = cl3::memory::CL_MAP_READ | cl3::memory::CL_MAP_WRITE;
         // SAFETY: the handles are live, and the driver checks the range.
-        unsafe { create!(clEnqueueMapBuffer(self.raw(), memory.raw(), 1, flags, range.start, range.len(), 0, null(), null_mut())) }.map(Raw)
+        unsafe {
+            create!(clEnqueueMapBuffer(
+                self.raw(),
+                memory.raw(),
+                1,
+                flags,
+                range.start,
+                range.len(),
+                0,
+                null(),
+                null_mut()
+            ))
+        }
+        .map(Raw)
     }
 
     /// # Safety
@@ -221,7 +266,8 @@ impl EventObject {
     /// Runs an enqueue with a place for its event.
     pub fn from_call(enqueue: impl FnOnce(*mut *mut c_void) -> Result<()>) -> Result<Self> {
         let mut event = null_mut();
-        enqueue(&mut event).map(|()| Self(Raw(event)))
+        // SAFETY: an enqueue that succeeds hands over one reference to a new event.
+        enqueue(&mut event).map(|()| unsafe { Self::own(event) })
     }
 
     pub fn wait(&self) -> Result<()> {
@@ -232,7 +278,8 @@ impl EventObject {
     /// Whether it has completed or failed.
     pub fn has_ended(&self) -> bool {
         // SAFETY: the event is live.
-        unsafe { info!(clGetEventInfo(self.raw(), cl3::event::CL_EVENT_COMMAND_EXECUTION_STATUS)) }.map_or(true, |status| status.number() as i32 <= 0)
+        unsafe { info!(clGetEventInfo(self.raw(), cl3::event::CL_EVENT_COMMAND_EXECUTION_STATUS)) }
+            .map_or(true, |status| status.number() as i32 <= 0)
     }
 
     pub fn timestamp(&self, which: u32) -> Result<u64> {

@@ -48,7 +48,15 @@ impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Build { device, log } => write!(f, "the driver of {device} could not build the program:\n{log}"),
-            Self::NoDevice(message) | Self::Source(message) | Self::Unsupported(message) | Self::Launch(message) | Self::InvalidArgument(message) | Self::WrongDevice(message) | Self::OutOfMemory(message) | Self::Fault(message) | Self::Driver { message, .. } => f.write_str(message),
+            Self::NoDevice(message)
+            | Self::Source(message)
+            | Self::Unsupported(message)
+            | Self::Launch(message)
+            | Self::InvalidArgument(message)
+            | Self::WrongDevice(message)
+            | Self::OutOfMemory(message)
+            | Self::Fault(message)
+            | Self::Driver { message, .. } => f.write_str(message),
         }
     }
 }
@@ -68,11 +76,16 @@ impl Error {
             -2 => ": the device is in use or switched off",
             -4 | -6 => ": the device or the host is out of memory",
             -5 => ": the device ran out of resources, or an unchecked kernel made an invalid access",
-            -14 | -36 | -9999 => ": an earlier command failed, or the device was lost; an unchecked kernel may have made an invalid access",
+            -14 | -36 | -9999 => {
+                ": an earlier command failed, or the device was lost; an unchecked kernel may have made an invalid access"
+            }
             -2001 => ": the OpenCL library lacks this function; install one for OpenCL 1.2 or later",
             _ => "",
         };
-        Self::Driver { code, message: format!("{call} failed with {} ({code}){cause}", cl3::error_codes::error_text(code)) }
+        Self::Driver {
+            code,
+            message: format!("{call} failed with {} ({code}){cause}", cl3::error_codes::error_text(code)),
+        }
     }
 
     /// Says what was being done when a driver call failed.

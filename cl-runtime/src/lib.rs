@@ -31,7 +31,10 @@ pub use event::Event;
 pub use launch::{Grid, Kernel, Launch, Local, SafeKernel};
 pub use memory::buffer::Buffer;
 pub use memory::host::{Mapped, Pinned};
-pub use memory::image::{Image, Image1d, Image1dArray, Image1dBuffer, Image2d, Image2dArray, Image2dArrayDepth, Image2dDepth, Image3d, ImageKind};
+pub use memory::image::{
+    Image, Image1d, Image1dArray, Image1dBuffer, Image2d, Image2dArray, Image2dArrayDepth, Image2dDepth, Image3d,
+    ImageKind,
+};
 pub use memory::sampler::{Addressing, Filter, Sampler};
 pub use memory::slice::{Slice, SliceMut, SliceRef};
 pub use program::Program;
@@ -48,7 +51,7 @@ pub use opencl3;
 #[doc(hidden)]
 pub mod __private {
     pub use crate::device::Statistics;
-    pub use crate::launch::argument::{Argument, Bytes, Safe};
+    pub use crate::launch::argument::{Argument, Bytes};
     pub use crate::program::{Embedded, KernelSignature};
     pub use crate::types::{Same, record_layout, zeroed};
 }

@@ -2,10 +2,13 @@
 
 mod constants;
 mod docs;
+pub mod layout;
 mod shape;
+mod usage;
 
 pub use constants::{ConstantValue, KernelConstant};
 pub use shape::{FieldShape, RecordShape, Shape};
+pub use usage::Overwrite;
 
 use crate::Program;
 use crate::analysis::needs::Feature;
@@ -147,10 +150,10 @@ impl ParameterKind {
     /// A number that changes when the Rust type of the argument would have to, mutability aside.
     pub fn fingerprint(&self) -> u64 {
         match self {
-            Self::Value(shape) => shape::mix(1, shape.fingerprint()),
-            Self::Buffer { element, .. } => shape::mix(2, element.fingerprint()),
-            Self::Local(shape) => shape::mix(3, shape.fingerprint()),
-            Self::Image(kind, access) => shape::mix(shape::mix(4, *kind as u64), *access as u64),
+            Self::Value(shape) => layout::mix(1, shape.fingerprint()),
+            Self::Buffer { element, .. } => layout::buffer(element.fingerprint()),
+            Self::Local(shape) => layout::mix(3, shape.fingerprint()),
+            Self::Image(kind, access) => layout::mix(layout::mix(4, *kind as u64), *access as u64),
             Self::Sampler => 5,
         }
     }

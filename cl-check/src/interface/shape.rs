@@ -1,5 +1,6 @@
 //! Data types as a host must lay them out.
 
+use super::layout;
 use crate::Program;
 use crate::text::symbol::sym;
 use crate::types::{ENUM, Kind, RecordId, Scalar, Type};
@@ -55,11 +56,6 @@ pub struct FieldShape {
     pub offset: u64,
 }
 
-/// One step of the hash behind the fingerprints.
-pub const fn mix(hash: u64, value: u64) -> u64 {
-    (hash.rotate_left(23) ^ value).wrapping_mul(0x9e37_79b9_7f4a_7c15).wrapping_add(1)
-}
-
 impl Shape {
     /// Its size in bytes; an opaque type counts in bytes.
     pub fn size(&self) -> u64 {
@@ -83,8 +79,8 @@ impl Shape {
     /// A number that stands for its layout and the types of its parts.
     pub fn fingerprint(&self) -> u64 {
         match self {
-            Self::Number(scalar, lanes) => mix(mix(1, *scalar as u64), u64::from(*lanes)),
-            Self::Array(element, length) => mix(mix(2, element.fingerprint()), *length),
+            Self::Number(scalar, lanes) => layout::number(*scalar, *lanes),
+            Self::Array(element, length) => layout::array(element.fingerprint(), *length),
             Self::Record(record) => record.fingerprint,
             Self::Opaque | Self::Unknown => 0,
         }
@@ -130,9 +126,9 @@ impl Program<'_> {
             is_union: record.is_union,
             size: record.size,
             align: record.align,
-            fingerprint: fields
-                .iter()
-                .fold(mix(3, record.size), |hash, field| mix(mix(hash, field.offset), field.shape.fingerprint())),
+            fingerprint: fields.iter().fold(layout::record(record.size), |hash, field| {
+                layout::with_field(hash, field.offset, field.shape.fingerprint())
+            }),
             fields,
         });
         self.record_shapes.borrow_mut().insert(id, shape.clone());

@@ -192,11 +192,6 @@ impl Parser<'_> {
                     self.sema.error(self.at - 1, "expected the vector's components");
                     return Err(Stop);
                 }
-                // A vector in parentheses is cast; what follows belongs to it, as in `(float2)(v).xy`.
-                &mut [only] if !self.sema.tree.ty(only).is_scalar_number() => {
-                    let operand = self.postfix(only)?;
-                    self.sema.cast(ty, operand, token)
-                }
                 &mut [only] => self.sema.cast(ty, only, token),
                 parts => self.sema.vector_literal(ty, parts, token),
             }

@@ -1,7 +1,7 @@
 //! Finds the devices, and picks one.
 
-use super::info::DeviceInfo;
 use super::DeviceKind;
+use super::info::DeviceInfo;
 use crate::driver::{INSTALL_ADVICE, Raw, library};
 use crate::{Error, Result, lock};
 use std::ffi::c_void;
@@ -34,8 +34,12 @@ fn list(none_found: i32, get: impl Fn(u32, *mut *mut c_void, *mut u32) -> Result
 /// A path that does not load is an error here; cl3 would silently take the system's library.
 fn check_library_override() -> Result<()> {
     match std::env::var("OPENCL_DYLIB_PATH") {
-        Ok(paths) if paths.split(';').all(|path| path.contains(['/', '\\']) && !std::path::Path::new(path).is_file()) => {
-            Err(Error::NoDevice(format!("OPENCL_DYLIB_PATH is `{paths}`, but there is no OpenCL library there. Correct or unset it. {INSTALL_ADVICE}")))
+        Ok(paths)
+            if paths.split(';').all(|path| path.contains(['/', '\\']) && !std::path::Path::new(path).is_file()) =>
+        {
+            Err(Error::NoDevice(format!(
+                "OPENCL_DYLIB_PATH is `{paths}`, but there is no OpenCL library there. Correct or unset it. {INSTALL_ADVICE}"
+            )))
         }
         _ => Ok(()),
     }
@@ -49,14 +53,21 @@ pub fn platforms() -> Result<Vec<Platform>> {
     library()?;
     // SAFETY: `list` passes room for as many ids as it asks for.
     let ids = list(PLATFORM_NOT_FOUND, |room, ids, count| unsafe { call!(clGetPlatformIDs(room, ids, count)) });
-    let ids = ids.map_err(|error| Error::NoDevice(format!("the OpenCL library does not work: {error}. {INSTALL_ADVICE}")))?;
+    let ids =
+        ids.map_err(|error| Error::NoDevice(format!("the OpenCL library does not work: {error}. {INSTALL_ADVICE}")))?;
     let describe = |platform: Raw| {
         // SAFETY: the id came from the driver.
-        let name = unsafe { info!(clGetPlatformInfo(platform.0, cl3::platform::CL_PLATFORM_NAME)) }.unwrap_or_default().text();
+        let name =
+            unsafe { info!(clGetPlatformInfo(platform.0, cl3::platform::CL_PLATFORM_NAME)) }.unwrap_or_default().text();
         // SAFETY: as for the platforms.
-        let ids = list(DEVICE_NOT_FOUND, |room, ids, count| unsafe { call!(clGetDeviceIDs(platform.0, cl3::device::CL_DEVICE_TYPE_ALL, room, ids, count)) });
+        let ids = list(DEVICE_NOT_FOUND, |room, ids, count| unsafe {
+            call!(clGetDeviceIDs(platform.0, cl3::device::CL_DEVICE_TYPE_ALL, room, ids, count))
+        });
         // SAFETY: the ids came from the driver.
-        Platform { name, devices: ids.and_then(|ids| ids.into_iter().map(|id| unsafe { DeviceInfo::query(id) }).collect()) }
+        Platform {
+            name,
+            devices: ids.and_then(|ids| ids.into_iter().map(|id| unsafe { DeviceInfo::query(id) }).collect()),
+        }
     };
     Ok(ids.into_iter().map(describe).collect())
 }
@@ -72,7 +83,8 @@ pub fn devices() -> Result<Vec<DeviceInfo>> {
         }
     }
     if devices.is_empty() {
-        let cause = if problems.is_empty() { "the OpenCL library lists no platform".to_owned() } else { problems.join("; ") };
+        let cause =
+            if problems.is_empty() { "the OpenCL library lists no platform".to_owned() } else { problems.join("; ") };
         return Err(Error::NoDevice(format!("no OpenCL device was found: {cause}. {INSTALL_ADVICE}")));
     }
     Ok(devices)
@@ -80,7 +92,8 @@ pub fn devices() -> Result<Vec<DeviceInfo>> {
 
 /// The devices that `choice`, the value of `CL_KERNEL_DEVICE`, allows, best first.
 pub fn ranked(devices: Vec<DeviceInfo>, choice: &str) -> Result<Vec<DeviceInfo>> {
-    let listing: String = devices.iter().enumerate().map(|(index, device)| format!("\n  {index}: {}", device.name)).collect();
+    let listing: String =
+        devices.iter().enumerate().map(|(index, device)| format!("\n  {index}: {}", device.name)).collect();
     let wanted = choice.trim().to_lowercase();
     let index = wanted.parse::<usize>().ok().filter(|&index| index < 100);
     let fits = |(position, device): &(usize, DeviceInfo)| match (index, wanted.as_str()) {
@@ -91,8 +104,11 @@ pub fn ranked(devices: Vec<DeviceInfo>, choice: &str) -> Result<Vec<DeviceInfo>>
     };
     let mut chosen: Vec<DeviceInfo> = devices.into_iter().enumerate().filter(fits).map(|entry| entry.1).collect();
     if chosen.is_empty() {
-        return Err(Error::NoDevice(format!("CL_KERNEL_DEVICE is `{choice}`, which matches no device. Set it to `gpu`, `cpu`, part of a name, or an index:{listing}")));
+        return Err(Error::NoDevice(format!(
+            "CL_KERNEL_DEVICE is `{choice}`, which matches no device. Set it to `gpu`, `cpu`, part of a name, or an index:{listing}"
+        )));
     }
-    chosen.sort_by_key(|device| (device.kind as u8, device.shares_host_memory, std::cmp::Reverse(device.compute_units)));
+    chosen
+        .sort_by_key(|device| (device.kind as u8, device.shares_host_memory, std::cmp::Reverse(device.compute_units)));
     Ok(chosen)
 }

@@ -4,8 +4,9 @@
 //! operation that depends on it go in a journal. When the log has been read, the journal is replayed.
 
 use super::Device;
-use super::schedule::{Operand, Schedule, Use};
-use crate::driver::{Context, EventObject, Memory, Queue};
+use super::schedule::{Operand, Schedule, Slot, Use};
+use crate::driver::{Context, EventObject, Queue};
+use crate::memory::allocation::Block;
 use crate::{Error, Result, lock};
 use cl_check::{FaultLog, Guarded};
 use std::collections::VecDeque;
@@ -45,13 +46,24 @@ pub struct Marks {
 impl Marks {
     fn find(&self, bytes: &Range<usize>) -> Option<Arc<Fault>> {
         let spoiled = self.is_spoiled.load(Relaxed).then(|| lock(&self.spoiled))?;
-        spoiled.iter().find(|(range, _)| range.start.max(bytes.start) < range.end.min(bytes.end) || range == bytes).map(|mark| mark.1.clone())
+        spoiled
+            .iter()
+            .find(|(range, _)| range.start.max(bytes.start) < range.end.min(bytes.end) || range == bytes)
+            .map(|mark| mark.1.clone())
     }
 
     fn set(&self, bytes: Range<usize>, fault: Option<Arc<Fault>>) {
         let mut spoiled = lock(&self.spoiled);
-        let outside = |(range, old): &(Range<usize>, Arc<Fault>)| [range.start..range.end.min(bytes.start), range.start.max(bytes.end)..range.end].map(|part| (part, old.clone()));
-        *spoiled = spoiled.iter().flat_map(outside).filter(|mark| !mark.0.is_empty()).chain(fault.map(|fault| (bytes.clone(), fault))).collect();
+        let outside = |(range, old): &(Range<usize>, Arc<Fault>)| {
+            [range.start..range.end.min(bytes.start), range.start.max(bytes.end)..range.end]
+                .map(|part| (part, old.clone()))
+        };
+        *spoiled = spoiled
+            .iter()
+            .flat_map(outside)
+            .filter(|mark| !mark.0.is_empty())
+            .chain(fault.map(|fault| (bytes.clone(), fault)))
+            .collect();
         self.is_spoiled.store(!spoiled.is_empty(), Relaxed);
     }
 }
@@ -100,7 +112,7 @@ impl Drop for Probe {
 /// One queue's log.
 pub struct Log {
     probe: Option<Arc<Probe>>,
-    memory: Memory,
+    block: Block,
     last_launch: u64,
     known_until: u64,
 }
@@ -109,7 +121,7 @@ impl Log {
     fn probe(&self, queue: &Queue) -> Result<Arc<Probe>> {
         let count = Box::new(AtomicU32::new(0));
         // SAFETY: the probe owns the box, and waits for the event before it frees it.
-        let event = unsafe { queue.read(&self.memory, 0, count.as_ptr().cast(), 4) }?;
+        let event = unsafe { queue.read(&self.block.memory, 0, count.as_ptr().cast(), 4) }?;
         let probe = Arc::new(Probe { event, count, covers: self.last_launch });
         queue.flush().map(|()| probe)
     }
@@ -119,7 +131,8 @@ impl Journal {
     /// The oldest fault on these queues that is still news, or that still marks a buffer.
     pub fn take_unreported(&mut self, slots: u64) -> Result<()> {
         let is_ours = |fault: &Arc<Fault>| slots & 1 << fault.slot != 0;
-        let matters = |fault: &&Arc<Fault>| is_ours(fault) && (!fault.was_reported.load(Relaxed) || Arc::strong_count(fault) > 1);
+        let matters =
+            |fault: &&Arc<Fault>| is_ours(fault) && (!fault.was_reported.load(Relaxed) || Arc::strong_count(fault) > 1);
         let first = self.unreported.iter().find(matters).map(|fault| fault.report());
         self.unreported.retain(|fault| !is_ours(fault));
         first.map_or(Ok(()), Err)
@@ -137,19 +150,24 @@ impl Journal {
 
 impl Schedule {
     /// The log for a guarded launch on a queue, and the launch's number, whose low half is never 0.
-    pub fn begin_guarded(&mut self, context: &Context, slot: usize) -> Result<(*mut std::ffi::c_void, u64)> {
+    pub fn begin_guarded(&mut self, context: &Context, slot: usize) -> Result<(&Block, u64)> {
         let slot = self.slots[slot].as_mut().ok_or_else(|| Error::driver("a launch", -36))?;
         let log = match &mut slot.log {
             Some(log) => log,
             empty => {
                 let memory = context.buffer(cl3::memory::CL_MEM_READ_WRITE, FaultLog::BYTES)?;
                 slot.queue.fill(&memory, &0u32, 0..FaultLog::BYTES)?;
-                empty.insert(Log { probe: None, memory, last_launch: 0, known_until: 0 })
+                empty.insert(Log {
+                    probe: None,
+                    block: Block::new(memory, FaultLog::BYTES),
+                    last_launch: 0,
+                    known_until: 0,
+                })
             }
         };
         self.journal.last_launch += if self.journal.last_launch as u32 == u32::MAX { 2 } else { 1 };
         log.last_launch = self.journal.last_launch;
-        Ok((log.memory.raw(), log.last_launch))
+        Ok((&log.block, log.last_launch))
     }
 
     /// Notes an operation that has been enqueued.
@@ -187,7 +205,7 @@ impl Schedule {
             if let Some(probe) = log.and_then(|log| log.probe.take_if(|probe| probe.event.has_ended())) {
                 self.accept(index, &probe)?;
             }
-            if let Some(super::schedule::Slot { queue, log: Some(log) }) = &mut self.slots[index]
+            if let Some(Slot { queue, log: Some(log) }) = &mut self.slots[index]
                 && log.probe.is_none()
                 && log.known_until < log.last_launch
             {
@@ -211,25 +229,35 @@ impl Schedule {
 
     /// Reads a queue's whole log, waiting for the queue, and empties it.
     pub fn collect_faults(&mut self, slot: usize) -> Result<()> {
-        let Some(super::schedule::Slot { queue, log: Some(log) }) = &mut self.slots[slot] else { return Ok(()) };
+        let Some(Slot { queue, log: Some(log) }) = &mut self.slots[slot] else { return Ok(()) };
         if log.known_until == log.last_launch {
             return Ok(());
         }
         let mut words = vec![0u64; FaultLog::BYTES / 8];
         // SAFETY: the vector has that many bytes, and outlives the wait.
-        unsafe { queue.read(&log.memory, 0, words.as_mut_ptr().cast(), FaultLog::BYTES) }?.wait()?;
-        queue.fill(&log.memory, &0u32, 0..8)?;
+        unsafe { queue.read(&log.block.memory, 0, words.as_mut_ptr().cast(), FaultLog::BYTES) }?.wait()?;
+        queue.fill(&log.block.memory, &0u32, 0..8)?;
         let count = bytemuck::cast_slice::<u64, u32>(&words)[0] as usize;
-        let mut records = bytemuck::cast_slice::<u64, [u64; FaultLog::RECORD_WORDS]>(&words[FaultLog::RECORDS / 8..]).iter().take(count).peekable();
+        let mut records = bytemuck::cast_slice::<u64, [u64; FaultLog::RECORD_WORDS]>(&words[FaultLog::RECORDS / 8..])
+            .iter()
+            .take(count)
+            .peekable();
         for entry in &self.journal.entries {
             let Entry::Operation(Some(launch)) = entry else { continue };
             let message = match records.peek() {
                 _ if launch.slot != slot || launch.number <= log.known_until => continue,
-                Some(record) if record[0] as u32 == launch.number as u32 => records.next().map(|record| launch.guarded.describe(record, launch.dimensions)),
-                None if count > FaultLog::CAPACITY => Some(format!("more than {} launches made invalid accesses, and this result may come from one", FaultLog::CAPACITY)),
+                Some(record) if record[0] as u32 == launch.number as u32 => {
+                    records.next().map(|record| launch.guarded.describe(record, launch.dimensions))
+                }
+                None if count > FaultLog::CAPACITY => Some(format!(
+                    "more than {} launches made invalid accesses, and this result may come from one",
+                    FaultLog::CAPACITY
+                )),
                 _ => None,
             };
-            self.journal.found.extend(message.map(|message| Arc::new(Fault { message, launch: launch.number, slot, was_reported: AtomicBool::new(false) })));
+            self.journal.found.extend(message.map(|message| {
+                Arc::new(Fault { message, launch: launch.number, slot, was_reported: AtomicBool::new(false) })
+            }));
         }
         log.known_until = log.last_launch;
         for fault in self.journal.found.iter().filter(|fault| Arc::strong_count(fault) == 1 && fault.slot == slot) {
@@ -246,14 +274,25 @@ impl Schedule {
     /// Replays the journal up to the first launch whose outcome is unknown.
     fn replay(&mut self) {
         let (journal, mut fault) = (&mut self.journal, None);
-        let is_unknown = |launch: &GuardedLaunch| self.slots[launch.slot].as_ref().and_then(|slot| slot.log.as_ref()).is_some_and(|log| launch.number > log.known_until);
+        let is_unknown = |launch: &GuardedLaunch| {
+            self.slots[launch.slot]
+                .as_ref()
+                .and_then(|slot| slot.log.as_ref())
+                .is_some_and(|log| launch.number > log.known_until)
+        };
         while !matches!(journal.entries.front(), Some(Entry::Operation(Some(launch))) if is_unknown(launch)) {
             match journal.entries.pop_front() {
                 None => break,
-                Some(Entry::Operation(launch)) => fault = launch.and_then(|launch| journal.found.iter().position(|fault| fault.launch == launch.number)).map(|index| journal.found.swap_remove(index)),
+                Some(Entry::Operation(launch)) => {
+                    fault = launch
+                        .and_then(|launch| journal.found.iter().position(|fault| fault.launch == launch.number))
+                        .map(|index| journal.found.swap_remove(index))
+                }
                 // A fault that follows from an earlier one is reported as the earlier.
                 Some(Entry::Read(marks, bytes)) => fault = marks.find(&bytes).or(fault),
-                Some(Entry::Write(marks, bytes)) if fault.is_some() || marks.is_spoiled.load(Relaxed) => marks.set(bytes, fault.clone()),
+                Some(Entry::Write(marks, bytes)) if fault.is_some() || marks.is_spoiled.load(Relaxed) => {
+                    marks.set(bytes, fault.clone())
+                }
                 Some(Entry::Write(..)) => {}
             }
             journal.retired += 1;
@@ -265,14 +304,18 @@ impl Device {
     /// Waits for the outcome of the guarded launches on some queues, without holding up other threads.
     pub(crate) fn learn_faults(&self, slots: u64) -> Result<()> {
         let mut probes = Vec::new();
-        for (index, slot) in lock(&self.0.shared.schedule).slots.iter().enumerate().filter(|(index, _)| slots & 1 << index != 0) {
-            if let Some(super::schedule::Slot { queue, log: Some(log) }) = slot
+        for (index, slot) in
+            lock(&self.0.shared.schedule).slots.iter().enumerate().filter(|(index, _)| slots & 1 << index != 0)
+        {
+            if let Some(Slot { queue, log: Some(log) }) = slot
                 && log.known_until < log.last_launch
             {
                 probes.push((index, log.probe(queue)?));
             }
         }
-        probes.into_iter().try_for_each(|(index, probe)| probe.event.wait().and_then(|()| lock(&self.0.shared.schedule).accept(index, &probe)))
+        probes.into_iter().try_for_each(|(index, probe)| {
+            probe.event.wait().and_then(|()| lock(&self.0.shared.schedule).accept(index, &probe))
+        })
     }
 
     /// Fails if a fault spoiled any of these bytes.

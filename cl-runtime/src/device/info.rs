@@ -3,8 +3,8 @@
 use super::DeviceKind;
 use crate::Result;
 use crate::driver::{Info, Raw};
-use cl3::device::*;
 use cl_check::DeviceProfile;
+use cl3::device::*;
 
 const OPENCL_C_FEATURES: u32 = 0x106F;
 /// The size of a `cl_name_version`, whose name follows four bytes of version.
@@ -42,14 +42,30 @@ impl DeviceInfo {
         let number = |name| get(name).map(|value| value.number());
         let platform = Raw(number(CL_DEVICE_PLATFORM)? as usize as *mut _);
         // SAFETY: the id came from the driver.
-        let platform_version = unsafe { info!(clGetPlatformInfo(platform.0, cl3::platform::CL_PLATFORM_VERSION)) }?.text();
-        let digits: String = get(CL_DEVICE_VERSION)?.text().split(' ').nth(1).unwrap_or("1.2").chars().filter(char::is_ascii_digit).take(2).collect();
+        let platform_version =
+            unsafe { info!(clGetPlatformInfo(platform.0, cl3::platform::CL_PLATFORM_VERSION)) }?.text();
+        let digits: String = get(CL_DEVICE_VERSION)?
+            .text()
+            .split(' ')
+            .nth(1)
+            .unwrap_or("1.2")
+            .chars()
+            .filter(char::is_ascii_digit)
+            .take(2)
+            .collect();
         let version = digits.parse::<u32>().unwrap_or(12) * 10;
 
         let mut macros: Vec<String> = get(CL_DEVICE_EXTENSIONS)?.text().split_whitespace().map(str::to_owned).collect();
         let features = if version >= 300 { get(OPENCL_C_FEATURES).unwrap_or_default() } else { Info::default() };
-        macros.extend(features.0.chunks_exact(NAME_VERSION_BYTES).map(|entry| Info(entry[4..].iter().copied().take_while(|&byte| byte != 0).collect()).text()));
-        for (query, name) in [(CL_DEVICE_IMAGE_SUPPORT, "__IMAGE_SUPPORT__"), (CL_DEVICE_ENDIAN_LITTLE, "__ENDIAN_LITTLE__")] {
+        macros.extend(
+            features
+                .0
+                .chunks_exact(NAME_VERSION_BYTES)
+                .map(|entry| Info(entry[4..].iter().copied().take_while(|&byte| byte != 0).collect()).text()),
+        );
+        for (query, name) in
+            [(CL_DEVICE_IMAGE_SUPPORT, "__IMAGE_SUPPORT__"), (CL_DEVICE_ENDIAN_LITTLE, "__ENDIAN_LITTLE__")]
+        {
             macros.extend((number(query)? != 0).then(|| name.to_owned()));
         }
         let (kind, sizes) = (number(CL_DEVICE_TYPE)?, get(CL_DEVICE_MAX_WORK_ITEM_SIZES)?.sizes());
@@ -59,9 +75,14 @@ impl DeviceInfo {
             platform,
             name: get(CL_DEVICE_NAME)?.text(),
             driver: format!("{platform_version}, driver {}", get(CL_DRIVER_VERSION)?.text()),
-            kind: [(CL_DEVICE_TYPE_CPU, DeviceKind::Cpu), (CL_DEVICE_TYPE_GPU, DeviceKind::Gpu)].iter().find(|known| kind & known.0 != 0).map_or(DeviceKind::Other, |known| known.1),
+            kind: [(CL_DEVICE_TYPE_CPU, DeviceKind::Cpu), (CL_DEVICE_TYPE_GPU, DeviceKind::Gpu)]
+                .iter()
+                .find(|known| kind & known.0 != 0)
+                .map_or(DeviceKind::Other, |known| known.1),
             profile: DeviceProfile { version, macros },
-            is_usable: number(CL_DEVICE_AVAILABLE)? != 0 && number(CL_DEVICE_COMPILER_AVAILABLE)? != 0 && has_host_byte_order,
+            is_usable: number(CL_DEVICE_AVAILABLE)? != 0
+                && number(CL_DEVICE_COMPILER_AVAILABLE)? != 0
+                && has_host_byte_order,
             shares_host_memory: number(CL_DEVICE_HOST_UNIFIED_MEMORY).unwrap_or(0) != 0,
             compute_units: number(CL_DEVICE_MAX_COMPUTE_UNITS)?.max(1) as usize,
             max_group: std::array::from_fn(|axis| sizes.get(axis).copied().unwrap_or(1).max(1)),

@@ -6,6 +6,8 @@ pub mod info;
 mod registry;
 pub mod schedule;
 
+pub(crate) use registry::{drain_at_exit, open};
+
 use crate::driver::{Context, Queue};
 use crate::memory::pool::Pool;
 use crate::memory::staging::Staging;
@@ -76,7 +78,8 @@ impl Device {
     /// name, or an index into [`Device::all`].
     pub fn best() -> Result<Self> {
         let choice = std::env::var_os("CL_KERNEL_DEVICE").unwrap_or_default();
-        let mut attempts = discover::ranked(discover::devices()?, &choice.to_string_lossy())?.into_iter().map(registry::open);
+        let mut attempts =
+            discover::ranked(discover::devices()?, &choice.to_string_lossy())?.into_iter().map(registry::open);
         let first = attempts.next().unwrap_or_else(|| Err(Error::NoDevice("no OpenCL device was found".to_owned())));
         first.or_else(|error| attempts.find_map(Result::ok).ok_or(error))
     }
@@ -84,7 +87,11 @@ impl Device {
     /// Every device of every platform that works, in the driver's order. Having none is an error.
     pub fn all() -> Result<Vec<Self>> {
         let attempts: Vec<_> = discover::devices()?.into_iter().map(registry::open).collect();
-        if attempts.iter().any(Result::is_ok) { Ok(attempts.into_iter().flatten().collect()) } else { attempts.into_iter().collect() }
+        if attempts.iter().any(Result::is_ok) {
+            Ok(attempts.into_iter().flatten().collect())
+        } else {
+            attempts.into_iter().collect()
+        }
     }
 
     /// The name that the driver gives it.
@@ -133,7 +140,9 @@ impl Device {
     }
 
     pub(crate) fn timing(&self) -> Result<&Self> {
-        self.0.timing.get_or_try_init(|| Self::with_queue(&self.0.shared, self.0.shared.create_queue(cl3::command_queue::CL_QUEUE_PROFILING_ENABLE)?))
+        self.0.timing.get_or_try_init(|| {
+            Self::with_queue(&self.0.shared, self.0.shared.create_queue(cl3::command_queue::CL_QUEUE_PROFILING_ENABLE)?)
+        })
     }
 
     pub(crate) fn with_queue(shared: &Arc<Shared>, queue: Queue) -> Result<Self> {
@@ -151,7 +160,9 @@ impl Device {
 impl Shared {
     fn create_queue(&self, properties: u64) -> Result<Queue> {
         // SAFETY: the context is live and holds the device. This call works on 1.2 devices and later ones alike.
-        unsafe { create!(clCreateCommandQueue(self.context.raw(), self.info.id.0, properties)).map(|raw| Queue::own(raw)) }
+        unsafe {
+            create!(clCreateCommandQueue(self.context.raw(), self.info.id.0, properties)).map(|raw| Queue::own(raw))
+        }
     }
 }
 
@@ -182,5 +193,3 @@ impl std::fmt::Debug for Device {
         f.debug_tuple("Device").field(&self.name()).finish()
     }
 }
-
-pub(crate) use registry::drain_at_exit;

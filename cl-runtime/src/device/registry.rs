@@ -17,19 +17,31 @@ static OPEN: Mutex<Vec<Entry>> = Mutex::new(Vec::new());
 
 fn new_shared(info: DeviceInfo, context: Context) -> Arc<Shared> {
     let pool = Mutex::new(crate::memory::pool::Pool::new(info.memory_bytes));
-    Arc::new(Shared { schedule: Mutex::default(), builds: Default::default(), pool, staging: Default::default(), statistics: Default::default(), info, context })
+    Arc::new(Shared {
+        schedule: Mutex::default(),
+        builds: Default::default(),
+        pool,
+        staging: Default::default(),
+        statistics: Default::default(),
+        info,
+        context,
+    })
 }
 
 pub fn open(info: DeviceInfo) -> Result<Device> {
     let (mut open, id) = (lock(&OPEN), info.id);
-    let known = open.iter().find_map(|entry| entry.own.as_ref().filter(|own| own.0 == id).map(|own| (entry.shared.upgrade(), own.1.upgrade())));
+    let known = open.iter().find_map(|entry| {
+        entry.own.as_ref().filter(|own| own.0 == id).map(|own| (entry.shared.upgrade(), own.1.upgrade()))
+    });
     let shared = match known {
         Some((_, Some(handle))) => return Ok(Device(handle)),
         Some((Some(shared), None)) => shared,
         _ => {
             let properties = [cl3::context::CL_CONTEXT_PLATFORM, info.platform.0 as isize, 0];
             // SAFETY: the properties end in 0, and the list holds one live device.
-            let context = unsafe { create!(clCreateContext(properties.as_ptr(), 1, &id.0, None, null_mut())).map(|raw| Context::own(raw)) };
+            let context = unsafe {
+                create!(clCreateContext(properties.as_ptr(), 1, &id.0, None, null_mut())).map(|raw| Context::own(raw))
+            };
             let context = context.map_err(|error| error.during(format_args!("opening {}", info.name)))?;
             new_shared(info, context)
         }
@@ -44,7 +56,10 @@ pub fn open(info: DeviceInfo) -> Result<Device> {
 pub fn share(info: DeviceInfo, context: Context) -> Arc<Shared> {
     let mut open = lock(&OPEN);
     open.retain(|entry| entry.shared.strong_count() > 0);
-    let known = open.iter().filter_map(|entry| entry.shared.upgrade()).find(|shared| shared.context.raw() == context.raw() && shared.info.id == info.id);
+    let known = open
+        .iter()
+        .filter_map(|entry| entry.shared.upgrade())
+        .find(|shared| shared.context.raw() == context.raw() && shared.info.id == info.id);
     known.unwrap_or_else(|| {
         let shared = new_shared(info, context);
         open.push(Entry { shared: Arc::downgrade(&shared), own: None });
@@ -52,7 +67,8 @@ pub fn share(info: DeviceInfo, context: Context) -> Arc<Shared> {
     })
 }
 
-/// Devices in statics are never dropped. This is called after the first build, so that the hook
+/// Devices in statics are never dropped, so this does at exit what their drop would.
+/// This is called after the first build, so that the hook
 /// runs before the exit hooks that the driver's compiler has registered by then.
 pub fn drain_at_exit() {
     unsafe extern "C" {
@@ -63,6 +79,7 @@ pub fn drain_at_exit() {
         for shared in open {
             let queues = lock(&shared.schedule).queues();
             queues.iter().for_each(|queue| _ = queue.finish());
+            shared.builds.save();
         }
     }
     static REGISTERED: Once = Once::new();

@@ -68,7 +68,13 @@ impl Schedule {
         let (order, own) = (&operand.allocation.order, 1 << device.0.slot);
         let must_zero = operand.allocation.awaits_zeroing.load(Relaxed);
         let (users, writes) = (order.users.load(Relaxed), operand.usage != Use::Read || must_zero);
-        let earlier = if writes { users } else if users & own == 0 { order.writer.load(Relaxed) } else { 0 };
+        let earlier = if writes {
+            users
+        } else if users & own == 0 {
+            order.writer.load(Relaxed)
+        } else {
+            0
+        };
         if earlier & !own != 0 {
             self.follow(&device.0.queue, earlier & !own)?;
         }
@@ -84,7 +90,12 @@ impl Schedule {
 
     #[cold]
     fn follow(&self, queue: &Queue, others: u64) -> Result<()> {
-        let others = self.slots.iter().enumerate().filter(|(index, _)| others & 1 << index != 0).filter_map(|(_, slot)| slot.as_ref());
+        let others = self
+            .slots
+            .iter()
+            .enumerate()
+            .filter(|(index, _)| others & 1 << index != 0)
+            .filter_map(|(_, slot)| slot.as_ref());
         others.into_iter().try_for_each(|other| queue.wait_for(&other.queue.marker()?))
     }
 }
@@ -105,7 +116,9 @@ impl Device {
     #[inline]
     pub(crate) fn with_memory<T>(&self, mut attempt: impl FnMut() -> Result<T>) -> Result<T> {
         match attempt() {
-            Err(error) if error.is_out_of_memory() && lock(&self.0.shared.pool).clear() => self.0.queue.finish().and_then(|()| attempt()),
+            Err(error) if error.is_out_of_memory() && lock(&self.0.shared.pool).clear() => {
+                self.0.queue.finish().and_then(|()| attempt())
+            }
             result => result,
         }
     }

@@ -61,7 +61,12 @@ impl Allocation {
             None => {
                 let memory = device.with_memory(|| shared.context.buffer(cl3::memory::CL_MEM_READ_WRITE, bytes));
                 shared.statistics.allocations.fetch_add(1, Relaxed);
-                Block::new(memory.map_err(|error| Error::OutOfMemory(format!("{} cannot allocate {bytes} bytes: {error}", device.name())))?, bytes)
+                Block::new(
+                    memory.map_err(|error| {
+                        Error::OutOfMemory(format!("{} cannot allocate {bytes} bytes: {error}", device.name()))
+                    })?,
+                    bytes,
+                )
             }
         };
         let allocation = Self::foreign(device, block);
@@ -72,7 +77,13 @@ impl Allocation {
 
     /// Memory that is used as it is, and never pooled.
     pub fn foreign(device: &Device, block: Block) -> Arc<Self> {
-        Arc::new(Self { block: ManuallyDrop::new(block), awaits_zeroing: false.into(), can_be_reused: false.into(), marks: Arc::default(), device: device.clone() })
+        Arc::new(Self {
+            block: ManuallyDrop::new(block),
+            awaits_zeroing: false.into(),
+            can_be_reused: false.into(),
+            marks: Arc::default(),
+            device: device.clone(),
+        })
     }
 
     pub fn zero(&self, queue: &Queue) -> Result<()> {
@@ -92,7 +103,9 @@ pub fn checked_bytes<T>(device: &Device, len: usize) -> Result<usize> {
     let (bytes, limit) = (len as u128 * size_of::<T>() as u128, device.info().max_allocation.min(isize::MAX as u64));
     if bytes > limit.into() {
         let (name, ty) = (device.name(), std::any::type_name::<T>());
-        return Err(Error::OutOfMemory(format!("cannot allocate {len} elements of {ty} ({bytes} bytes): {name} allows at most {limit} bytes in one buffer")));
+        return Err(Error::OutOfMemory(format!(
+            "cannot allocate {len} elements of {ty} ({bytes} bytes): {name} allows at most {limit} bytes in one buffer"
+        )));
     }
     Ok(bytes as usize)
 }

@@ -17,7 +17,8 @@ pub struct PinnedBlock {
 
 impl PinnedBlock {
     pub fn new(device: &Device, bytes: usize) -> Result<Self> {
-        let (queue, flags) = (device.0.queue.clone(), cl3::memory::CL_MEM_READ_WRITE | cl3::memory::CL_MEM_ALLOC_HOST_PTR);
+        let (queue, flags) =
+            (device.0.queue.clone(), cl3::memory::CL_MEM_READ_WRITE | cl3::memory::CL_MEM_ALLOC_HOST_PTR);
         let memory = device.0.shared.context.buffer(flags, bytes)?;
         Ok(Self { start: queue.map(&memory, 0..bytes.max(1))?, memory, queue })
     }
@@ -50,7 +51,9 @@ unsafe impl<T: Sync> Sync for Elements<T> {}
 impl<T> Elements<T> {
     fn new(start: *mut T, len: usize) -> Result<Self> {
         let start = NonNull::new(start).filter(|start| start.is_aligned());
-        let start = start.ok_or_else(|| Error::Unsupported(format!("the driver's mapping is not aligned for {}", std::any::type_name::<T>())))?;
+        let start = start.ok_or_else(|| {
+            Error::Unsupported(format!("the driver's mapping is not aligned for {}", std::any::type_name::<T>()))
+        })?;
         Ok(Self(NonNull::slice_from_raw_parts(start, len)))
     }
 
@@ -63,7 +66,9 @@ impl Device {
     /// Pinned host memory for `len` elements whose bytes are all zero.
     pub fn pinned<T: DeviceType>(&self, len: usize) -> Result<Pinned<T>> {
         let bytes = checked_bytes::<T>(self, len)?;
-        let block = self.with_memory(|| PinnedBlock::new(self, bytes + align_of::<T>())).map_err(|error| Error::OutOfMemory(format!("cannot pin {bytes} bytes: {error}")))?;
+        let block = self
+            .with_memory(|| PinnedBlock::new(self, bytes + align_of::<T>()))
+            .map_err(|error| Error::OutOfMemory(format!("cannot pin {bytes} bytes: {error}")))?;
         let start = block.start.0.cast::<T>().map_addr(|address| address.next_multiple_of(align_of::<T>()));
         let elements = Elements::new(start, len)?;
         // SAFETY: the block has room for the elements after any padding, and zero bytes are a valid `T`.
@@ -108,7 +113,9 @@ impl<T> Drop for Mapped<'_, T> {
         let (region, start) = (self.slice.region(), Raw(self.elements.0.as_ptr().cast()));
         if !region.bytes.is_empty() {
             // SAFETY: this is the mapping made in `map`, and the borrows of it have ended.
-            _ = self.slice.device().issue(&[region.operand(Use::Update)], |queue| unsafe { queue.unmap(&region.allocation.memory, start) });
+            _ = self.slice.device().issue(&[region.operand(Use::Update)], |queue| unsafe {
+                queue.unmap(&region.allocation.memory, start)
+            });
         }
     }
 }

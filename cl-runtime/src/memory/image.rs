@@ -83,7 +83,11 @@ pub struct Image<P, K: ImageKind> {
 }
 
 pub fn check_support(device: &Device) -> Result<()> {
-    if device.supports("__IMAGE_SUPPORT__") { Ok(()) } else { Err(Error::Unsupported(format!("{} has no images", device.name()))) }
+    if device.supports("__IMAGE_SUPPORT__") {
+        Ok(())
+    } else {
+        Err(Error::Unsupported(format!("{} has no images", device.name())))
+    }
 }
 
 impl<P: Pixel, K: ImageKind> Image<P, K> {
@@ -105,12 +109,20 @@ impl<P: Pixel, K: ImageKind> Image<P, K> {
         for (axis, (&length, &limit)) in size.as_ref().iter().zip(K::LIMITS).enumerate() {
             let limit = device.info().limit(limit)?;
             if length == 0 || length as u64 > limit {
-                return Err(Error::InvalidArgument(format!("an image of size {size:?} does not fit {}: side {axis} must be from 1 to {limit}", device.name())));
+                return Err(Error::InvalidArgument(format!(
+                    "an image of size {size:?} does not fit {}: side {axis} must be from 1 to {limit}",
+                    device.name()
+                )));
             }
             extent[axis] = length;
         }
-        let (context, bytes) = (&device.0.shared.context, checked_bytes::<P>(device, extent.iter().fold(1, |all: usize, &side| all.saturating_mul(side)))?);
-        let backing = (K::OBJECT_TYPE == CL_MEM_OBJECT_IMAGE1D_BUFFER).then(|| context.buffer(CL_MEM_READ_WRITE, bytes)).transpose()?;
+        let (context, bytes) = (
+            &device.0.shared.context,
+            checked_bytes::<P>(device, extent.iter().fold(1, |all: usize, &side| all.saturating_mul(side)))?,
+        );
+        let backing = (K::OBJECT_TYPE == CL_MEM_OBJECT_IMAGE1D_BUFFER)
+            .then(|| context.buffer(CL_MEM_READ_WRITE, bytes))
+            .transpose()?;
         let is_layered = matches!(K::OBJECT_TYPE, CL_MEM_OBJECT_IMAGE1D_ARRAY | CL_MEM_OBJECT_IMAGE2D_ARRAY);
         let (sides, layers) = size.as_ref().split_at(K::LIMITS.len() - usize::from(is_layered));
         let side = |axis: usize| sides.get(axis).copied().unwrap_or(0);
@@ -129,12 +141,24 @@ impl<P: Pixel, K: ImageKind> Image<P, K> {
         let order = if K::IS_DEPTH && P::FORMAT.order == CL_R { DEPTH_ORDER } else { P::FORMAT.order };
         let format = cl_image_format { image_channel_order: order, image_channel_data_type: P::FORMAT.channel };
         // SAFETY: the context is live, both structs are complete, and no host pointer is given.
-        let memory = device.with_memory(|| unsafe { create!(clCreateImage(context.raw(), CL_MEM_READ_WRITE, &format, &description, null_mut())).map(|raw| Memory::own(raw)) });
+        let memory = device.with_memory(|| unsafe {
+            create!(clCreateImage(context.raw(), CL_MEM_READ_WRITE, &format, &description, null_mut()))
+                .map(|raw| Memory::own(raw))
+        });
         let memory = memory.map_err(|error| match error {
-            Error::Driver { code: -10 | -39 | -59, .. } => Error::Unsupported(format!("{} has no images of this kind with pixels of {}", device.name(), std::any::type_name::<P>())),
+            Error::Driver { code: -10 | -39 | -59, .. } => Error::Unsupported(format!(
+                "{} has no images of this kind with pixels of {}",
+                device.name(),
+                std::any::type_name::<P>()
+            )),
             other => other.during(format_args!("making an image of size {size:?}")),
         })?;
-        let raw = RawImage { allocation: Allocation::foreign(device, Block::new(memory, bytes)), extent, format: P::FORMAT, _backing: backing };
+        let raw = RawImage {
+            allocation: Allocation::foreign(device, Block::new(memory, bytes)),
+            extent,
+            format: P::FORMAT,
+            _backing: backing,
+        };
         Ok(Self { raw, size, pixel: PhantomData })
     }
 
@@ -151,16 +175,35 @@ impl<P: Pixel, K: ImageKind> Image<P, K> {
         if len == self.pixel_count() {
             return Ok(());
         }
-        Err(Error::InvalidArgument(format!("length mismatch: an image of size {:?} has {} pixels, but the slice has {len}", self.size, self.pixel_count())))
+        Err(Error::InvalidArgument(format!(
+            "length mismatch: an image of size {:?} has {} pixels, but the slice has {len}",
+            self.size,
+            self.pixel_count()
+        )))
     }
 
     /// Overwrites every pixel.
     pub fn write(&mut self, pixels: &[P]) -> Result<()> {
         self.check_len(pixels.len())?;
-        let (allocation, extent, host) = (&self.raw.allocation, self.raw.extent.as_ptr(), pixels.as_ptr().cast_mut().cast());
+        let (allocation, extent, host) =
+            (&self.raw.allocation, self.raw.extent.as_ptr(), pixels.as_ptr().cast_mut().cast());
         let event = allocation.device.issue(&[self.raw.operand(Use::Overwrite)], |queue| {
             // SAFETY: the slice holds the whole image, is only read, and outlives the wait.
-            EventObject::from_call(|event| unsafe { call!(clEnqueueWriteImage(queue.raw(), allocation.memory.raw(), 0, [0; 3].as_ptr(), extent, 0, 0, host, 0, null(), event)) })
+            EventObject::from_call(|event| unsafe {
+                call!(clEnqueueWriteImage(
+                    queue.raw(),
+                    allocation.memory.raw(),
+                    0,
+                    [0; 3].as_ptr(),
+                    extent,
+                    0,
+                    0,
+                    host,
+                    0,
+                    null(),
+                    event
+                ))
+            })
         });
         event?.wait()
     }
@@ -171,7 +214,21 @@ impl<P: Pixel, K: ImageKind> Image<P, K> {
         let (allocation, extent, host) = (&self.raw.allocation, self.raw.extent.as_ptr(), pixels.as_mut_ptr().cast());
         let event = allocation.device.issue(&[self.raw.operand(Use::Read)], |queue| {
             // SAFETY: the slice has room for the whole image and outlives the wait, and any bytes are a valid pixel.
-            EventObject::from_call(|event| unsafe { call!(clEnqueueReadImage(queue.raw(), allocation.memory.raw(), 0, [0; 3].as_ptr(), extent, 0, 0, host, 0, null(), event)) })
+            EventObject::from_call(|event| unsafe {
+                call!(clEnqueueReadImage(
+                    queue.raw(),
+                    allocation.memory.raw(),
+                    0,
+                    [0; 3].as_ptr(),
+                    extent,
+                    0,
+                    0,
+                    host,
+                    0,
+                    null(),
+                    event
+                ))
+            })
         });
         event?.wait()?;
         allocation.device.check_unspoiled(&allocation.marks, &(0..allocation.bytes))

@@ -38,7 +38,9 @@ impl Sampler {
     /// A sampler whose coordinates count pixels.
     pub fn new(device: &Device, addressing: Addressing, filter: Filter) -> Result<Self> {
         if matches!(addressing, Addressing::Repeat | Addressing::MirroredRepeat) {
-            return Err(Error::InvalidArgument(format!("{addressing:?} needs normalised coordinates: use `Sampler::normalized`")));
+            return Err(Error::InvalidArgument(format!(
+                "{addressing:?} needs normalised coordinates: use `Sampler::normalized`"
+            )));
         }
         Self::create(device, false, addressing, filter)
     }
@@ -50,10 +52,14 @@ impl Sampler {
 
     fn create(device: &Device, normalized: bool, addressing: Addressing, filter: Filter) -> Result<Self> {
         super::image::check_support(device)?;
-        let addressing = [CL_ADDRESS_CLAMP_TO_EDGE, CL_ADDRESS_CLAMP, CL_ADDRESS_REPEAT, CL_ADDRESS_MIRRORED_REPEAT][addressing as usize];
+        let addressing = [CL_ADDRESS_CLAMP_TO_EDGE, CL_ADDRESS_CLAMP, CL_ADDRESS_REPEAT, CL_ADDRESS_MIRRORED_REPEAT]
+            [addressing as usize];
         let filter = [CL_FILTER_NEAREST, CL_FILTER_LINEAR][filter as usize];
         // SAFETY: the context is live.
-        let object = unsafe { create!(clCreateSampler(device.0.shared.context.raw(), normalized.into(), addressing, filter)).map(|raw| SamplerObject::own(raw)) }?;
+        let object = unsafe {
+            create!(clCreateSampler(device.0.shared.context.raw(), normalized.into(), addressing, filter))
+                .map(|raw| SamplerObject::own(raw))
+        }?;
         Ok(Self { object, device: device.clone() })
     }
 }

@@ -84,7 +84,12 @@ impl<T> Slice<T> {
         };
         if start > end || end > whole.len {
             let reason = format!("the slice {start}..{end} is out of range for {} elements", whole.len);
-            return Region { bytes: 0..0, len: 0, invalid: whole.invalid.clone().or(Some(reason.into())), allocation: whole.allocation.clone() };
+            return Region {
+                bytes: 0..0,
+                len: 0,
+                invalid: whole.invalid.clone().or(Some(reason.into())),
+                allocation: whole.allocation.clone(),
+            };
         }
         let byte = |index: usize| whole.bytes.start + index * size_of::<T>();
         Region { bytes: byte(start)..byte(end), len: end - start, ..whole.clone() }

@@ -48,18 +48,37 @@ impl Staging {
 impl Lanes<'_> {
     /// # Safety
     /// `host` is valid for `bytes.len()` bytes in the given direction.
-    pub unsafe fn transfer(&self, queue: &Queue, memory: &Memory, bytes: Range<usize>, direction: Direction, host: *mut u8) -> Result<()> {
+    pub unsafe fn transfer(
+        &self,
+        queue: &Queue,
+        memory: &Memory,
+        bytes: Range<usize>,
+        direction: Direction,
+        host: *mut u8,
+    ) -> Result<()> {
         let (host, threads) = (Raw(host.cast()), self.0.len());
         let run = |index: usize| {
             let starts = (index * CHUNK_BYTES..bytes.len()).step_by(threads * CHUNK_BYTES);
-            let mut lane = Lane { queue, memory, offset: bytes.start, host, pinned: self.0[index].start, direction, in_flight: [None, None] };
+            let mut lane = Lane {
+                queue,
+                memory,
+                offset: bytes.start,
+                host,
+                pinned: self.0[index].start,
+                direction,
+                in_flight: [None, None],
+            };
             // SAFETY: the caller vouches for `host`, and each thread has its own chunks of it and its own pinned memory.
             unsafe { lane.run(starts.map(|start| start..bytes.len().min(start + CHUNK_BYTES))) }
         };
         std::thread::scope(|scope| {
-            let workers: Vec<_> = (1..threads).map(|index| std::thread::Builder::new().spawn_scoped(scope, move || run(index)).map_err(|_| index)).collect();
+            let workers: Vec<_> = (1..threads)
+                .map(|index| std::thread::Builder::new().spawn_scoped(scope, move || run(index)).map_err(|_| index))
+                .collect();
             let lost = || Err(Error::driver("a staged copy", -5));
-            workers.into_iter().fold(run(0), |all, worker| all.and(worker.map_or_else(run, |thread| thread.join().unwrap_or_else(|_| lost()))))
+            workers.into_iter().fold(run(0), |all, worker| {
+                all.and(worker.map_or_else(run, |thread| thread.join().unwrap_or_else(|_| lost())))
+            })
         })
     }
 }
@@ -108,7 +127,9 @@ impl Lane<'_> {
         event.wait()?;
         if self.direction == Direction::ToHost {
             // SAFETY: the device has filled this half, and the chunk lies in the host memory.
-            unsafe { self.host.0.cast::<u8>().add(chunk.start).copy_from_nonoverlapping(self.half(index), chunk.len()) };
+            unsafe {
+                self.host.0.cast::<u8>().add(chunk.start).copy_from_nonoverlapping(self.half(index), chunk.len())
+            };
         }
         Ok(())
     }

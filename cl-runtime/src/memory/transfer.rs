@@ -14,7 +14,10 @@ impl<T: DeviceType> Slice<T> {
         if other == self.len() {
             return Ok(());
         }
-        Err(Error::InvalidArgument(format!("length mismatch: the buffer has {} elements, but {what} has {other}; use `slice` or `slice_mut` for a part", self.len())))
+        Err(Error::InvalidArgument(format!(
+            "length mismatch: the buffer has {} elements, but {what} has {other}; use `slice` or `slice_mut` for a part",
+            self.len()
+        )))
     }
 
     /// Moves all the elements, and waits.
@@ -31,7 +34,8 @@ impl<T: DeviceType> Slice<T> {
         if let Some(lanes) = device.0.shared.staging.acquire(device, host, bytes.len()) {
             device.issue(&operand, |_| Ok(()))?;
             // SAFETY: the caller vouches for `host`.
-            return device.with_memory(|| unsafe { lanes.transfer(&device.0.queue, memory, bytes.clone(), direction, host) });
+            return device
+                .with_memory(|| unsafe { lanes.transfer(&device.0.queue, memory, bytes.clone(), direction, host) });
         }
         // SAFETY: the caller vouches for `host`, and the wait ends the driver's use of it.
         let event = device.issue(&operand, |queue| unsafe {
@@ -47,7 +51,8 @@ impl<T: DeviceType> Slice<T> {
     /// `host` has room for all the elements, and is borrowed exclusively.
     unsafe fn download(&self, host: *mut T) -> Result<()> {
         // SAFETY: the caller vouches for `host`.
-        unsafe { self.transfer(Direction::ToHost, host.cast()) }.map_err(|error| error.during(format_args!("reading {self:?}")))?;
+        unsafe { self.transfer(Direction::ToHost, host.cast()) }
+            .map_err(|error| error.during(format_args!("reading {self:?}")))?;
         self.device().check_unspoiled(&self.region().allocation.marks, &self.region().bytes)
     }
 
@@ -57,7 +62,8 @@ impl<T: DeviceType> Slice<T> {
     pub fn to_vec(&self) -> Result<Vec<T>> {
         self.region().check()?;
         let mut host = Vec::new();
-        host.try_reserve_exact(self.len()).map_err(|_| Error::OutOfMemory(format!("the host cannot allocate room for {self:?}")))?;
+        host.try_reserve_exact(self.len())
+            .map_err(|_| Error::OutOfMemory(format!("the host cannot allocate room for {self:?}")))?;
         // SAFETY: the room was just reserved. The download fills it, and any bytes are a valid `T`.
         unsafe {
             self.download(host.as_mut_ptr())?;
@@ -77,7 +83,8 @@ impl<T: DeviceType> Slice<T> {
     pub fn write(&mut self, host: &[T]) -> Result<()> {
         self.check_len(host.len(), "the slice to write")?;
         // SAFETY: the slice has the same length, and is only read.
-        unsafe { self.transfer(Direction::ToDevice, host.as_ptr().cast_mut().cast()) }.map_err(|error| error.during(format_args!("writing {self:?}")))
+        unsafe { self.transfer(Direction::ToDevice, host.as_ptr().cast_mut().cast()) }
+            .map_err(|error| error.during(format_args!("writing {self:?}")))
     }
 
     fn chunks(&self) -> impl Iterator<Item = std::ops::Range<usize>> + use<T> {
@@ -90,7 +97,9 @@ impl<T: DeviceType> Slice<T> {
         let region = self.region();
         region.check()?;
         if size_of::<T>().is_power_of_two() && size_of::<T>() <= 128 && !self.is_empty() {
-            return self.device().issue(&[region.operand(Use::Overwrite)], |queue| queue.fill(&region.allocation.memory, &value, region.bytes.clone()));
+            return self.device().issue(&[region.operand(Use::Overwrite)], |queue| {
+                queue.fill(&region.allocation.memory, &value, region.bytes.clone())
+            });
         }
         let values = vec![value; self.chunks().next().map_or(0, |first| first.len())];
         self.chunks().try_for_each(|part| self.slice_mut(part.clone()).write(&values[..part.len()]))
@@ -101,14 +110,18 @@ impl<T: DeviceType> Slice<T> {
         source.region().check()?;
         self.check_len(source.len(), "the source")?;
         let (from, to) = (source.region(), self.region());
-        let overlaps = from.allocation.memory.raw() == to.allocation.memory.raw() && from.bytes.start < to.bytes.end && to.bytes.start < from.bytes.end;
+        let overlaps = from.allocation.memory.raw() == to.allocation.memory.raw()
+            && from.bytes.start < to.bytes.end
+            && to.bytes.start < from.bytes.end;
         if overlaps {
             self.write(&source.to_vec()?)
         } else if source.device() != self.device() || to.bytes.is_empty() {
             self.chunks().try_for_each(|part| self.slice_mut(part.clone()).write(&source.slice(part).to_vec()?))
         } else {
             let operands = [from.operand(Use::Read), to.operand(Use::Overwrite)];
-            self.device().issue(&operands, |queue| queue.copy(&from.allocation.memory, from.bytes.start, &to.allocation.memory, to.bytes.clone()))
+            self.device().issue(&operands, |queue| {
+                queue.copy(&from.allocation.memory, from.bytes.start, &to.allocation.memory, to.bytes.clone())
+            })
         }
     }
 }

@@ -2,8 +2,8 @@
 
 use super::DeviceType;
 use super::vector::*;
-use cl3::memory::*;
 use cl_check::Scalar;
+use cl3::memory::*;
 
 #[derive(Clone, Copy)]
 pub struct Format {

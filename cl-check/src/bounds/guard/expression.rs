@@ -215,7 +215,7 @@ impl Printer<'_> {
                 format!("((float){})", self.expr(operand))
             }
             (_, Kind::Number(..) | Kind::Void) => {
-                format!("(({}){})", self.declare_plain(to.value(), ""), self.number(operand))
+                format!("(({})({}))", self.declare_plain(to.value(), ""), self.number(operand))
             }
             _ => self.expr(operand),
         }

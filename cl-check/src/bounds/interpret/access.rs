@@ -20,6 +20,8 @@ impl Interpreter<'_> {
             ExprKind::Member(whole, field) => {
                 if let (Value::Argument(index, offset), Some(record)) =
                     (self.place(whole, writes), tree.types.record(tree.ty(whole)))
+                    // The host cannot read a union's bytes: some may be uninitialised.
+                    && !record.is_union
                 {
                     return self.argument(index, u64::from(offset) + record.fields[field as usize].offset, expr.ty);
                 }
