@@ -26,6 +26,11 @@ pub const fn with_field(record: u64, offset: u64, field: u64) -> u64 {
     mix(mix(record, offset), field)
 }
 
+/// Of a parameter that is passed by value.
+pub const fn value(layout: u64) -> u64 {
+    mix(1, layout)
+}
+
 /// Of a buffer parameter.
 pub const fn buffer(element: u64) -> u64 {
     mix(2, element)

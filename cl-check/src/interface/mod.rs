@@ -150,7 +150,7 @@ impl ParameterKind {
     /// A number that changes when the Rust type of the argument would have to, mutability aside.
     pub fn fingerprint(&self) -> u64 {
         match self {
-            Self::Value(shape) => layout::mix(1, shape.fingerprint()),
+            Self::Value(shape) => layout::value(shape.fingerprint()),
             Self::Buffer { element, .. } => layout::buffer(element.fingerprint()),
             Self::Local(shape) => layout::mix(3, shape.fingerprint()),
             Self::Image(kind, access) => layout::mix(layout::mix(4, *kind as u64), *access as u64),
