@@ -1,0 +1,26 @@
+//! Measures cl-kernel beside hand-written opencl3, and safe launches beside unchecked ones, in one process.
+//!
+//! Arguments pick parts by name: `launch`, `transfer`, `startup`, `safety` and `memory`.
+
+mod launch;
+mod measure;
+mod memory;
+mod safety;
+mod startup;
+mod transfer;
+
+use cl_kernel::Device;
+
+type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
+type Part = fn(&Device) -> Outcome;
+
+fn main() -> Outcome {
+    let wanted: Vec<String> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
+    let device = Device::best()?;
+    if wanted == [startup::CHILD] {
+        return startup::child(&device);
+    }
+    println!("{}\n\n| work | measured | baseline | ratio |\n| --- | ---: | ---: | ---: |", device.name());
+    let parts: [(&str, Part); 5] = [("launch", launch::run), ("transfer", transfer::run), ("startup", startup::run), ("safety", safety::run), ("memory", memory::run)];
+    parts.iter().filter(|part| wanted.is_empty() || wanted.iter().any(|name| name == part.0)).try_for_each(|part| part.1(&device))
+}
