@@ -72,7 +72,8 @@ impl Random {
             6 => format!("v = {at};\n"),
             7 => self.pick(&["v++;\n", "v -= 2;\n", "p++;\n", "p += 2;\n", "sum += *p;\n"]).to_owned(),
             8 => format!("sum += table[{at}];\n"),
-            9 => format!("sum += ((global const uchar*)x)[{at}];\n"),
+            // Not bytes: an empty buffer has one, so Oclgrind would let its first be read.
+            9 => format!("sum += ((global const ushort*)x)[{at}];\n"),
             10 => format!("if ({condition}) {};\n", if counters > 0 { self.pick(&["break", "continue"]) } else { "return" }),
             11 => format!("sum += shared[{at}];\n"),
             12..15 => format!("if ({condition}) {{\n{inner}}}\n"),

@@ -53,6 +53,7 @@ pub struct Needs {
     pub private_bytes: u64,
     /// It can tell how the grid is divided into groups or launches.
     pub sees_groups: bool,
+    has_barrier: bool,
     /// A use of a variable that keeps its value between launches.
     pub program_state: Option<TokenId>,
 }
@@ -75,7 +76,14 @@ impl Program<'_> {
                 let (mut local, mut private) = (0, 0);
                 for callee in self.tree.function(id).calls.iter().map(|call| &all[call.0 as usize]) {
                     callee.features.iter().for_each(|&(feature, token)| needs.feature(feature, token));
-                    (local, private) = (callee.local_bytes.max(local), callee.private_bytes.max(private));
+                    local = callee.local_bytes.max(local);
+                    // Each inlined copy of a function with barriers keeps its variables apart.
+                    private = if callee.has_barrier {
+                        callee.private_bytes.saturating_add(private)
+                    } else {
+                        callee.private_bytes.max(private)
+                    };
+                    needs.has_barrier |= callee.has_barrier;
                     needs.sees_groups |= callee.sees_groups;
                     needs.program_state = needs.program_state.or(callee.program_state);
                 }
@@ -175,6 +183,7 @@ impl Program<'_> {
             _ => {}
         }
         use Role::*;
+        needs.has_barrier |= role.is_collective();
         needs.sees_groups |= role.is_collective()
             || matches!(
                 role,
