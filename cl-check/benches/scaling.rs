@@ -8,7 +8,7 @@ use std::time::Instant;
 
 const ALLOWED: f64 = 12.0;
 const SMALL: usize = 5000;
-const RUNS: usize = 5;
+const RUNS: usize = 9;
 
 const KERNEL: &str = "kernel void k(global float* o, local float* t, int x) {";
 
@@ -73,14 +73,10 @@ fn main() -> ExitCode {
     let mut passed = true;
     println!("{:12} {SMALL:>10} {:>10} {:>6} {:>8} {:>6}", "copies", 10 * SMALL, "time", "peak", "memory");
     for (name, shape) in SHAPES.iter().filter(|shape| wanted.is_none_or(|wanted| shape.0 == wanted)) {
-        let mut best = [[f64::NAN; 2]; 2];
-        for _ in 0..RUNS {
-            for (best, copies) in best.iter_mut().zip([SMALL, 10 * SMALL]) {
-                let [seconds, peak] = measure(shape, copies);
-                *best = [best[0].min(seconds), best[1].min(peak)];
-            }
-        }
-        let [small, large] = best;
+        // Runs in a pair see the same load on the machine, so the pair with the median ratio is reported.
+        let mut pairs = [(); RUNS].map(|()| [SMALL, 10 * SMALL].map(|copies| measure(shape, copies)));
+        pairs.sort_by(|a, b| (a[1][0] / a[0][0]).total_cmp(&(b[1][0] / b[0][0])));
+        let [small, large] = pairs[RUNS / 2];
         let (time, memory) = (large[0] / small[0], large[1] / small[1]);
         let (small_ms, large_ms, mib) = (small[0] * 1e3, large[0] * 1e3, large[1] / 1024.0);
         println!("{name:12} {small_ms:7.1} ms {large_ms:7.1} ms {time:5.1}x {mib:4.0} MiB {memory:5.1}x");

@@ -1,6 +1,6 @@
 //! Large programs pass, and absurd ones are refused clearly, within 1 GiB and without overflowing the stack.
 
-use crate::support::{Outcome, Scratch, assert_none};
+use crate::support::{Outcome, Scratch, assert_none, diagnose, is_error};
 use std::process::Command;
 
 /// 1 GiB, and the address space that the checker's stack and the allocator reserve without touching it.
@@ -175,4 +175,12 @@ fn floods_of_errors_end() {
     verdicts([kernel(&numbered("o[0] = missing$;", 50_000))], 1, "stopping after 100 errors");
     verdicts([format!("#define ALL {}\n{}", numbered("o[0] = missing$;", 50_000), kernel("ALL"))], 1, "missing0");
     verdicts([format!("#define Q {}\nQ", "\\\"".repeat(500_000))], 1, "stray");
+}
+
+#[test]
+fn the_deepest_programs_get_guarded_copies() {
+    let deepest = [(BRACKETS, 1000), (COMPOUND_BRACKETS, 250), (CHAINS, 15_900)];
+    for source in deepest.iter().flat_map(|(kinds, depth)| kinds.iter().map(|kind| nest(kind, *depth))) {
+        assert_eq!(diagnose(&source, "", &[]).into_iter().find(is_error), None, "{source:.150}");
+    }
 }
