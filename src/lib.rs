@@ -1,1 +1,64 @@
 //! OpenCL C kernels checked by `cargo build` and launched through typed Rust functions.
+//!
+//! ```
+//! use cl_kernel::{Device, cl_kernel};
+//!
+//! cl_kernel! {
+//!     /// Adds `a * x` to `y`.
+//!     kernel void saxpy(float a, global const float* x, global float* y) {
+//!         size_t i = get_global_id(0);
+//!         y[i] += a * x[i];
+//!     }
+//! }
+//!
+//! fn main() -> cl_kernel::Result<()> {
+//!     let device = Device::best()?;
+//!     let x = device.upload(&[1.0f32, 2.0, 3.0])?;
+//!     let mut y = device.zeros::<f32>(3)?;
+//!     device.launch(y.len(), saxpy(2.0, &x, &mut y))?;
+//!     assert_eq!(y.to_vec()?, [2.0, 4.0, 6.0]);
+//!     Ok(())
+//! }
+//! ```
+//!
+//! [`cl_kernel!`] turns OpenCL C into functions, a [`Device`] launches what they return, and a [`Buffer`] holds
+//! the data.
+
+#[doc(hidden)]
+pub use cl_macros::__cl_kernel;
+pub use cl_macros::DeviceType;
+pub use cl_runtime::*;
+
+/// Checks OpenCL C at compile time, and defines a function for each kernel in it.
+///
+/// The function has the kernel's name and parameters, and returns a [`Launch`] for [`Device::launch`]. Structs
+/// that the parameters use become Rust structs, and constants appear in a module named after the kernel.
+///
+/// ```
+/// cl_kernel::cl_kernel! {
+///     #![cl(define(T = float), options = "-cl-mad-enable")]
+///     #define SCALE 3
+///     kernel void scale(global T* x) { x[get_global_id(0)] *= SCALE; }
+/// }
+/// assert_eq!(scale::SCALE, 3);
+/// ```
+///
+/// Options go in `#![cl(..)]` before the code:
+///
+/// | option | meaning |
+/// | --- | --- |
+/// | `file = "kernels/blur.cl"` | code from a file, or a list of files, relative to the crate's `Cargo.toml` |
+/// | `source = r#"..."#` | code from a string, which may hold what Rust's lexer refuses |
+/// | `std = "CL2.0"` | the language version; the default is `CL1.2` |
+/// | `include = "dir"` | a directory that `#include` searches |
+/// | `define(N = 16, T = float, FAST)` | macros, as `-D` defines them |
+/// | `options = "-cl-fast-relaxed-math"` | options for the driver's compiler |
+/// | `program = NAME` | also defines `pub static NAME:` [`Program`] |
+/// | `types(Body = crate::Body)` | uses an existing [`DeviceType`](trait@DeviceType) for a struct |
+/// | `allow(lint)`, `warn(lint)`, `deny(lint)` | lint levels; `warnings` names them all |
+#[macro_export]
+macro_rules! cl_kernel {
+    ($($code:tt)*) => {
+        $crate::__cl_kernel! { $crate $($code)* }
+    };
+}

@@ -1,0 +1,59 @@
+//! Writes the Rust items of a program.
+
+mod code;
+mod docs;
+mod kernel;
+mod layout;
+mod names;
+mod program;
+mod record;
+mod types;
+
+use crate::input::Input;
+use crate::interface::Interface;
+use crate::report::Report;
+use cl_check::Disk;
+use code::Code;
+use names::Names;
+use proc_macro::TokenStream;
+use types::Types;
+
+/// A macro call and what the checker made of it.
+pub struct Call<'a> {
+    pub input: &'a Input,
+    pub interface: &'a Interface,
+    /// The paths and texts of the included files.
+    pub included: &'a [(String, String)],
+    pub disk: &'a Disk,
+    /// Whether it can run. If not, its items only keep the code that uses them free of further errors.
+    pub is_valid: bool,
+}
+
+pub fn items(call: &Call, runtime: TokenStream, mut report: Report) -> TokenStream {
+    let mut code = Code::new(runtime);
+    let mut names = Names::default();
+    let kernels = &call.interface.kernels;
+    let kernel_names = names.distinct(kernels.iter().map(|kernel| kernel.name.clone()));
+    let mut types = Types::new(call, names, &mut code);
+    let mut implementations = String::new();
+    for (index, (kernel, name)) in kernels.iter().zip(&kernel_names).enumerate() {
+        let spans = call.input.nearest(&kernel.location).unwrap_or_else(|| (call.input.anchor(), call.input.anchor()));
+        let own_name = call.input.tokens_at(&kernel.location).map(|spans| spans.0);
+        let function = kernel::Function { kernel, name, index, is_valid: call.is_valid };
+        function.write(own_name, &mut types, &mut code);
+        implementations += &function.implementations(&program::static_name(call));
+        if std::mem::take(&mut types.lacks_half) && !report.has_errors() {
+            let message = format!(
+                "`{}` takes `half` data, which needs the `half` feature of cl-kernel\n\
+                 help: add `features = [\"half\"]` to the dependency in Cargo.toml",
+                kernel.name
+            );
+            report.error_between(spans, &message);
+        }
+    }
+    program::write(call, &implementations, &mut code);
+    types.write_records(&mut code, &mut report);
+    let mut items = report.finish(types.error_alias());
+    items.extend(code.finish());
+    items
+}

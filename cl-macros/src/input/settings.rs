@@ -1,0 +1,192 @@
+//! The options in `#![cl(..)]`.
+
+use super::inline;
+use crate::report::Report;
+use cl_check::{Level, Lint, Options, Standard, closest};
+use proc_macro::{Delimiter, TokenTree};
+use proc_macro2::{Ident, TokenStream};
+use quote::ToTokens;
+use syn::ext::IdentExt;
+use syn::parse::{ParseStream, Parser};
+use syn::{Error, LitStr, Result, Token, bracketed, parenthesized, token};
+
+const NAMES: [&str; 11] =
+    ["source", "file", "std", "include", "define", "options", "program", "types", "allow", "warn", "deny"];
+
+/// OpenCL C that an option brings in.
+pub enum Part {
+    File(LitStr),
+    Text(LitStr),
+}
+
+/// The options of one call.
+#[derive(Default)]
+pub struct Settings {
+    pub options: Options,
+    pub parts: Vec<Part>,
+    /// The name of the public static.
+    pub program: Option<Ident>,
+    /// The names of OpenCL C structs, with the Rust types that stand for them.
+    pub types: Vec<(Ident, TokenStream)>,
+}
+
+impl Settings {
+    /// Reads the leading attributes, and returns the tokens after them.
+    pub fn read(mut tokens: Vec<TokenTree>, report: &mut Report) -> (Self, Vec<TokenTree>) {
+        let mut settings = Self::default();
+        settings.options.read_inactive_includes = true;
+        let mut docs = Vec::new();
+        loop {
+            let is = |index: usize, c: char| matches!(tokens.get(index), Some(TokenTree::Punct(p)) if *p == c);
+            let length = if is(1, '!') { 3 } else { 2 };
+            let group = match tokens.get(length - 1) {
+                Some(TokenTree::Group(group)) if is(0, '#') && group.delimiter() == Delimiter::Bracket => group.clone(),
+                _ => break,
+            };
+            let attribute = tokens.drain(..length);
+            if group.stream().into_iter().next().is_some_and(|name| name.to_string() == "doc") {
+                docs.extend(attribute);
+                continue;
+            }
+            if length == 2 {
+                report.error(group.span(), "options are written `#![cl(..)]`, with a `!`");
+            }
+            if let Err(error) = (|input: ParseStream| settings.attribute(input, report)).parse(group.stream()) {
+                report.syntax_error(&error);
+            }
+        }
+        docs.append(&mut tokens);
+        (settings, docs)
+    }
+
+    fn attribute(&mut self, input: ParseStream, report: &mut Report) -> Result<()> {
+        let name = Ident::parse_any(input)?;
+        if name != "cl" {
+            return Err(Error::new(name.span(), "the only attribute that `cl_kernel!` takes is `#![cl(..)]`"));
+        }
+        let content;
+        parenthesized!(content in input);
+        while !content.is_empty() {
+            // The other options are still read, so that the kernels' functions exist.
+            let option = until_comma(&content)?;
+            if let Err(error) = (|input: ParseStream| self.option(input)).parse2(option) {
+                report.syntax_error(&error);
+            }
+            content.parse::<Option<Token![,]>>()?;
+        }
+        Ok(())
+    }
+
+    fn option(&mut self, input: ParseStream) -> Result<()> {
+        let name = Ident::parse_any(input)?;
+        let options = &mut self.options;
+        match name.to_string().as_str() {
+            "source" => self.parts.extend(strings(&name, input)?.into_iter().map(Part::Text)),
+            "file" => self.parts.extend(strings(&name, input)?.into_iter().map(Part::File)),
+            "include" => options.include_dirs.extend(strings(&name, input)?.iter().map(LitStr::value)),
+            "std" => {
+                for text in strings(&name, input)? {
+                    options.standard = Standard::parse(&text.value()).map_err(|why| Error::new(text.span(), why))?;
+                }
+            }
+            "options" => {
+                for text in strings(&name, input)? {
+                    options.apply_all(&text.value()).map_err(|why| Error::new(text.span(), why))?;
+                }
+            }
+            "program" => {
+                input.parse::<Token![=]>()?;
+                self.program = Some(input.parse()?);
+            }
+            "define" => list(input, |input| define(input, options))?,
+            "types" => list(input, |input| {
+                let name = Ident::parse_any(input)?.unraw();
+                input.parse::<Token![=]>()?;
+                self.types.push((name, input.parse::<syn::Type>()?.into_token_stream()));
+                Ok(())
+            })?,
+            "allow" => lint_levels(input, Level::Allow, options)?,
+            "warn" => lint_levels(input, Level::Warn, options)?,
+            "deny" => lint_levels(input, Level::Deny, options)?,
+            unknown => {
+                let help = match closest(unknown, NAMES.into_iter()) {
+                    Some(meant) => format!("did you mean `{meant}`?"),
+                    None => format!("the options are {}", NAMES.join(", ")),
+                };
+                return Err(Error::new(name.span(), format!("unknown option `{unknown}`; {help}")));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn until_comma(input: ParseStream) -> Result<TokenStream> {
+    let mut tokens = TokenStream::new();
+    while !input.is_empty() && !input.peek(Token![,]) {
+        tokens.extend([input.parse::<proc_macro2::TokenTree>()?]);
+    }
+    Ok(tokens)
+}
+
+fn separated(input: ParseStream, mut item: impl FnMut(ParseStream) -> Result<()>) -> Result<()> {
+    while !input.is_empty() {
+        item(input)?;
+        if !input.is_empty() {
+            input.parse::<Token![,]>()?;
+        }
+    }
+    Ok(())
+}
+
+// '(' item, .. ')'
+fn list(input: ParseStream, item: impl FnMut(ParseStream) -> Result<()>) -> Result<()> {
+    let content;
+    parenthesized!(content in input);
+    separated(&content, item)
+}
+
+// '=' string | '=' '[' string, .. ']'
+fn strings(name: &Ident, input: ParseStream) -> Result<Vec<LitStr>> {
+    input.parse::<Token![=]>().map_err(|_| Error::new(name.span(), format!("write `{name} = \"..\"`")))?;
+    let mut strings = Vec::new();
+    let mut string = |input: ParseStream| {
+        if input.peek2(Token![!]) {
+            return Err(input.error(
+                "expected a string literal: macros are not expanded here\n\
+                 help: `file = \"path\"` reads a file, and `[\"a\", \"b\"]` gives several",
+            ));
+        }
+        input.parse().map(|string| strings.push(string))
+    };
+    if input.peek(token::Bracket) {
+        let content;
+        bracketed!(content in input);
+        separated(&content, string)?;
+    } else {
+        string(input)?;
+    }
+    Ok(strings)
+}
+
+// name [ '(' parameters ')' ] [ '=' tokens ]
+fn define(input: ParseStream, options: &mut Options) -> Result<()> {
+    let name = Ident::parse_any(input)?.unraw();
+    let mut definition = name.to_string();
+    if input.peek(token::Paren) {
+        definition += &input.parse::<proc_macro2::Group>()?.to_string().replace(' ', "");
+    }
+    if input.parse::<Option<Token![=]>>()?.is_some() {
+        definition += "=";
+        definition += &inline::one_line(until_comma(input)?.into());
+    }
+    options.define(&definition).map_err(|why| Error::new(name.span(), why))
+}
+
+fn lint_levels(input: ParseStream, level: Level, options: &mut Options) -> Result<()> {
+    list(input, |input| {
+        let name = Ident::parse_any(input)?;
+        let lint = Lint::parse(&name.to_string()).map_err(|why| Error::new(name.span(), why))?;
+        options.lint_levels.push((lint, level));
+        Ok(())
+    })
+}
