@@ -23,7 +23,7 @@ def write_texts(corpus: Path, writer: Path, output: Path) -> list[str]:
         if unit["accepted"] and unit["kernels"]:
             prefix = output / unit["path"].removeprefix("units/").removesuffix(".unit.cl").replace("/", "-")
             command = [writer, prefix, unit["path"], *unit["flags"]]
-            lines += subprocess.run(command, cwd=corpus, stdout=subprocess.PIPE, text=True, check=True).stdout.splitlines()
+            lines += subprocess.check_output(command, cwd=corpus, text=True).splitlines()
     return lines
 
 
@@ -57,7 +57,8 @@ def main() -> int:
     passed = not errors and safe >= arguments.min_safe
     print(
         f"{'PASS' if passed else 'FAIL'}: {len(lines)} kernels, {safe:.1f}% safe, "
-        f"{100 * verdicts['unguarded'] / len(lines):.1f}% without a guard; clang refuses {len(errors)} of {len(files)} texts"
+        f"{100 * verdicts['unguarded'] / len(lines):.1f}% without a guard; "
+        f"clang refuses {len(errors)} of {len(files)} texts"
     )
     return 0 if passed else 1
 
