@@ -47,7 +47,10 @@ fn bad_grids_name_the_numbers() -> Result<()> {
 fn too_much_local_or_constant_memory_is_refused() -> Result<()> {
     let device = device();
     let mut out = device.zeros(1)?;
-    assert_fails(device.launch(1, stage(Local::new(16 << 20), &mut out)), &["`stage`", "`scratch`", "67108864", "local"]);
+    assert_fails(
+        device.launch(1, stage(Local::new(16 << 20), &mut out)),
+        &["`stage`", "`scratch`", "67108864", "local"],
+    );
     assert_fails(device.launch(1, stage(Local::new(usize::MAX), &mut out)), &["local"]);
     assert_fails(device.launch(1, first(&device.zeros(40 << 20)?, &mut out)), &["`first`", "`table`", "167772160"]);
     Ok(())
@@ -57,7 +60,10 @@ fn too_much_local_or_constant_memory_is_refused() -> Result<()> {
 fn buffers_must_fit_and_belong() -> Result<()> {
     let device = device();
     let mut three = device.zeros::<i32>(3)?;
-    assert_fails(device.launch(3, copy(&fresh_device().zeros(3)?, &mut three)), &["`copy`", "`from`", "another device"]);
+    assert_fails(
+        device.launch(3, copy(&fresh_device().zeros(3)?, &mut three)),
+        &["`copy`", "`from`", "another device"],
+    );
     assert_fails(device.launch(1, copy(&device.zeros(3)?.slice(2..9), &mut three)), &["`from`", "2..9", "3 elements"]);
     assert_fails(three.write(&[1, 2]), &["3 elements", "has 2"]);
     assert_fails(three.read(&mut [0; 4]), &["3 elements", "has 4"]);
@@ -113,10 +119,14 @@ fn no_library_says_what_to_install() {
 #[test]
 fn no_platform_says_what_to_install() {
     let empty = tempfile::tempdir().unwrap();
-    with_environment(&[("OCL_ICD_VENDORS", empty.path().to_str().unwrap()), ("OCL_ICD_FILENAMES", "")], || assert_fails(Device::all(), &["no OpenCL device", "pocl"]));
+    with_environment(&[("OCL_ICD_VENDORS", empty.path().to_str().unwrap()), ("OCL_ICD_FILENAMES", "")], || {
+        assert_fails(Device::all(), &["no OpenCL device", "pocl"])
+    });
 }
 
 #[test]
 fn an_unknown_device_choice_lists_the_devices() {
-    with_environment(&[("CL_KERNEL_DEVICE", "abacus")], || assert_fails(Device::best(), &["abacus", Device::all().unwrap()[0].name()]));
+    with_environment(&[("CL_KERNEL_DEVICE", "abacus")], || {
+        assert_fails(Device::best(), &["abacus", Device::all().unwrap()[0].name()])
+    });
 }

@@ -61,7 +61,13 @@ fn awkward_grids_run_each_item_once() -> Result<()> {
     let device = device();
     for [x, y, z] in [[1, 1, 1], [257, 1, 1], [10_007, 1, 1], [101, 103, 1], [3, 1021, 1], [37, 11, 13]] {
         let mut counts = device.zeros::<u32>(x * y * z)?;
-        let grid: Grid = if z > 1 { [x, y, z].into() } else if y > 1 { [x, y].into() } else { x.into() };
+        let grid: Grid = if z > 1 {
+            [x, y, z].into()
+        } else if y > 1 {
+            [x, y].into()
+        } else {
+            x.into()
+        };
         device.launch(grid, visit(&mut counts, x as u32, y as u32))?;
         assert_eq!(counts.to_vec()?, vec![1; x * y * z], "{grid:?}");
     }
@@ -196,7 +202,10 @@ fn events_can_be_timed_and_awaited() -> Result<()> {
     let device = device();
     let (x, mut y) = (device.upload(&ramp(4096))?, device.zeros(4096)?);
     assert!(device.launch_with_event(4096, scale(&x, &mut y))?.elapsed()? > std::time::Duration::ZERO);
-    let (mut event, waker) = (device.launch_with_event(4096, scale(&x, &mut y))?, std::sync::Arc::new(Unpark(std::thread::current())).into());
+    let (mut event, waker) = (
+        device.launch_with_event(4096, scale(&x, &mut y))?,
+        std::sync::Arc::new(Unpark(std::thread::current())).into(),
+    );
     while std::pin::Pin::new(&mut event).poll(&mut std::task::Context::from_waker(&waker))?.is_pending() {
         std::thread::park();
     }
@@ -236,10 +245,18 @@ fn opencl3_runs_our_text_on_our_buffers() -> Result<()> {
     let (context, queue) = (first.opencl3_context()?, first.opencl3_queue()?);
     let device = Device::from_opencl3(&queue)?;
     let (x, y) = (device.upload(&[1, 2, 3])?.to_opencl3()?, device.zeros::<i32>(3)?.to_opencl3()?);
-    let program = program::Program::create_and_build_from_source(&context, PROGRAM.source(), &PROGRAM.options()).unwrap();
+    let program =
+        program::Program::create_and_build_from_source(&context, PROGRAM.source(), &PROGRAM.options()).unwrap();
     let theirs = kernel::Kernel::create(&program, "scale").unwrap();
     // SAFETY: the arguments are two buffers of three ints, for three work-items.
-    unsafe { kernel::ExecuteKernel::new(&theirs).set_arg(&x).set_arg(&y).set_global_work_size(3).enqueue_nd_range(&queue).unwrap() };
+    unsafe {
+        kernel::ExecuteKernel::new(&theirs)
+            .set_arg(&x)
+            .set_arg(&y)
+            .set_global_work_size(3)
+            .enqueue_nd_range(&queue)
+            .unwrap()
+    };
     let mut adopted = Buffer::from_opencl3(&device, &x)?;
     device.launch(3, scale(&Buffer::from_opencl3(&device, &y)?, &mut adopted))?;
     assert_eq!(adopted.to_vec()?, [4, 8, 12]);

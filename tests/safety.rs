@@ -85,7 +85,8 @@ fn a_fault_names_the_access_and_marks_what_depends_on_it() -> Result<()> {
     device.launch(64, copy(&out, &mut derived))?;
     device.launch(64, copy(&at, &mut unrelated))?;
 
-    let message = format!("`gather` read x[4096], but x has 1000 elements, at tests/safety.rs:{GATHER_LINE} (work-item 37)");
+    let message =
+        format!("`gather` read x[4096], but x has 1000 elements, at tests/safety.rs:{GATHER_LINE} (work-item 37)");
     assert_eq!(derived.to_vec(), Err(Error::Fault(message.clone())));
     assert_fails(out.to_vec(), &[&message]);
     assert_fails(device.finish(), &[&message]);
@@ -123,7 +124,18 @@ fn every_kind_of_access_is_covered() -> Result<()> {
             assert_eq!(all.slice(8..).to_vec()?, [0; 4], stringify!($kernel));
         )*};
     }
-    check!(through_helper, in_private, in_constant, in_local, in_field, by_vstore, by_atomic, by_cast, by_async_copy, after_goto);
+    check!(
+        through_helper,
+        in_private,
+        in_constant,
+        in_local,
+        in_field,
+        by_vstore,
+        by_atomic,
+        by_cast,
+        by_async_copy,
+        after_goto
+    );
     Ok(())
 }
 
@@ -151,7 +163,11 @@ fn a_barrier_must_be_reached_by_the_whole_group() -> Result<()> {
         let mut all = device.zeros::<i32>(16)?;
         device.launch(Grid::new(16).local(8), early(&mut all.slice_mut(..n), n as i32))?;
         assert_eq!(all.slice(n..).to_vec()?, vec![0; 16 - n]);
-        if is_correct { assert_eq!(all.slice(..n).to_vec()?, vec![1; n]) } else { assert_fails(all.to_vec(), &["`early`", "barrier"]) }
+        if is_correct {
+            assert_eq!(all.slice(..n).to_vec()?, vec![1; n])
+        } else {
+            assert_fails(all.to_vec(), &["`early`", "barrier"])
+        }
     }
     Ok(())
 }
@@ -184,7 +200,8 @@ fn image_writes_are_covered() -> Result<()> {
 fn a_launch_that_passes_the_host_test_runs_without_guards() -> Result<()> {
     let (device, n) = (fresh_device(), 8);
     let values: Vec<i32> = (0..64).collect();
-    let expected: Vec<i32> = (0..64).map(|at| (0..n).map(|k| values[at / n * n + k] * values[k * n + at % n]).sum()).collect();
+    let expected: Vec<i32> =
+        (0..64).map(|at| (0..n).map(|k| values[at / n * n + k] * values[k * n + at % n]).sum()).collect();
     let (a, mut c) = (device.upload(&values)?, device.zeros(64)?);
     for tile in [4, 2] {
         device.launch(Grid::new([n, n]).local([tile, tile]), matmul(&a, &a, &mut c, 8).define("T", tile))?;

@@ -21,6 +21,15 @@ fn main() -> Outcome {
         return startup::child(&device);
     }
     println!("{}\n\n| work | measured | baseline | ratio |\n| --- | ---: | ---: | ---: |", device.name());
-    let parts: [(&str, Part); 5] = [("launch", launch::run), ("transfer", transfer::run), ("startup", startup::run), ("safety", safety::run), ("memory", memory::run)];
-    parts.iter().filter(|part| wanted.is_empty() || wanted.iter().any(|name| name == part.0)).try_for_each(|part| part.1(&device))
+    let parts: [(&str, Part); 5] = [
+        ("launch", launch::run),
+        ("transfer", transfer::run),
+        ("startup", startup::run),
+        ("safety", safety::run),
+        ("memory", memory::run),
+    ];
+    parts
+        .iter()
+        .filter(|part| wanted.is_empty() || wanted.iter().any(|name| name == part.0))
+        .try_for_each(|part| part.1(&device))
 }

@@ -72,7 +72,11 @@ pub fn run(device: &Device) -> Outcome {
             compare(device, concat!($work, ": safe, against unchecked"), |is_safe| {
                 let (grid, launch) = ($grid, $launch);
                 // SAFETY: the safe launch of the same arguments runs first, and any fault in it ends the benchmark.
-                Ok(if is_safe { device.launch(grid, launch) } else { unsafe { device.launch_unchecked(grid, launch) } }?)
+                Ok(if is_safe {
+                    device.launch(grid, launch)
+                } else {
+                    unsafe { device.launch_unchecked(grid, launch) }
+                }?)
             })?
         };
     }
@@ -86,7 +90,8 @@ pub fn run(device: &Device) -> Outcome {
     both!("reduction", Grid::new(len).local(256), reduce(&x, Local::new(256), &mut y));
     let (places, mut pulls) = (device.upload(&vec![Float4::splat(1.0); bodies])?, device.zeros(bodies)?);
     both!("n-body", bodies, nbody(&places, &mut pulls, bodies as i32));
-    let (at, values, mut bins) = (device.upload(&scattered(len, len))?, device.upload(&scattered(len, 4096))?, device.zeros(4096)?);
+    let (at, values, mut bins) =
+        (device.upload(&scattered(len, len))?, device.upload(&scattered(len, 4096))?, device.zeros(4096)?);
     both!("gather", len, gather(&at, &x, &mut y));
     both!("histogram", len, histogram(&values, &mut bins));
     let rows = device.upload(&(0..=len as i32).step_by(16).collect::<Vec<_>>())?;

@@ -25,7 +25,11 @@ pub fn run(_: &Device) -> Outcome {
     let cache = tempfile::tempdir()?;
     let time = |source: Option<&str>| -> Outcome<f64> {
         let mut command = std::process::Command::new(std::env::current_exe()?);
-        let output = command.arg(CHILD).env("CL_KERNEL_CACHE", cache.path()).envs(source.map(|source| (SOURCE, source))).output()?;
+        let output = command
+            .arg(CHILD)
+            .env("CL_KERNEL_CACHE", cache.path())
+            .envs(source.map(|source| (SOURCE, source)))
+            .output()?;
         Ok(String::from_utf8(output.stdout)?.trim().parse()?)
     };
     let rounds = (0..8).map(|_| Ok((time(None)?, time(Some(PROGRAM.source()))?))).collect::<Outcome<Vec<_>>>()?;

@@ -40,7 +40,10 @@ pub fn is_child() -> bool {
 pub fn rerun(wrapper: Option<&str>) -> Command {
     let program = std::env::current_exe().unwrap();
     let mut command = wrapper.map_or_else(|| Command::new(&program), Command::new);
-    command.args(wrapper.map(|_| &program)).args(["--exact", std::thread::current().name().unwrap(), "--nocapture"]).env(CHILD, "1");
+    command
+        .args(wrapper.map(|_| &program))
+        .args(["--exact", std::thread::current().name().unwrap(), "--nocapture"])
+        .env(CHILD, "1");
     command
 }
 

@@ -17,7 +17,11 @@ impl Random {
 
     /// Mostly small; sometimes negative, or large enough to overflow.
     pub fn number(&mut self) -> i32 {
-        if self.below(12) == 0 { self.pick(&[-1, -3, i32::MAX, i32::MIN, 1 << 30, 65_537]) } else { self.below(7) as i32 }
+        if self.below(12) == 0 {
+            self.pick(&[-1, -3, i32::MAX, i32::MIN, 1 << 30, 65_537])
+        } else {
+            self.below(7) as i32
+        }
     }
 
     fn index(&mut self, depth: usize, counters: usize) -> String {
@@ -49,7 +53,8 @@ impl Random {
 
     fn condition(&mut self, counters: usize) -> String {
         let depth = self.below(2);
-        let (a, b, op) = (self.index(depth, counters), self.index(0, counters), self.pick(&["<", "<", "<=", ">", ">=", "==", "!="]));
+        let (a, b, op) =
+            (self.index(depth, counters), self.index(0, counters), self.pick(&["<", "<", "<=", ">", ">=", "==", "!="]));
         match self.below(8) {
             0 => format!("((uint){a} {op} (uint){b})"),
             1 => format!("({a} {op} {b} && {})", self.condition(counters)),
@@ -63,28 +68,41 @@ impl Random {
         let mut block = |counters| (0..=self.below(2)).map(|_| self.statement(depth - 1, counters)).collect::<String>();
         let (inner, in_loop) = if depth == 0 { Default::default() } else { (block(counters), block(counters + 1)) };
         let (k, bound) = (format!("k{counters}"), self.pick(&["min(n, 9)", "min(m, 9)", "4", "min(i, 9)", "(v & 7)"]));
-        match self.below(if depth == 0 { 12 } else { 20 }) {
+        match self.below(if depth == 0 { 12 } else { 21 }) {
             0 | 1 => format!("sum += x[{at}];\n"),
             2 => format!("atomic_add(&out[{at}], 1);\n"),
             3 => format!("own[{at}] += 3;\n"),
             4 => format!("sum += read(p, {at});\n"),
             5 => format!("sum += vload2(0, x + {at}).y;\n"),
             6 => format!("v = {at};\n"),
-            7 => self.pick(&["v++;\n", "v -= 2;\n", "p++;\n", "p += 2;\n", "sum += *p;\n"]).to_owned(),
+            7 => self.pick(&["v++;\n", "v -= 2;\n", "v += m;\n", "p++;\n", "p += 2;\n", "sum += *p;\n"]).to_owned(),
             8 => format!("sum += table[{at}];\n"),
             // Not bytes: an empty buffer has one, so Oclgrind would let its first be read.
             9 => format!("sum += ((global const ushort*)x)[{at}];\n"),
-            10 => format!("if ({condition}) {};\n", if counters > 0 { self.pick(&["break", "continue"]) } else { "return" }),
+            10 => format!(
+                "if ({condition}) {};\n",
+                if counters > 0 { self.pick(&["break", "continue"]) } else { "return" }
+            ),
             11 => format!("sum += shared[{at}];\n"),
             12..15 => format!("if ({condition}) {{\n{inner}}}\n"),
             15 => format!("if ({condition}) {{\n{inner}}} else v = {at};\n"),
-            16 | 17 => format!("for (int {k} = {}; {k} {} {bound}; {k} += {}) {{\n{in_loop}}}\n", self.pick(&["0", "1", "l", "-1"]), self.pick(&["<", "<="]), self.pick(&[1, 1, 2, 3])),
-            18 => format!("for (int {k} = {bound}; {k} > 0; {k} {}) {{\n{in_loop}}}\n", self.pick(&["--", ">>= 1", "-= 2"])),
+            16 | 17 => format!(
+                "for (int {k} = {}; {k} {} {bound}; {k} += {}) {{\n{in_loop}}}\n",
+                self.pick(&["0", "1", "l", "-1"]),
+                self.pick(&["<", "<="]),
+                self.pick(&[1, 1, 2, 3])
+            ),
+            18 => format!(
+                "for (int {k} = {bound}; {k} > 0; {k} {}) {{\n{in_loop}}}\n",
+                self.pick(&["--", ">>= 1", "-= 2"])
+            ),
+            19 => format!("for (int {k} = 0; {k} < 4; {k}++, v += m) if (v < {bound}) sum += x[v];\n"),
             _ => format!("switch ({at}) {{ case 1: v = 2; case 2: sum += x[v]; break; default: v += 1; }}\n"),
         }
     }
 
     pub fn kernel(&mut self) -> String {
+        let first = self.below(2);
         let body: String = (0..=self.below(3)).map(|_| self.statement(2, 0)).collect();
         format!(
             "constant int table[9] = {{1, 2, 3, 4, 5, 6, 7, 8, 9}};
@@ -92,7 +110,7 @@ int limit(int a, int b) {{ if (a < 0) return 0; if (a > b) return b; return a; }
 int read(global const int* p, int at) {{ return p[at]; }}
 kernel void generated(global const int* x, global int* out, int n, int m) {{
 local int shared[12];
-int i = get_global_id(0), l = get_local_id(0), v = 1, sum = 0, own[10];
+int i = get_global_id(0), l = get_local_id(0), v = {first}, sum = 0, own[10];
 global const int* p = x;
 for (int k = 0; k < 10; k++) own[k] = k;
 for (int k = l; k < 12; k += get_local_size(0)) shared[k] = k;

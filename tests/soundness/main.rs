@@ -24,7 +24,11 @@ impl Kernel for Generated {
     type Values = Bytes<8>;
     const SIGNATURE: &'static KernelSignature = {
         let (buffer, value) = (cl_check::layout::buffer(i32::LAYOUT), cl_check::layout::value(i32::LAYOUT));
-        &KernelSignature { name: "generated", index: 0, parameters: &[(buffer, false), (buffer, true), (value, false), (value, false)] }
+        &KernelSignature {
+            name: "generated",
+            index: 0,
+            parameters: &[(buffer, false), (buffer, true), (value, false), (value, false)],
+        }
     };
 
     fn program() -> &'static Program {
@@ -42,11 +46,19 @@ fn setting(name: &str, default: u64) -> u64 {
 fn exercise(device: &Device, seed: u64) -> Result<()> {
     let mut random = Random(seed);
     let sources = Box::leak(Box::new([("generated.cl", &*random.kernel().leak(), &[][..])]));
-    let embedded = Embedded { sources, included: &[], standard: "CL1.2", defines: &[], include_dirs: &[], driver_options: &["-cl-opt-disable"] };
+    let embedded = Embedded {
+        sources,
+        included: &[],
+        standard: "CL1.2",
+        defines: &[],
+        include_dirs: &[],
+        driver_options: &["-cl-opt-disable"],
+    };
     CURRENT.set(Some(Box::leak(Box::new(Program::__new(embedded)))));
     for _ in 0..LAUNCHES_PER_KERNEL {
         let group = random.pick(&[1, 2, 4]);
-        let grid = Grid::new(group * random.pick(&[0, 1, 1, 1, 2, 2, 3])).local(group).offset(random.pick(&[0, 0, 0, 1]));
+        let grid =
+            Grid::new(group * random.pick(&[0, 1, 1, 1, 2, 2, 3])).local(group).offset(random.pick(&[0, 0, 0, 1]));
         let [x_len, out_len] = [(); 2].map(|()| random.pick(&[0, 1, 3, 4, 5, 6, 7, 8, 9, 12, 40, 40, 300, 300]));
         let (x, n, m) = ((0..x_len).map(|_| random.number()).collect::<Vec<_>>(), random.number(), random.number());
         let x = device.upload(&x)?;
@@ -65,7 +77,10 @@ fn exercise(device: &Device, seed: u64) -> Result<()> {
         match run(true) {
             Err(Error::Fault(message)) => eprintln!("@fault {message}"),
             safe if safe != Ok(unchecked) => eprintln!("@differs {safe:?}"),
-            _ => eprintln!("@same{}", if device.__statistics().guarded_launches.load(Relaxed) == guarded { " unguarded" } else { "" }),
+            _ => eprintln!(
+                "@same{}",
+                if device.__statistics().guarded_launches.load(Relaxed) == guarded { " unguarded" } else { "" }
+            ),
         }
     }
     Ok(())
@@ -78,16 +93,34 @@ fn safe_launches_fail_exactly_when_unchecked_ones_go_out_of_bounds() {
         let device = Device::best().unwrap();
         return (first..first + count).for_each(|seed| exercise(&device, seed).unwrap());
     }
-    let variables = [("OPENCL_DYLIB_PATH", "/usr/lib/oclgrind/liboclgrind-rt.so"), ("OCLGRIND_MAX_ERRORS", "2000000000"), ("OCLGRIND_NUM_THREADS", "1"), ("CL_KERNEL_CACHE", "off"), ("CL_KERNEL_DEVICE", "")];
+    let variables = [
+        ("OPENCL_DYLIB_PATH", "/usr/lib/oclgrind/liboclgrind-rt.so"),
+        ("OCLGRIND_MAX_ERRORS", "2000000000"),
+        ("OCLGRIND_NUM_THREADS", "1"),
+        ("CL_KERNEL_CACHE", "off"),
+        ("CL_KERNEL_DEVICE", ""),
+    ];
     let log = common::passes(common::rerun(Some("oclgrind")).envs(variables));
-    let is_invalid = |part: &str| ["Invalid read", "Invalid write", "Invalid memory", "exceeds static array", "Unaligned"].iter().any(|report| part.contains(report));
+    let is_invalid = |part: &str| {
+        ["Invalid read", "Invalid write", "Invalid memory", "exceeds static array", "Unaligned"]
+            .iter()
+            .any(|report| part.contains(report))
+    };
     let (mut faults, mut unguarded, mut cases) = (0, 0, 0);
     for case in log.split("@case ").skip(1) {
         let (unchecked, safe) = case.split_once("@safe").unwrap();
         let seed = case["seed ".len()..case.find(':').unwrap()].parse().unwrap();
         let verdict = if is_invalid(unchecked) { "@fault" } else { "@same" };
-        assert!(safe.contains(verdict) && !is_invalid(safe), "expected {verdict}:\n{case:.3000}\n{safe:.1000}\n{}", Random(seed).kernel());
-        (faults, unguarded, cases) = (faults + usize::from(verdict == "@fault"), unguarded + usize::from(safe.contains("@same unguarded")), cases + 1);
+        assert!(
+            safe.contains(verdict) && !is_invalid(safe),
+            "expected {verdict}:\n{case:.3000}\n{safe:.1000}\n{}",
+            Random(seed).kernel()
+        );
+        (faults, unguarded, cases) = (
+            faults + usize::from(verdict == "@fault"),
+            unguarded + usize::from(safe.contains("@same unguarded")),
+            cases + 1,
+        );
     }
     println!("{cases} launches: {faults} faults, {unguarded} correct without a guard");
     assert_eq!(cases, count as usize * LAUNCHES_PER_KERNEL);

@@ -109,7 +109,8 @@ impl Specialization {
     }
 
     fn build(&self, device: &Device, text: &DriverText) -> Result<Arc<ProgramObject>> {
-        let Built { program, unsaved } = compile(device, text, &self.program.options())?;
+        // The checker has given its warnings already, and PoCL would print a count of its own to stderr.
+        let Built { program, unsaved } = compile(device, text, &(self.program.options() + " -w"))?;
         let program = Arc::new(program);
         lock(&device.0.shared.builds.unsaved).extend(unsaved.map(|entry| (entry, program.clone())));
         Ok(program)

@@ -270,7 +270,8 @@ impl Interpreter<'_> {
         let (distance, ty) = (self.terms.exact(BinaryOp::Mul, moves, amount), self.tree.variable(mover.variable).ty);
         let value = match (mover.start, ty.as_integer()) {
             (Value::Integer(start), Some(scalar)) => {
-                Value::Integer(self.terms.binary(mover.op, Overflow::Undefined(scalar), start, distance))
+                let exact = self.terms.exact(mover.op, start, distance);
+                Value::Integer(self.terms.add(Term::Convert(Overflow::Undefined(scalar), exact)))
             }
             (pointer, _) => self.moved(pointer, ty, mover.op, distance),
         };
