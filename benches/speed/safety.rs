@@ -2,9 +2,13 @@
 
 use crate::Outcome;
 use crate::measure::compare;
+use cl_check::{Disk, Input, Options, Source, check};
 use cl_kernel::{Device, DeviceKind, Float4, Grid, Local, cl_kernel};
+use std::hint::black_box;
+use std::time::Instant;
 
 cl_kernel! {
+    #![cl(program = KERNELS)]
     #define T 16
     kernel void stencil(global const float* u, global float* out, int w, int h) {
         int x = get_global_id(0), y = get_global_id(1), i = y * w + x;
@@ -98,8 +102,30 @@ pub fn run(device: &Device) -> Outcome {
     let columns = device.upload(&scattered(len, len / 16))?;
     both!("CSR product, 16 to a row", len / 16, csr(&rows, &columns, &x, &x, &mut y));
 
-    // A changing argument keeps the host test from reusing its last verdict.
-    let mut widths = (3..100).cycle();
-    both!("tiny stencil, host test run each time", [3, 3], stencil(&x, &mut y, widths.next().unwrap_or(3), 3));
+    host_test()
+}
+
+/// Times the stencil's host test alone. A launch is too noisy to show it.
+fn host_test() -> Outcome {
+    let (sources, options) = (vec![Source::new("kernels.cl", KERNELS.source())], Options::default());
+    let checked = check(sources, &options, &Disk::default(), |program| {
+        Some(program.kernels().next()?.bounds().ok()?.host_test())
+    });
+    let mut test = checked.output.flatten().ok_or("the stencil has no host test")?;
+    for (work, widths) in [("with the last launch's numbers", 1), ("with new numbers", 64)] {
+        let (start, runs) = (Instant::now(), 1_000_000);
+        let passed = (0..runs).filter(|run| {
+            test.passes(|input| match black_box(input) {
+                Input::Bytes(_) => 1 << 30,
+                Input::GlobalOffset(_) => 0,
+                _ => 64 + run % widths,
+            })
+        });
+        assert_eq!(passed.count() as i128, runs);
+        println!(
+            "| the stencil's host test, {work} | {:.3} us | | |",
+            start.elapsed().as_secs_f64() * 1e6 / runs as f64
+        );
+    }
     Ok(())
 }

@@ -55,6 +55,7 @@ impl Interval {
     }
 
     /// Converted to `scalar`, which wraps.
+    #[inline(always)]
     pub fn wrapped(self, scalar: Scalar) -> Self {
         let all = Self::of(scalar);
         if self.is_within(all) {
@@ -66,6 +67,7 @@ impl Interval {
     }
 
     /// The exact result of `self op other` for non-empty operands, in a type of `bits` bits.
+    #[inline(always)]
     pub fn apply(self, op: BinaryOp, other: Self, bits: u32) -> Self {
         let (a, b) = (self, other);
         match op {
@@ -120,6 +122,7 @@ impl Interval {
     }
 
     /// The values for which `self op other` can hold.
+    #[inline(always)]
     pub fn narrowed(self, op: BinaryOp, other: Self) -> Self {
         match op {
             BinaryOp::Lt => Self { high: min(self.high, other.high - 1), ..self },

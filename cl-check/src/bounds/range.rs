@@ -175,7 +175,7 @@ impl Op {
     }
 
     /// The result, given those of the operations before it.
-    #[inline]
+    #[inline(always)]
     pub fn evaluate(&self, results: &[Interval], input: impl FnOnce(Input) -> Interval) -> Interval {
         macro_rules! defined {
             ($($id:ident),*) => {

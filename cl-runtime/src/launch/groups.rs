@@ -144,10 +144,14 @@ fn choose(sides: [usize; 3], max_items: usize, can_split: bool, device: &DeviceI
         if device.kind == DeviceKind::Cpu && can_split { power_of_two } else { fill(wanted, largest_divisor) };
     let few = if device.kind == DeviceKind::Cpu { FEW_GROUPS / 8 } else { FEW_GROUPS };
     if !can_split || items(sides) / items(dividing) <= few {
-        dividing
-    } else {
-        fill(widest.min(64.max(wanted / sides[1])), usize::min)
+        return dividing;
     }
+    // Wide rows get a height that divides the grid's, which leaves one remainder instead of three.
+    let height = if device.kind == DeviceKind::Cpu { 1 } else { 1 << sides[1].trailing_zeros().min(3) };
+    if sides[0] >= wanted && height <= wanted.min(device.max_group[1]) {
+        return [(wanted / height).min(device.max_group[0]), height, 1];
+    }
+    fill(wanted, usize::min)
 }
 
 fn largest_divisor(side: usize, most: usize) -> usize {

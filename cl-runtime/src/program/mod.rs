@@ -61,8 +61,9 @@ impl Program {
 
     /// The build options that go with [`Program::source`].
     pub fn options(&self) -> String {
-        let standard = format!("-cl-std={}", self.embedded.standard);
-        [standard.as_str()].iter().chain(self.embedded.driver_options).copied().collect::<Vec<_>>().join(" ")
+        // 1.2 is every driver's default, and when it is named, PoCL 5 cannot link `wait_group_events`.
+        let standard = (self.embedded.standard != "CL1.2").then(|| format!("-cl-std={}", self.embedded.standard));
+        standard.as_deref().iter().chain(self.embedded.driver_options).copied().collect::<Vec<_>>().join(" ")
     }
 
     /// Builds it now rather than at the first launch, with the guarded copies that safe launches

@@ -252,7 +252,7 @@ impl Printer<'_> {
             self.emit(self.tree.variable(variable).token, definition);
         }
         self.body(id);
-        self.emit(function.tokens.end - 1, "}");
+        self.emit(function.tokens.end - 1, "__clk_end: __clk_report(__clk, __clk_launch); }");
         let context = self.context();
         self.pieces[header].1 += &format!(" {context}{pointers}");
     }

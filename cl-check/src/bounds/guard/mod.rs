@@ -1,7 +1,7 @@
 //! Writes the guarded copy of a kernel from the typed tree.
 //!
 //! Every pointer becomes a struct of base, byte offset, size and object number, so that its bounds
-//! travel through helpers and casts. A guard that trips logs the fault and redirects the access to
+//! travel through helpers and casts. A guard that trips notes the fault and redirects the access to
 //! scratch memory, and the work-item goes on to its barriers. Signed arithmetic wraps, since an
 //! optimiser may drop a guard that only an overflow could trip.
 

@@ -5,15 +5,22 @@ use crate::types::{Scalar, Space};
 
 const SPACES: [Space; 5] = [Space::Private, Space::Global, Space::Local, Space::Constant, Space::Generic];
 
+/// A work-item keeps its first fault in registers, and logs it when it ends. A write to the log inside
+/// a loop, even one that never runs, would keep the compiler from hoisting and batching the loop's loads.
 const COMMON: &str = "
-typedef struct { global uint* log; uint launch; private char* private_scratch; local char* local_scratch; } __clk_context;
+typedef struct { uint site; uint object; ulong offset; ulong size; } __clk_first;
+typedef struct { global uint* log; private __clk_first* first; private char* private_scratch; local char* local_scratch; } __clk_context;
 static inline void __clk_fault(__clk_context c, uint site, uint object, ulong offset, ulong size) {
-  if (atomic_xchg(c.log + 1, c.launch) == c.launch) return;
+  if (c.first->site != 0) return;
+  c.first->site = site + 1; c.first->object = object; c.first->offset = offset; c.first->size = size;
+}
+static inline void __clk_report(__clk_context c, uint launch) {
+  if (c.first->site == 0 || atomic_xchg(c.log + 1, launch) == launch) return;
   uint slot = atomic_inc(c.log);
   if (slot >= $CAPACITY) return;
   global ulong* record = (global ulong*)((global char*)c.log + $RECORDS) + slot * 8;
-  record[0] = c.launch; record[1] = site; record[2] = object; record[3] = offset; record[4] = size;
-  record[5] = get_global_id(0); record[6] = get_global_id(1); record[7] = get_global_id(2);
+  record[0] = launch; record[1] = c.first->site - 1; record[2] = c.first->object; record[3] = c.first->offset;
+  record[4] = c.first->size; record[5] = get_global_id(0); record[6] = get_global_id(1); record[7] = get_global_id(2);
 }
 static inline ulong __clk_index(__clk_context c, ulong index, ulong length, uint site) {
   if (index < length) return index;
@@ -108,7 +115,9 @@ impl Printer<'_> {
 
     /// The declarations that the kernel starts with.
     pub(super) fn context(&self) -> String {
-        let mut text = String::from("__clk_context __clk = { __clk_log, __clk_launch, 0, 0 };");
+        let mut text = String::from(
+            "__clk_first __clk_kept = { 0, 0, 0, 0 }; __clk_context __clk = { __clk_log, &__clk_kept, 0, 0 };",
+        );
         for (space, words) in
             [(Space::Private, self.scratch_words(Space::Private)), (Space::Local, self.local_bytes() / 8)]
         {

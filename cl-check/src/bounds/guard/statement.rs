@@ -48,6 +48,7 @@ impl Printer<'_> {
         match self.tree.stmt(id).kind {
             StmtKind::Break => (1, "break"),
             StmtKind::Continue => (2, "continue"),
+            _ if self.function == self.bounds.kernel.id => (3, "goto __clk_end"),
             _ if self.tree.result_type(self.function).is_void() => (3, "return"),
             _ => (3, "return __clk_result"),
         }
