@@ -6,6 +6,7 @@ use crate::driver::{Context, Raw};
 use crate::{Result, lock};
 use std::ptr::null_mut;
 use std::sync::{Arc, Mutex, Once, Weak};
+use std::time::{Duration, Instant};
 
 struct Entry {
     shared: Weak<Shared>,
@@ -77,9 +78,9 @@ pub fn drain_at_exit() {
     extern "C" fn drain() {
         let open: Vec<_> = lock(&OPEN).iter().filter_map(|entry| entry.shared.upgrade()).collect();
         for shared in open {
-            let queues = lock(&shared.schedule).queues();
-            queues.iter().for_each(|queue| _ = queue.finish());
-            shared.builds.save();
+            if finishes_in_time(&shared) {
+                shared.builds.save();
+            }
         }
     }
     static REGISTERED: Once = Once::new();
@@ -88,4 +89,19 @@ pub fn drain_at_exit() {
         // SAFETY: the hook is a plain function that lives as long as the process.
         REGISTERED.call_once(|| _ = unsafe { atexit(drain) });
     }
+}
+
+/// Waits for a device's queues, but not for ever: a lost device or an endless kernel must not prevent an exit.
+fn finishes_in_time(shared: &Arc<Shared>) -> bool {
+    const PATIENCE: Duration = Duration::from_secs(10);
+    let (shared, started) = (shared.clone(), Instant::now());
+    let finish = move || {
+        let queues = lock(&shared.schedule).queues();
+        queues.iter().for_each(|queue| _ = queue.finish());
+    };
+    let Ok(waiter) = std::thread::Builder::new().spawn(finish) else { return false };
+    while !waiter.is_finished() && started.elapsed() < PATIENCE {
+        std::thread::sleep(Duration::from_micros(200));
+    }
+    waiter.is_finished()
 }
