@@ -16,11 +16,11 @@ serve_and_draw() {
     [[ $(ip -oneline link show up | wc -l) == 1 ]] || fail "the namespace has more than a loopback interface"
 
     export OCL_ICD_VENDORS=$pocl/etc/OpenCL/vendors
-    servers=()
-    trap 'kill -KILL "${servers[@]}" 2>/dev/null || true' EXIT
+    started=()
+    trap 'kill -KILL "${started[@]}" 2>/dev/null || true' EXIT
     for port in 21000 21010; do
         POCL_DEVICES=cpu "$pocl/bin/pocld" -a 127.0.0.1 -p $port >"$target/pocld-$port.log" 2>&1 &
-        servers+=($!)
+        started+=($!)
         disown
         for _ in {1..100}; do
             [[ -z $(ss -Hltn "sport = $port") ]] || continue 2
@@ -35,11 +35,12 @@ serve_and_draw() {
             if grep -q '20 of' "$log"; then
                 echo >&2
                 say "killing the second server"
-                kill -KILL "${servers[1]}"
+                kill -KILL "${started[1]}"
                 break
             fi
             sleep 0.05
         done &
+        started+=($!)
     fi
     POCL_DEVICES='remote remote' POCL_REMOTE0_PARAMETERS=127.0.0.1:21000/0 POCL_REMOTE1_PARAMETERS=127.0.0.1:21010/0 \
         timeout --foreground 120 "$target/debug/examples/mandelbrot" "$target/mandelbrot-remote.png" 2048 2>&1 | tee "$log"
