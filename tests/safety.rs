@@ -102,6 +102,16 @@ fn a_fault_names_the_access_and_marks_what_depends_on_it() -> Result<()> {
 }
 
 #[test]
+fn a_new_queue_does_not_inherit_the_faults_of_a_dropped_one() -> Result<()> {
+    let device = fresh_device();
+    let mut x = device.zeros::<i32>(1)?;
+    device.new_queue()?.launch(2, bump(&mut x))?;
+    device.new_queue()?.finish()?;
+    assert_fails(x.to_vec(), &["x[1]"]);
+    Ok(())
+}
+
+#[test]
 fn an_overrun_of_a_slice_leaves_its_neighbours_alone() -> Result<()> {
     let device = device();
     let mut all = device.zeros::<i32>(9)?;

@@ -160,8 +160,8 @@ impl Schedule {
                 empty.insert(Log {
                     probe: None,
                     block: Block::new(memory, FaultLog::BYTES),
-                    last_launch: 0,
-                    known_until: 0,
+                    last_launch: self.journal.last_launch,
+                    known_until: self.journal.last_launch,
                 })
             }
         };

@@ -55,6 +55,8 @@ impl Schedule {
     /// Frees the slot of a queue that has been drained.
     pub fn remove_queue(&mut self, slot: usize) {
         _ = self.collect_faults(slot);
+        // The slot's next queue must not report this one's faults; the buffers stay marked.
+        _ = self.journal.take_unreported(1 << slot);
         self.slots[slot] = None;
     }
 
