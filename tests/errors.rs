@@ -24,12 +24,14 @@ cl_kernel! {
     kernel void negate(global float* x) { x[0] = -x[0]; }
 }
 
+// The checker passes over attributes that it does not know.
 cl_kernel! {
+    __attribute__((unavailable)) int withdrawn(void) { return 1; }
     kernel void refused(global int* out) {
-        __asm__("no such instruction" : "=no_such_register"(out[0]));
+        out[0] = withdrawn();
     }
 }
-const ASSEMBLY_LINE: u32 = line!() - 3;
+const REFUSED_LINE: u32 = line!() - 3;
 
 #[test]
 fn bad_grids_name_the_numbers() -> Result<()> {
@@ -101,10 +103,9 @@ fn a_missing_feature_stops_only_the_kernels_that_use_it() -> Result<()> {
 #[test]
 fn a_build_failure_has_the_device_and_the_users_line() -> Result<()> {
     let device = device();
-    // SAFETY: no driver can build it.
-    let result = unsafe { device.launch_unchecked(1, refused(&mut *device.zeros(1)?)) };
+    let result = device.launch(1, refused(&mut *device.zeros(1)?));
     assert!(matches!(result, Err(Error::Build { .. })), "{result:?}");
-    assert_fails(result, &[device.name(), &format!("errors.rs:{ASSEMBLY_LINE}:")]);
+    assert_fails(result, &[device.name(), &format!("errors.rs:{REFUSED_LINE}:")]);
     Ok(())
 }
 

@@ -188,7 +188,7 @@ fn large_private_arrays_get_groups_that_fit() -> Result<()> {
     let mut o = device.zeros::<i32>(1025)?;
     o.slice_mut(..1).fill(3)?;
     if device.kind() == DeviceKind::Cpu {
-        assert_fails(device.launch(Grid::new(1024).local(1024), hungry(&mut o)), &["private memory"]);
+        assert_fails(device.launch(Grid::new(1024).local(1024), hungry(&mut o)), &["`hungry`", "1024"]);
     }
     device.launch(64, hungry(&mut o))?;
     assert_eq!(o.slice(1..65).to_vec()?, [6; 64]);
@@ -219,7 +219,7 @@ fn a_launch_that_passes_the_host_test_runs_without_guards() -> Result<()> {
     }
     assert_eq!(device.__statistics().guarded_launches.load(Relaxed), 0);
     device.launch(Grid::new([n, n]).local([4, 4]), matmul(&a, &a, &mut c, 8).define("T", 2))?;
-    assert_fails(c.to_vec(), &["has 2 elements"]);
+    assert_fails(c.to_vec(), &["`matmul`", "elements"]);
     Ok(())
 }
 
