@@ -31,8 +31,10 @@ fn report_no_kernel(interface: &Interface, input: &Input, report: &mut Report) {
         Some((name, location)) => {
             (input.nearest(location), format!("to launch `{name}`, write `kernel void {name}(..)`"))
         }
-        None => (None, "a kernel is a function such as `kernel void name(global float* x) { .. }`".to_owned()),
+        None => (
+            (input.anchor(), input.anchor()),
+            "a kernel is a function such as `kernel void name(global float* x) { .. }`".to_owned(),
+        ),
     };
-    let spans = spans.unwrap_or_else(|| (input.anchor(), input.anchor()));
     report.error_between(spans, &format!("this program has no kernel\nhelp: {help}"));
 }

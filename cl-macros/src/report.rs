@@ -52,8 +52,8 @@ impl Report {
         let message = if own_tokens.is_some() { without_snippet(diagnostic) } else { with_snippet(diagnostic) };
         // The last note on an included file is the `#include` in one of the call's own sources.
         let trail = diagnostic.notes.iter().rev().filter_map(|note| note.location.as_ref());
-        let spans = [&diagnostic.location].into_iter().chain(trail).find_map(|location| input.nearest(location));
-        let spans = spans.unwrap_or_else(|| (input.anchor(), input.anchor()));
+        let spans = [&diagnostic.location].into_iter().chain(trail).find_map(|location| input.spans_at(location));
+        let spans = spans.unwrap_or_else(|| input.nearest(&diagnostic.location));
         match diagnostic.severity {
             Severity::Error => self.error_between(spans, &message),
             Severity::Warning => self.warning(spans.0, diagnostic.lint.map_or("warning", |lint| lint.name()), &message),
@@ -65,8 +65,8 @@ impl Report {
     pub fn finish(self, alias: Option<&str>) -> proc_macro::TokenStream {
         let mut errors = self.errors.into_iter();
         let alias = alias.map(|name| {
-            let (name, value) = (Ident::new(name, proc_macro2::Span::call_site()), errors.next().unwrap_or(quote!(u8)));
-            quote!(type #name = #value;)
+            let (name, error) = (Ident::new(name, proc_macro2::Span::call_site()), errors.next().unwrap_or(quote!(0)));
+            quote!(type #name = [u8; #error];)
         });
         let warnings = self.warnings;
         quote!(#alias #(#errors)* #warnings).into()

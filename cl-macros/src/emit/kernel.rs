@@ -4,6 +4,7 @@ use super::code::{ALLOW, Code, RT};
 use super::docs;
 use super::names::Names;
 use super::types::{Types, scalar_name};
+use crate::input::Input;
 use crate::interface::{Kernel, Safety};
 use cl_check::{Access, ConstantValue, KernelConstant, Parameter, ParameterKind, Scalar, Shape};
 use proc_macro::Span;
@@ -74,7 +75,7 @@ impl Function<'_> {
         }
     }
 
-    /// The trait implementations of the kernel's marker type, given the name of the program's static.
+    /// The implementation of `Kernel` for its marker type, given the name of the program's static.
     pub fn implementations(&self, program: &str) -> String {
         let (kernel, index, marker) = (self.kernel, self.index, format!("{}::Kernel", self.name));
         let kinds = || kernel.parameters.iter().map(|parameter| &parameter.kind);
@@ -82,7 +83,7 @@ impl Function<'_> {
         let bytes: u64 =
             kinds().map(|kind| if let ParameterKind::Value(shape) = kind { shape.size() } else { 0 }).sum();
         let (name, count) = (&kernel.name, parameters.len());
-        let mut text = format!(
+        format!(
             "impl {RT}::Kernel for {marker} {{ \
                 type Arguments<'a> = [{RT}::__private::Argument<'a>; {count}]; \
                 type Values = {RT}::__private::Bytes<{bytes}>; \
@@ -90,25 +91,34 @@ impl Function<'_> {
                     &{RT}::__private::KernelSignature {{ name: {name:?}, index: {index}, parameters: &{parameters:?} }}; \
                 #[inline] fn program() -> &'static {RT}::Program {{ &{program} }} \
             }}"
-        );
-        text += &match &kernel.safety {
-            Safety::Unsafe(unsafety) if self.is_valid => {
-                let (place, reason) = (&unsafety.location, &unsafety.reason);
-                let message = format!("kernel `{name}` has no safe launch: {reason}, at {}:{}", place.file, place.line);
-                let message = message.replace('{', "{{").replace('}', "}}");
-                // The binder keeps rustc from judging the bound before a launch asks for it.
-                format!(
-                    "const _: () = {{ \
-                        #[diagnostic::on_unimplemented(message = {message:?}, label = \"its accesses cannot be checked\", \
-                            note = \"change that line, or call `launch_unchecked` in an `unsafe` block\")] \
-                        pub trait HasCheckedBounds {{}} \
-                        impl {RT}::SafeKernel for {marker} where for<'x> {marker}: HasCheckedBounds {{}} \
-                    }};"
-                )
-            }
-            _ => format!("impl {RT}::SafeKernel for {marker} {{}}"),
+        )
+    }
+
+    /// The implementation of `SafeKernel`. For a kernel without a safe launch it has a bound that never holds, whose
+    /// message gives the reason.
+    pub fn safety(&self, input: &Input, code: &mut Code) -> String {
+        let (name, marker) = (&self.kernel.name, format!("{}::Kernel", self.name));
+        let (place, reason) = match &self.kernel.safety {
+            Safety::Unsafe(unsafety) if self.is_valid => (&unsafety.location, &unsafety.reason),
+            _ => return format!("impl {RT}::SafeKernel for {marker} {{}}"),
         };
-        text
+        let message = format!("kernel `{name}` has no safe launch: {reason}, at {}:{}", place.file, place.line);
+        let message = message.replace('{', "{{").replace('}', "}}");
+        // The binder keeps rustc from judging the bound before a launch asks for it. With the marker as the bound's
+        // subject, rustc would print the message of `SafeKernel` instead.
+        let [definition, keyword, rest] = [
+            "pub trait HasCheckedBounds {}".to_owned(),
+            "impl".to_owned(),
+            format!("for {marker} where for<'x> ({marker},): HasCheckedBounds {{}}"),
+        ]
+        .map(|text| code.located(&text, input.nearest(place).0));
+        format!(
+            "const _: () = {{ \
+                #[diagnostic::on_unimplemented(message = {message:?}, label = \"its accesses cannot be checked\", \
+                    note = \"change that line, or call `launch_unchecked` in an `unsafe` block\")] \
+                {definition} {keyword} {RT}::SafeKernel {rest} \
+            }};"
+        )
     }
 }
 

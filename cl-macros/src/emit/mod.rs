@@ -37,18 +37,18 @@ pub fn items(call: &Call, runtime: TokenStream, mut report: Report) -> TokenStre
     let mut types = Types::new(call, names, &mut code);
     let mut implementations = String::new();
     for (index, (kernel, name)) in kernels.iter().zip(&kernel_names).enumerate() {
-        let spans = call.input.nearest(&kernel.location).unwrap_or_else(|| (call.input.anchor(), call.input.anchor()));
         let own_name = call.input.tokens_at(&kernel.location).map(|spans| spans.0);
         let function = kernel::Function { kernel, name, index, is_valid: call.is_valid };
         function.write(own_name, &mut types, &mut code);
         implementations += &function.implementations(&program::static_name(call));
+        implementations += &function.safety(call.input, &mut code);
         if std::mem::take(&mut types.lacks_half) && !report.has_errors() {
             let message = format!(
                 "`{}` takes `half` data, which needs the `half` feature of cl-kernel\n\
                  help: add `features = [\"half\"]` to the dependency in Cargo.toml",
                 kernel.name
             );
-            report.error_between(spans, &message);
+            report.error_between(call.input.nearest(&kernel.location), &message);
         }
     }
     program::write(call, &implementations, &mut code);

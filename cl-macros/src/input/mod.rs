@@ -52,8 +52,7 @@ impl Input {
                 }
                 Part::Text(literal) => {
                     let span = literal.span().unwrap();
-                    let line_marks = string_line_marks(&literal.token().to_string(), span.line() as u32);
-                    sources.push(Source { name: manifest::source_name(span), text: literal.value(), line_marks });
+                    sources.push(string_source(literal, span));
                     origins.push(Origin::Text(span));
                 }
             }
@@ -82,11 +81,16 @@ impl Input {
     }
 
     /// The tokens at `location`, or else the option that brought its text in.
-    pub fn nearest(&self, location: &Location) -> Option<(Span, Span)> {
+    pub fn spans_at(&self, location: &Location) -> Option<(Span, Span)> {
         match self.origins[location.in_root.as_ref()?.0] {
             Origin::File(span) | Origin::Text(span) => Some((span, span)),
             Origin::Inline(_) => self.tokens_at(location),
         }
+    }
+
+    /// Where to report something at `location`, which may be in an included file.
+    pub fn nearest(&self, location: &Location) -> (Span, Span) {
+        self.spans_at(location).unwrap_or_else(|| (self.anchor(), self.anchor()))
     }
 
     /// Where to report what concerns the whole program.
@@ -109,6 +113,15 @@ fn unreadable(path: &str, error: &std::io::Error, span: Span, disk: &Disk) -> St
         message += &format!("\nhelp: did you mean `{}`?", beside.display());
     }
     message
+}
+
+/// The string, with the lines and columns that it has in the Rust file.
+fn string_source(literal: &syn::LitStr, span: Span) -> Source {
+    let (written, text) = (literal.token().to_string(), literal.value());
+    let (opening, inside) = written.split_once('"').unwrap_or_default();
+    let indent = if inside.starts_with(['\n', '\\', '\u{feff}']) { 0 } else { span.column() + opening.len() };
+    let line_marks = string_line_marks(&written, span.line() as u32);
+    Source { name: manifest::source_name(span), text: " ".repeat(indent) + &text, line_marks }
 }
 
 /// Maps the lines of a string to those of its literal, where `\n` adds a line and a final `\` removes one.

@@ -1,0 +1,4 @@
+#include <scale.h>
+
+#define SCALED(x) \
+    ((x) * SCALE)

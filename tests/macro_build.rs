@@ -1,0 +1,169 @@
+//! What only shows in a crate of the user's own: its manifest, its edition, rebuilds and doctests.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+/// A library in edition 2021 that knows `cl-kernel` as `gpu`, without its default features.
+struct Package(PathBuf);
+
+impl Package {
+    fn new(name: &str, more_dependencies: &str) -> Self {
+        let package = Self(Path::new(env!("CARGO_TARGET_TMPDIR")).join("macro_build").join(name));
+        let repository = Path::new(env!("CARGO_MANIFEST_DIR"));
+        let manifest = format!(
+            "[package]\nname = \"{name}\"\nedition = \"2021\"\n[workspace]\n[dependencies]\n\
+             gpu = {{ package = \"cl-kernel\", path = {repository:?}, default-features = false }}\n{more_dependencies}"
+        );
+        package.write("Cargo.toml", &manifest);
+        package.write("Cargo.lock", &fs::read_to_string(repository.join("Cargo.lock")).unwrap());
+        package
+    }
+
+    fn write(&self, path: &str, text: &str) {
+        let path = self.0.join(path);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, text).unwrap();
+    }
+
+    /// What Cargo printed, as `Ok` if it succeeded.
+    fn cargo(&self, arguments: &[&str]) -> Result<String, String> {
+        let mut command = Command::new(env!("CARGO"));
+        command.args(arguments).arg("--offline").current_dir(&self.0).env("CARGO_TERM_COLOR", "never");
+        let output = command.env("CARGO_TARGET_DIR", self.0.with_file_name("target")).output().unwrap();
+        let text = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+        if output.status.success() { Ok(text) } else { Err(text) }
+    }
+
+    #[track_caller]
+    fn passes(&self, arguments: &[&str]) -> String {
+        self.cargo(arguments).unwrap_or_else(|text| panic!("{text}"))
+    }
+
+    #[track_caller]
+    fn fails_once(&self, words: &[&str]) {
+        let text = self.cargo(&["build"]).expect_err("it should not build");
+        assert!(words.iter().chain(&["due to 1 previous error"]).all(|word| text.contains(word)), "{text}");
+    }
+}
+
+#[test]
+fn a_renamed_dependency_works_under_strict_lints_and_adds_no_doctests() {
+    let package = Package::new("renamed", "");
+    let library = r#"
+        //! A library.
+        #![forbid(unsafe_code)]
+        #![deny(warnings, missing_docs, unused_results, unused_qualifications, rust_2018_idioms)]
+
+        /// A pair.
+        #[derive(Clone, Copy, gpu::DeviceType)]
+        #[repr(C)]
+        pub struct Pair(f32, f32);
+
+        gpu::cl_kernel! {
+            #![cl(types(pair = Pair), program = PROGRAM)]
+            #define JOIN(a, b) a ## b
+            typedef struct { float x, y; } pair;
+            typedef struct { pair Inner; } outer_t;
+            /// Sets x[i] for <every> i:
+            ///
+            ///     x[i] = 1;
+            ///
+            /// ```
+            /// x[i] = 1;
+            /// ```
+            kernel void JOIN(Set, All)(global outer_t* x) { x[get_global_id(0)].Inner.x = 1; }
+            kernel void gen(global const int* x) { *(global int*)x = 1; }
+        }
+    "#;
+    package.write("src/lib.rs", library);
+    assert!(package.passes(&["test", "--doc"]).contains("running 0 tests"));
+}
+
+#[test]
+fn editing_any_file_that_was_read_rebuilds() {
+    let package = Package::new("edited", "");
+    let library = r#"
+        gpu::cl_kernel! { #![cl(file = "my kernels/fill.cl")] }
+        const _: () = assert!(fill::VALUE == 1, "the header changed");
+    "#;
+    let kernel = "#include \"value.h\"\nkernel void fill(global int* x) { x[get_global_id(0)] = VALUE; }";
+    package.write("src/lib.rs", library);
+    package.write("my kernels/fill.cl", kernel);
+    package.write("my kernels/value.h", "#define VALUE 1");
+    package.passes(&["build"]);
+    assert!(!package.passes(&["build"]).contains("Compiling edited"));
+
+    package.write("my kernels/value.h", "#define VALUE 2");
+    package.fails_once(&["the header changed"]);
+    package.write("my kernels/value.h", "#define VALUE 1");
+    package.passes(&["build"]);
+
+    package.write("my kernels/fill.cl", &kernel.replace("get_global_id", "get_globl_id"));
+    package.fails_once(&["my kernels/fill.cl:2:37", "2 | kernel void fill(", "`get_global_id`"]);
+}
+
+#[test]
+fn half_data_asks_for_its_feature() {
+    let package = Package::new("halves", "");
+    package.write("src/lib.rs", "gpu::cl_kernel! { kernel void clear(global half* x) { vstore_half(0.f, 0, x); } }");
+    package.fails_once(&["`clear` takes `half` data, which needs the `half` feature"]);
+}
+
+/// rust-analyzer gives tokens no positions. A macro that erases them shows what is recovered from such tokens.
+#[test]
+fn directives_are_recovered_from_tokens_without_positions() {
+    let package = Package::new("unplaced", "erase = { path = \"erase\" }");
+    let erase = r#"
+        use proc_macro::{Group, Span, TokenStream, TokenTree};
+        #[proc_macro]
+        pub fn erase(input: TokenStream) -> TokenStream { erased(input) }
+        fn erased(input: TokenStream) -> TokenStream {
+            input.into_iter().map(|mut token| {
+                if let TokenTree::Group(group) = &token {
+                    token = Group::new(group.delimiter(), erased(group.stream())).into();
+                }
+                token.set_span(Span::call_site());
+                token
+            }).collect()
+        }
+    "#;
+    let library = r#"
+        erase::erase! { gpu::cl_kernel! {
+            #pragma OPENCL EXTENSION cl_khr_fp64 : enable
+            #include <real.h>
+            #define TILE 16
+            #define AREA (TILE * TILE)
+            #define SAME (TILE)
+            #define SCALE (float)2 * 1.f + .5f - 0x1p-1f
+            #define AT(x, i) x[(i) * TILE]
+            #define CLEAR(x) do { x = 0; } while (0)
+            #define INDEX unsigned int
+            #define FAST
+            real twice(real x) { return 2 * x; }
+            #if defined FAST && !defined(SLOW)
+            #define T float
+            typedef struct { T x[TILE]; } Row;
+            #else
+            typedef int Row;
+            #endif
+            #define LIMIT 1 << 4
+            /// Documented.
+            kernel void sum(global const Row* rows, global real* out, INDEX n) {
+                #define STEP 1
+                CLEAR(AT(out, 0));
+                #pragma unroll
+                for (int i = 0; i < SAME; i += STEP) out[0] += twice(rows[n].x[i]) * (SCALE) / AREA;
+                #pragma unroll 4
+                for (int i = 0; i < (LIMIT); i++) out[i]++;
+            }
+        } }
+        const _: () = assert!(sum::AREA == 256 && sum::SCALE == 2.0 && sum::LIMIT == 16);
+        pub fn call(rows: &gpu::Buffer<Row>, out: &mut gpu::Buffer<f64>) { let _ = sum(rows, out, 1u32); }
+    "#;
+    package.write("erase/Cargo.toml", "[package]\nname = \"erase\"\nedition = \"2021\"\n[lib]\nproc-macro = true");
+    package.write("erase/src/lib.rs", erase);
+    package.write("real.h", "typedef double real;");
+    package.write("src/lib.rs", library);
+    package.passes(&["build"]);
+}

@@ -1,0 +1,13 @@
+use cl_kernel::*;
+
+cl_kernel! {
+    #![cl(defines(N = 1), std = "CL9", options = "-cl-fast-relaxd-math", allow(data_races))]
+    #![cl(source = include_str!("kernel.cl"))]
+    kernel void fill(global int* x) { x[get_global_id(0)] = N; }
+}
+
+fn call(device: &Device, x: &mut Buffer<i32>) -> Result<()> {
+    device.launch(1, fill(x))
+}
+
+fn main() {}
