@@ -54,18 +54,25 @@ impl Guess<'_> {
 
     /// Whether the parentheses at `open` are the parameters of a macro rather than its value.
     fn has_parameters(&self, open: usize) -> bool {
-        let after = after_tree(self.0, open);
-        self.text(open) == "("
-            && (open + 1..after - 1).all(|at| self.kind(at) == Kind::Word || [",", "."].contains(&self.text(at)))
-            && (self.text(after) == "do" || self.after_expression(after) > after)
+        let body = after_tree(self.0, open);
+        let is_name = |at: usize| self.kind(at) == Kind::Word || [",", "."].contains(&self.text(at));
+        if self.text(open) != "(" || !(open + 1..body - 1).all(is_name) {
+            return false;
+        }
+        // One word in parentheses is a cast or a value, unless the body uses it.
+        let mut body_tokens = body..self.after_body(body);
+        body != open + 3 || body_tokens.any(|at| self.text(at) == self.text(open + 1))
+    }
+
+    fn after_body(&self, body: usize) -> usize {
+        match self.text(body) {
+            "do" => after_tree(self.0, after_tree(self.0, body + 1) + 1),
+            _ => self.after_expression(body),
+        }
     }
 
     fn after_definition(&self, name: usize) -> usize {
-        let body = if self.has_parameters(name + 1) { after_tree(self.0, name + 1) } else { name + 1 };
-        if self.text(body) == "do" {
-            return after_tree(self.0, after_tree(self.0, body + 1) + 1);
-        }
-        self.after_expression(body)
+        self.after_body(if self.has_parameters(name + 1) { after_tree(self.0, name + 1) } else { name + 1 })
     }
 }
 
@@ -96,7 +103,7 @@ pub fn is_attached(tokens: &[Token], index: usize) -> bool {
     guess.kind(index - 1) == Kind::Punct(true)
         || [before(1), before(0)].contains(&".")
         || opens_exponent(before(1))
-        || opens_exponent(before(2))
+        || opens_exponent(before(2)) && ["+", "-"].contains(&before(1))
         || in_header_name
         || (before(3), before(2)) == ("#", "define") && guess.has_parameters(index)
 }
