@@ -202,18 +202,18 @@ fn existing_types_stand_for_structs() -> Result<()> {
 
     #[derive(Clone, Copy, DeviceType)]
     #[repr(C)]
-    struct Pair<T>(u8, T);
+    struct Pair<T>(u8, [T; 1]);
 
     cl_kernel! {
         #![cl(types(Body = crate::Body, Tagged = Pair<Metres>))]
         typedef struct { float4 position; float mass; } Body;
-        struct Tagged { uchar tag; float length; };
+        struct Tagged { uchar tag; float length[1]; };
         typedef struct { char first; struct Tagged inner; } Outer;
-        kernel void mix_in(global Body* bodies, Outer outer) { bodies->mass = outer.inner.tag * outer.inner.length; }
+        kernel void mix_in(global Body* bodies, Outer outer) { bodies->mass = outer.inner.tag * *outer.inner.length; }
     }
     let device = device();
     let mut bodies = device.zeros::<Body>(1)?;
-    device.launch(1, mix_in(&mut bodies, Outer { first: 0, inner: Pair(3, Metres(1.5)) }))?;
+    device.launch(1, mix_in(&mut bodies, Outer { first: 0, inner: Pair(3, [Metres(1.5)]) }))?;
     assert_eq!(bodies.to_vec()?[0].mass, 4.5);
     Ok(())
 }

@@ -45,9 +45,14 @@ pub fn device_type(input: DeriveInput) -> Result<TokenStream> {
     });
     let (parameters, arguments, clause) = input.generics.split_for_impl();
     let own_bounds = clause.into_iter().flat_map(|clause| &clause.predicates);
+    let is_generic = !input.generics.params.is_empty();
+    let supertraits =
+        is_generic.then(|| quote!(Self: ::core::marker::Copy + ::core::marker::Send + ::core::marker::Sync + 'static,));
     Ok(quote! {
         #[automatically_derived]
-        unsafe impl #parameters #runtime::DeviceType for #name #arguments where #(#own_bounds,)* #(#bounds,)* {
+        unsafe impl #parameters #runtime::DeviceType for #name #arguments
+        where #(#own_bounds,)* #(#bounds,)* #supertraits
+        {
             const LAYOUT: u64 = #layout;
         }
     })

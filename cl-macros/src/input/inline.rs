@@ -117,7 +117,7 @@ pub fn write(trees: Vec<TokenTree>) -> Option<Text> {
     writer.source.text.push('\n');
     writer.source.name = manifest::source_name(first);
     // Tokens from another procedural macro lack positions too, but there the compiler knows the file.
-    let is_guessed = !has_positions && (first.local_file().is_none() || tokens[0].start <= (1, 1));
+    let is_guessed = !has_positions && (first.local_file().is_none() || first.source_text().is_none());
     Some(Text { source: writer.source, spans: writer.spans, is_guessed })
 }
 
