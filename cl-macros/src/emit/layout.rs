@@ -37,7 +37,7 @@ fn attempt(record: &RecordShape, aligns: &[FieldAlign], pack: Option<u64>) -> Op
     // What must be filled to get from `end` to `offset`, where Rust moves on only to a multiple of `align`.
     let gap = |end: u64, offset: u64, align: u64| match end.checked_next_multiple_of(align)? {
         reached if reached == offset => Some(0),
-        _ if offset % align == 0 => offset.checked_sub(end),
+        _ if offset.is_multiple_of(align) => offset.checked_sub(end),
         _ => None,
     };
     for (field, field_align) in record.fields.iter().zip(aligns) {

@@ -109,7 +109,7 @@ impl Settings {
             "warn" => lint_levels(input, Level::Warn, options)?,
             "deny" => lint_levels(input, Level::Deny, options)?,
             unknown => {
-                let help = match closest(unknown, NAMES.into_iter()) {
+                let help = match closest(unknown, NAMES) {
                     Some(meant) => format!("did you mean `{meant}`?"),
                     None => format!("the options are {}", NAMES.join(", ")),
                 };
