@@ -6,6 +6,14 @@ cl_kernel! {
     kernel void fill(global int* x) { x[get_global_id(0)] = N; }
 }
 
+cl_kernel! { "kernel void quoted() {}" }
+
+cl_kernel! {
+    #![cl(std = "CL2.0" define(N))]
+    kernel void late() {}
+    #![cl(define(M))]
+}
+
 fn call(device: &Device, x: &mut Buffer<i32>) -> Result<()> {
     device.launch(1, fill(x))
 }

@@ -55,6 +55,7 @@ impl Settings {
                 report.syntax_error(&error);
             }
         }
+        report_misplaced(&tokens, report);
         docs.append(&mut tokens);
         (settings, docs)
     }
@@ -116,7 +117,22 @@ impl Settings {
                 return Err(Error::new(name.span(), format!("unknown option `{unknown}`; {help}")));
             }
         }
-        Ok(())
+        if input.is_empty() { Ok(()) } else { Err(input.error("expected `,` between options")) }
+    }
+}
+
+/// Finds options that were written as if they were code.
+fn report_misplaced(code: &[TokenTree], report: &mut Report) {
+    if let [TokenTree::Literal(text)] = code {
+        report.error(text.span(), "write the code without quotes, or give a string as `#![cl(source = ..)]`");
+    }
+    for window in code.windows(3) {
+        if let [TokenTree::Punct(hash), TokenTree::Punct(bang), TokenTree::Group(group)] = window
+            && (hash.as_char(), bang.as_char()) == ('#', '!')
+            && group.stream().into_iter().next().is_some_and(|name| name.to_string() == "cl")
+        {
+            report.error(group.span(), "options go before the code");
+        }
     }
 }
 
