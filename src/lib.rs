@@ -62,3 +62,25 @@ macro_rules! cl_kernel {
         $crate::__cl_kernel! { $crate $($code)* }
     };
 }
+
+/// Runs the code in the README and the manual as tests.
+#[cfg(doctest)]
+mod manual {
+    #[doc = include_str!("../README.md")]
+    mod readme {}
+    #[doc = include_str!("../docs/devices.md")]
+    mod devices {}
+    #[cfg(all(feature = "glam", feature = "image", feature = "log", feature = "mint", feature = "ndarray"))]
+    #[doc = include_str!("../docs/ecosystem.md")]
+    mod ecosystem {}
+    #[doc = include_str!("../docs/launching.md")]
+    mod launching {}
+    #[doc = include_str!("../docs/macro.md")]
+    mod the_macro {}
+    #[doc = include_str!("../docs/migrating.md")]
+    mod migrating {}
+    #[doc = include_str!("../docs/safety.md")]
+    mod safety {}
+    #[doc = include_str!("../docs/types.md")]
+    mod types {}
+}

@@ -6,9 +6,10 @@ use cl_kernel::*;
 use common::{assert_fails, device, fresh_device};
 use std::sync::atomic::Ordering::Relaxed;
 
-const GATHER_LINE: u32 = line!() + 4;
+const GATHER_LINE: u32 = line!() + 5;
 cl_kernel! {
     #![cl(allow(warnings))]
+    #pragma OPENCL EXTENSION cl_khr_3d_image_writes : enable
     kernel void gather(global const int* at, global int* x, global int* out) {
         out[get_global_id(0)] = x[at[get_global_id(0)]];
     }
@@ -36,6 +37,7 @@ cl_kernel! {
         event_t done = async_work_group_copy(o, a, k + 1, 0);
         wait_group_events(1, &done);
     }
+    kernel void in_loop(global int* o, int k) { for (int j = o[0]; j <= k; j++) o[j] = j == 3 ? 5 : 0; }
     kernel void after_goto(global int* o, int k) { int i = 0; again: if (i++ < k) goto again; o[i - 1] = 5; }
 
     kernel void overflowing(global int* o, int step) {
@@ -54,6 +56,12 @@ cl_kernel! {
         for (int i = 0; i < 4096; i++) a[i] = i + o[0];
         barrier(CLK_GLOBAL_MEM_FENCE);
         o[get_global_id(0) + 1] = a[o[0] & 4095];
+    }
+    typedef struct __attribute__((aligned(64))) { int values[20]; } Wide;
+    kernel void keep(int before, Wide value, global Wide* all) { all[before] = value; }
+    kernel void layers(read_only image1d_t line, read_only image2d_array_t from, write_only image3d_t to) {
+        int4 at = (int4)(get_global_id(0), get_global_id(1), get_global_id(2), 0);
+        write_imagef(to, at, read_imagef(from, at) + read_imagef(line, at.x));
     }
     kernel void paint(write_only image2d_t picture) {
         write_imagef(picture, (int2)(get_global_id(0), get_global_id(1)), (float4)(1.0f));
@@ -144,6 +152,7 @@ fn every_kind_of_access_is_covered() -> Result<()> {
         by_atomic,
         by_cast,
         by_async_copy,
+        in_loop,
         after_goto
     );
     Ok(())
@@ -192,6 +201,33 @@ fn large_private_arrays_get_groups_that_fit() -> Result<()> {
     }
     device.launch(64, hungry(&mut o))?;
     assert_eq!(o.slice(1..65).to_vec()?, [6; 64]);
+    Ok(())
+}
+
+#[test]
+fn a_strongly_aligned_struct_can_be_passed_by_value() -> Result<()> {
+    let (device, value) = (device(), Wide { values: std::array::from_fn(|index| index as i32) });
+    let mut all = device.zeros(2)?;
+    device.launch(1, keep(1, value, &mut all))?;
+    assert_eq!(all.to_vec()?, [Wide::default(), value]);
+    Ok(())
+}
+
+#[test]
+fn images_of_each_shape_are_covered() -> Result<()> {
+    let device = device();
+    let pixels: Vec<[f32; 4]> = (0..12).map(|index| [index as f32; 4]).collect();
+    let (line, from) =
+        (Image1d::upload(&device, [2], &pixels[10..])?, Image2dArray::upload(&device, [2, 3, 2], &pixels)?);
+    let mut to = Image3d::<[f32; 4]>::zeros(&device, [2, 3, 2])?;
+    let result = device.launch(to.size(), layers(&line, &from, &mut to));
+    if !device.supports("cl_khr_3d_image_writes") {
+        assert_fails(result, &["3-D image writes"]);
+        return Ok(());
+    }
+    assert_eq!(to.to_vec()?, (0..12).map(|index| [(index + 10 + index % 2) as f32; 4]).collect::<Vec<_>>());
+    device.launch([2, 3, 3], layers(&line, &from, &mut to))?;
+    assert_fails(to.to_vec(), &["read image from at z = 2"]);
     Ok(())
 }
 

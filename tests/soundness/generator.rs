@@ -68,7 +68,7 @@ impl Random {
         let mut block = |counters| (0..=self.below(2)).map(|_| self.statement(depth - 1, counters)).collect::<String>();
         let (inner, in_loop) = if depth == 0 { Default::default() } else { (block(counters), block(counters + 1)) };
         let (k, bound) = (format!("k{counters}"), self.pick(&["min(n, 9)", "min(m, 9)", "4", "min(i, 9)", "(v & 7)"]));
-        match self.below(if depth == 0 { 12 } else { 21 }) {
+        match self.below(if depth == 0 { 12 } else { 22 }) {
             0 | 1 => format!("sum += x[{at}];\n"),
             2 => format!("atomic_add(&out[{at}], 1);\n"),
             3 => format!("own[{at}] += 3;\n"),
@@ -97,6 +97,11 @@ impl Random {
                 self.pick(&["--", ">>= 1", "-= 2"])
             ),
             19 => format!("for (int {k} = 0; {k} < 4; {k}++, v += m) if (v < {bound}) sum += x[v];\n"),
+            20 => format!(
+                "for (int {k} = {}; {k} < {bound}; {k}++) {{\nsum += {}[{k}];\n{in_loop}}}\n",
+                self.pick(&["0", "l", "-1", "(x[0] & 3)"]),
+                self.pick(&["x", "p"])
+            ),
             _ => format!("switch ({at}) {{ case 1: v = 2; case 2: sum += x[v]; break; default: v += 1; }}\n"),
         }
     }

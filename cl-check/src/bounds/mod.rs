@@ -168,10 +168,13 @@ impl Bounds<'_> {
         let lacks_return = |&id: &FunctionId| {
             !tree.result_type(id).is_void() && tree.function(id).body.is_some_and(|body| tree.can_complete(body))
         };
+        let parameters = &tree.function(self.kernel.id).parameters;
+        let is_overaligned = parameters.iter().any(|&id| tree.is_overaligned_argument(tree.variable(id).ty));
         if self.together == Coverage::Guarded || !self.findings.is_complete {
             Some(Guards::All)
         } else {
             (self.coverage.values().any(|&coverage| coverage == Coverage::Guarded)
+                || is_overaligned
                 || self.functions.iter().any(lacks_return))
             .then_some(Guards::Untested)
         }

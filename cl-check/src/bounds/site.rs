@@ -62,6 +62,12 @@ impl Tree {
         }
     }
 
+    /// PoCL places a struct argument on a 16-byte boundary at best, and crashes if it needs more.
+    /// The guarded copy takes such a one as bytes.
+    pub fn is_overaligned_argument(&self, ty: Type) -> bool {
+        self.types.record(ty).is_some() && self.types.align(ty) > 16
+    }
+
     /// The value of a sampler that is known at compile time.
     pub fn sampler_bits(&self, id: ExprId) -> Option<i64> {
         match self.expr(id).kind {

@@ -221,6 +221,14 @@ impl Printer<'_> {
         let (mut own, mut hidden, mut pointers) = (String::new(), String::new(), String::new());
         for (index, &parameter) in function.parameters.iter().enumerate() {
             let (ty, name) = (self.tree.variable(parameter).ty, self.variable_name(parameter));
+            if self.tree.is_overaligned_argument(ty) {
+                let (size, variable) = (self.tree.types.stride(ty), self.declare_plain(ty.value(), &name));
+                self.helpers += &format!("typedef struct {{ uchar bytes[{size}]; }} __clk_bytes{index};\n");
+                own += &format!("__clk_bytes{index} __clk_value{index}, ");
+                pointers += &format!(" {variable}; for (int i = 0; i < {size}; i++)");
+                pointers += &format!(" ((private uchar*)&{name})[i] = __clk_value{index}.bytes[i];");
+                continue;
+            }
             let Some(target) = self.tree.types.pointee(ty) else {
                 own += &format!("{}, ", self.declare_plain(ty, &name));
                 continue;

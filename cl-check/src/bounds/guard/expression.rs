@@ -137,7 +137,7 @@ impl Printer<'_> {
     /// A real pointer to `target` from one with bounds, checked if the site has a guard.
     pub(super) fn real_pointer(&mut self, site: SiteKey, pointer: String, target: Type, usage: PointerUse) -> String {
         let (cast, space) = (self.declare_pointer(target, ""), self.space(target.space));
-        if !self.bounds.is_guarded(site, self.guards) {
+        if !self.bounds.is_guarded(site, self.guards) || self.swept.contains(&site.0) {
             return format!("({cast})__clk_raw_{space}({pointer})");
         }
         let scratch = &mut self.scratch_bytes[target.space as usize];

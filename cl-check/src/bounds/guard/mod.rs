@@ -11,6 +11,7 @@ mod expression;
 mod fault;
 mod prelude;
 mod statement;
+mod sweep;
 
 pub use fault::FaultLog;
 
@@ -18,7 +19,7 @@ use super::Bounds;
 use crate::Program;
 use crate::driver::{DriverText, Writer};
 use crate::text::token::TokenId;
-use crate::tree::{FunctionId, StmtId, Tree, VarId};
+use crate::tree::{ExprId, FunctionId, StmtId, Tree, VarId};
 use crate::types::Type;
 use fault::{Object, Site, SiteKind};
 use std::cell::RefCell;
@@ -73,6 +74,8 @@ struct Printer<'a> {
     hoists: bool,
     /// The statement whose exits are being put to a vote.
     escape: Option<StmtId>,
+    /// The accesses that the loop being written keeps in bounds by its own condition.
+    swept: Vec<ExprId>,
 }
 
 impl Bounds<'_> {
@@ -97,6 +100,7 @@ impl Bounds<'_> {
             function: kernel,
             hoists: false,
             escape: None,
+            swept: Vec::new(),
         };
         let reachable: BTreeSet<FunctionId> = self.functions.iter().copied().collect();
         for &id in program.tree.callees_first.iter().filter(|&&id| id != kernel && reachable.contains(&id)) {

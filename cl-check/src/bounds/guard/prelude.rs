@@ -59,6 +59,9 @@ static inline $Q char* __clk_check_$S(__clk_context c, __clk_$S p, ulong bytes, 
   __clk_fault(c, site, p.object, p.offset, p.size);
   return $SCRATCH;
 }
+static inline ulong __clk_room_$S(__clk_$S p, ulong bytes, ulong most) {
+  return p.offset <= p.size ? min((p.size - p.offset) / bytes, most) : 0;
+}
 static inline bool __clk_spans_$S(__clk_context c, __clk_$S p, ulong count, ulong stride, ulong bytes, ulong align, uint site) {
   if (count == 0) return true;
   ulong room = p.offset <= p.size ? (p.size - p.offset) / bytes : 0;

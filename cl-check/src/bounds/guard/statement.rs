@@ -54,7 +54,7 @@ impl Printer<'_> {
         }
     }
 
-    fn braced(&mut self, id: StmtId) {
+    pub(super) fn braced(&mut self, id: StmtId) {
         self.emit(self.tree.stmt(id).token, "{");
         self.statement(id);
         self.emit(self.tree.stmt(id).last, "}");
@@ -162,6 +162,7 @@ impl Printer<'_> {
         let (token, last) = (self.tree.stmt(id).token, self.tree.stmt(id).last);
         self.emit(token, "{");
         parts.init.into_iter().for_each(|init| self.statement(init));
+        self.sweep(token, parts);
         let condition = parts.condition.map_or(String::new(), |condition| self.condition(condition));
         let step = parts.step.map_or(String::new(), |step| self.expr(step));
         self.pragmas(token, crate::preprocess::Pragma::is_loop_hint);
