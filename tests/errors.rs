@@ -78,7 +78,7 @@ fn buffers_must_fit_and_belong() -> Result<()> {
 fn pixels_must_be_of_the_type_that_the_kernel_reads() -> Result<()> {
     let device = device();
     let picture = Image2d::upload(&device, [1, 1], &[[1u8, 2, 3, 4]])?;
-    assert_fails(device.launch(1, shade(&picture, &mut *device.zeros(1)?)), &["`picture`", "Unorm<u8>"]);
+    assert_fails(device.launch(1, shade(&picture, &mut device.zeros(1)?)), &["`picture`", "Unorm<u8>"]);
     assert_fails(Image2d::<f32>::zeros(&device, [0, 4]), &["[0, 4]"]);
     Ok(())
 }
@@ -103,7 +103,7 @@ fn a_missing_feature_stops_only_the_kernels_that_use_it() -> Result<()> {
 #[test]
 fn a_build_failure_has_the_device_and_the_users_line() -> Result<()> {
     let device = device();
-    let result = device.launch(1, refused(&mut *device.zeros(1)?));
+    let result = device.launch(1, refused(&mut device.zeros(1)?));
     assert!(matches!(result, Err(Error::Build { .. })), "{result:?}");
     assert_fails(result, &[device.name(), &format!("errors.rs:{REFUSED_LINE}:")]);
     Ok(())

@@ -101,7 +101,7 @@ fn empty_grids_and_buffers_are_fine() -> Result<()> {
     y.fill(1.0)?;
     y.copy_from(&x)?;
     assert_eq!(y.to_vec()?, []);
-    device.launch(4, number(&mut *device.zeros(0)?, 0))?;
+    device.launch(4, number(&mut device.zeros(0)?, 0))?;
     device.finish()
 }
 

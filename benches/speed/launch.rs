@@ -64,14 +64,14 @@ pub fn run(device: &Device) -> Outcome {
     let mut kept = device.zeros::<f32>(1024)?;
     compare(device, "temporary output buffer, against a reused one", |temporary| {
         Ok(if temporary {
-            device.launch(1024, twice(&x, &mut *device.zeros(1024)?))
+            device.launch(1024, twice(&x, &mut device.zeros(1024)?))
         } else {
             device.launch(1024, twice(&x, &mut kept))
         }?)
     })?;
     compare(device, "temporary buffer that must be zeroed, against a reused one", |temporary| {
         Ok(if temporary {
-            device.launch(1024, add_one(&mut *device.zeros(1024)?))
+            device.launch(1024, add_one(&mut device.zeros(1024)?))
         } else {
             device.launch(1024, add_one(&mut kept))
         }?)

@@ -62,6 +62,6 @@ pub fn run(device: &Device) -> Outcome {
     let count = if device.kind() == cl_kernel::DeviceKind::Gpu { 100 } else { 1000 };
     growth(&format!("{count} devices opened, used and dropped"), count, |_| {
         let device = Device::from_opencl3_context(&Context::from_device(&id)?)?.remove(0);
-        Ok(device.launch(1, add_one(&mut *device.zeros(1 << 16)?))?)
+        Ok(device.launch(1, add_one(&mut device.zeros(1 << 16)?))?)
     })
 }

@@ -75,10 +75,10 @@ pub fn run(device: &Device) -> Outcome {
         ($work:literal, $grid:expr, $launch:expr) => {
             compare(device, concat!($work, ": safe, against unchecked"), |is_safe| {
                 let (grid, launch) = ($grid, $launch);
-                // SAFETY: the safe launch of the same arguments runs first, and any fault in it ends the benchmark.
                 Ok(if is_safe {
                     device.launch(grid, launch)
                 } else {
+                    // SAFETY: the safe launch of the same arguments runs first, and any fault in it ends the benchmark.
                     unsafe { device.launch_unchecked(grid, launch) }
                 }?)
             })?

@@ -63,9 +63,9 @@ pub fn platforms() -> Result<Vec<Platform>> {
         let ids = list(DEVICE_NOT_FOUND, |room, ids, count| unsafe {
             call!(clGetDeviceIDs(platform.0, cl3::device::CL_DEVICE_TYPE_ALL, room, ids, count))
         });
-        // SAFETY: the ids came from the driver.
         Platform {
             name,
+            // SAFETY: the ids came from the driver.
             devices: ids.and_then(|ids| ids.into_iter().map(|id| unsafe { DeviceInfo::query(id) }).collect()),
         }
     };

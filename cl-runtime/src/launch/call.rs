@@ -265,8 +265,8 @@ impl Request<'_> {
                     .map(|()| Some([region.bytes.start as u64, region.bytes.len() as u64])),
                 Kind::Image(image) => handle(Some(image.allocation.id), image.allocation.memory.raw()).map(|()| None),
                 Kind::Sampler(sampler) => handle(None, sampler.object.raw()).map(|()| None),
-                // SAFETY: a local argument is a size without a value. Drivers refuse a size of 0.
                 Kind::Local { bytes } => {
+                    // SAFETY: a local argument is a size without a value. Drivers refuse a size of 0.
                     unsafe { kernel.set(index, Some(bytes), bytes.max(1) as usize, null()) }.map(|()| Some([0, bytes]))
                 }
                 // SAFETY: the checks matched the size to the parameter's, and a scalar has no padding.

@@ -35,8 +35,8 @@ impl Instance {
         // SAFETY: the program is live and built, and the name ends in NUL.
         let object = unsafe { create!(clCreateKernel(program.raw(), name.as_ptr())).map(|raw| KernelObject::own(raw)) }
             .map_err(|error| error.during(format_args!("making the kernel `{}`", plan.name)))?;
-        // SAFETY: the kernel and the device are live.
         let limit = |name| {
+            // SAFETY: the kernel and the device are live.
             unsafe { info!(clGetKernelWorkGroupInfo(object.raw(), device.info().id.0, name)) }
                 .map(|value| value.number())
         };
