@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-/// A library in edition 2021 that knows `cl-kernel` as `gpu`, without its default features.
+/// A library in edition 2021 that knows `cl-kernel` as `gpu`.
 struct Package(PathBuf);
 
 impl Package {
@@ -13,7 +13,7 @@ impl Package {
         let repository = Path::new(env!("CARGO_MANIFEST_DIR"));
         let manifest = format!(
             "[package]\nname = \"{name}\"\nedition = \"2021\"\n[workspace]\n[dependencies]\n\
-             gpu = {{ package = \"cl-kernel\", path = {repository:?}, default-features = false }}\n{more_dependencies}"
+             gpu = {{ package = \"cl-kernel\", path = {repository:?} }}\n{more_dependencies}"
         );
         package.write("Cargo.toml", &manifest);
         package.write("Cargo.lock", &fs::read_to_string(repository.join("Cargo.lock")).unwrap());

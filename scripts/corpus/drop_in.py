@@ -33,7 +33,7 @@ def write_package(package: Path, corpus: Path, units: list[Unit]) -> None:
     """Each batch of units is a binary of its own, so that they are checked in parallel."""
     (package / "Cargo.toml").write_text(
         '[package]\nname = "drop-in"\nedition = "2024"\n\n'
-        f"[dependencies]\ncl-kernel = {{ path = {json.dumps(str(REPOSITORY))} }}\n\n[workspace]\n"
+        f'[dependencies]\ncl-kernel = {{ path = {json.dumps(str(REPOSITORY))}, features = ["half"] }}\n\n[workspace]\n'
     )
     (package / "Cargo.lock").write_bytes((REPOSITORY / "Cargo.lock").read_bytes())
     for directory in ("units", "packages"):
