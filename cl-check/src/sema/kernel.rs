@@ -22,6 +22,8 @@ impl Sema<'_> {
             if let Some(target) = self.tree.types.pointee(ty) {
                 self.check_kernel_pointer(name, target, token);
             } else if let Some((part, help)) = self.unpassable_part(ty) {
+                // Whatever type callers pass for it is no further mistake.
+                self.tree.variables[parameter as usize].ty = Type::ERROR;
                 let (ty, part) = (self.spell(ty.value()), self.spell(part.value()));
                 let holding = if ty == part { String::new() } else { format!(", which holds a `{part}`") };
                 self.error(token, format!("kernel parameter `{name}` cannot be `{ty}`{holding}")).help(help);
