@@ -14,6 +14,7 @@ cl_kernel! {
         out[get_global_id(0)] = x[at[get_global_id(0)]];
     }
     kernel void copy(global const int* from, global int* to) { to[get_global_id(0)] = from[get_global_id(0)]; }
+    kernel void shift(global const int* from, global int* to) { to[get_global_id(0)] = from[get_global_id(0) - 1]; }
     kernel void bump(global int* x) { x[get_global_id(0)]++; }
 
     typedef struct { int head; int tail[3]; } Row;
@@ -253,6 +254,8 @@ fn a_launch_that_passes_the_host_test_runs_without_guards() -> Result<()> {
         device.launch(Grid::new([n, n]).local([tile, tile]), matmul(&a, &a, &mut c, 8).define("T", tile))?;
         assert_eq!(c.to_vec()?, expected);
     }
+    device.launch(Grid::new(63).offset(1), shift(&a, &mut c))?;
+    assert_eq!(c.slice(1..).to_vec()?, values[..63]);
     assert_eq!(device.__statistics().guarded_launches.load(Relaxed), 0);
     device.launch(Grid::new([n, n]).local([4, 4]), matmul(&a, &a, &mut c, 8).define("T", 2))?;
     assert_fails(c.to_vec(), &["`matmul`", "elements"]);

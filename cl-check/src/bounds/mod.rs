@@ -60,16 +60,18 @@ pub struct Bounds<'a> {
 }
 
 /// Modest launches. An access that passes in none of them would not pass a real one's host test either.
-const SAMPLES: [Sample; 3] = [
-    Sample { argument: 64, grid: 64, group: 8 },
-    Sample { argument: 3, grid: 2, group: 2 },
-    Sample { argument: 1, grid: 1, group: 1 },
+const SAMPLES: [Sample; 4] = [
+    Sample { argument: 64, grid: 64, group: 8, offset: 0 },
+    Sample { argument: 3, grid: 2, group: 2, offset: 0 },
+    Sample { argument: 1, grid: 1, group: 1, offset: 0 },
+    Sample { argument: 64, grid: 8, group: 8, offset: 8 },
 ];
 
 struct Sample {
     argument: i128,
     grid: i128,
     group: i128,
+    offset: i128,
 }
 
 impl Sample {
@@ -79,7 +81,8 @@ impl Sample {
             Input::Argument(..) => self.argument,
             Input::Bytes(_) => 1 << 28,
             Input::Extent(..) => 1 << 14,
-            Input::Offset(_) | Input::GlobalOffset(_) => 0,
+            Input::Offset(_) => 0,
+            Input::GlobalOffset(_) => self.offset,
             Input::GlobalSize(axis) => required(axis).map_or(self.grid, |size| size * (self.grid / size).max(1)),
             Input::LocalSize(_) => self.group,
         })
