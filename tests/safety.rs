@@ -278,3 +278,24 @@ fn a_fault_is_not_lost_among_thousands_of_launches() -> Result<()> {
     assert_fails(device.launch_with_event(1, gather(&bad, &x, &mut fine))?.wait(), &["x[-1]"]);
     Ok(())
 }
+
+cl_kernel! { #![cl(file = "tests/kernels/guarded.cl", allow(warnings))] }
+
+#[test]
+fn the_guarded_copy_keeps_the_meaning_of_unusual_code() -> Result<()> {
+    let (device, mut out) = (device(), device().zeros(4)?);
+    device.launch(1, constructs(&device.upload(&[2, 0, 0, 1])?, &mut out))?;
+    assert_eq!(out.to_vec()?, [7 + 3 + 20, 13 + 5, 100 + i32::from(b'c'), 5 + 2 + 3 + 2]);
+    Ok(())
+}
+
+#[test]
+fn a_loop_with_a_barrier_must_end_for_the_whole_group_at_once() -> Result<()> {
+    let (device, grid) = (device(), Grid::new(4).local(4));
+    let (x, mut out) = (device.upload(&[1, 2, 3, 4, 5, 6, 7, 8])?, device.zeros(4)?);
+    device.launch(grid, uneven(&x, 8, &mut out))?;
+    assert_eq!(out.to_vec()?, [36; 4]);
+    device.launch(grid, uneven(&x, 6, &mut out))?;
+    assert_fails(out.to_vec(), &["`uneven` has a barrier", "guarded.cl"]);
+    Ok(())
+}

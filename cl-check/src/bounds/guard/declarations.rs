@@ -279,6 +279,14 @@ impl Printer<'_> {
             let definition = self.definition(variable, None);
             self.emit(function.token, definition);
         }
+        // A compound literal has no address space, so each is copied to a private variable.
+        for expr in function.exprs.clone().map(|id| self.tree.expr(id)) {
+            if let ExprKind::Temporary(variable) = expr.kind {
+                let field = self.declare(expr.ty.value(), "value");
+                self.helpers += &format!("typedef struct {{ {field}; }} __clk_holder{variable};\n");
+                self.emit(function.token, format!("__clk_holder{variable} __clk_literal{variable};"));
+            }
+        }
         function.body.into_iter().for_each(|body| self.statement(body));
     }
 }

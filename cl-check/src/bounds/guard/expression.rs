@@ -26,7 +26,10 @@ impl Printer<'_> {
             }
             ExprKind::Variable(variable) => self.variable_name(variable),
             ExprKind::Temporary(variable) => {
-                tree.variable(variable).init.map_or(String::new(), |init| self.compound_literal(init, expr.ty))
+                let init = tree.variable(variable).init.map_or(String::new(), |init| self.initializer(init));
+                format!(
+                    "(*(__clk_literal{variable} = (__clk_holder{variable}){{{init}}}, &__clk_literal{variable})).value"
+                )
             }
             ExprKind::Aggregate(_) => self.compound_literal(id, expr.ty),
             ExprKind::Member(whole, field) => format!("{}.f{field}", self.expr(whole)),
