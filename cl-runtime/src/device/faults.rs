@@ -242,6 +242,7 @@ impl Schedule {
             .iter()
             .take(count)
             .peekable();
+        let found_before = self.journal.found.len();
         for entry in &self.journal.entries {
             let Entry::Operation(Some(launch)) = entry else { continue };
             let message = match records.peek() {
@@ -260,7 +261,7 @@ impl Schedule {
             }));
         }
         log.known_until = log.last_launch;
-        for fault in self.journal.found.iter().filter(|fault| Arc::strong_count(fault) == 1 && fault.slot == slot) {
+        for fault in &self.journal.found[found_before..] {
             event!(warn, "{}", fault.message);
             if self.journal.unreported.len() == UNREPORTED {
                 self.journal.unreported.remove(UNREPORTED / 2);
