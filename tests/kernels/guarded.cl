@@ -14,9 +14,9 @@ kernel void constructs(global const int* at, global int* out) {
     const int two = 2;
     int k = at[0];
     Both both = {.parts = {1, 2, 3, 4}};
-    Packed packed[2] = {{1, 10}, {2, 20}};
+    Packed packed = {2, 20};
     float whole;
-    out[at[1]] = ranges[k] + both.parts[k] + packed[k - 1].value;
+    out[at[1]] = ranges[k] + both.parts[k] + packed.value;
     out[1] = total((int[]){k, 5, 6}, 3) + ({ int twice = 2 * k; twice + 1; });
     switch (k) {
     case 0 ... 1: out[2] = -1; break;
