@@ -49,6 +49,11 @@ pub struct DeviceProfile {
 }
 
 impl DeviceProfile {
+    /// Whether the device defines one of the macros that stand for `feature`.
+    pub fn offers(&self, feature: crate::Feature) -> bool {
+        feature.describe().2.iter().any(|name| self.has(name))
+    }
+
     /// Whether the device defines `name`.
     pub fn has(&self, name: &str) -> bool {
         self.macros.iter().any(|known| known == name)

@@ -20,7 +20,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 /// The token at fault, and what it does.
-type Hazard = (TokenId, String);
+pub(crate) type Hazard = (TokenId, String);
 
 /// A checked program. It exists only inside [`check`], on a stack deep enough to walk it.
 pub struct Program<'a> {

@@ -1,6 +1,6 @@
 //! Where control can go from a statement.
 
-use crate::tree::{StmtId, StmtKind, Tree};
+use crate::tree::{FunctionId, StmtId, StmtKind, Tree};
 
 impl Tree {
     /// Calls `visit` with each statement directly inside this one.
@@ -38,8 +38,13 @@ impl Tree {
         }
     }
 
+    /// Whether a function that has a result can reach its end without returning one.
+    pub fn may_miss_return(&self, id: FunctionId) -> bool {
+        !self.result_type(id).is_void() && self.function(id).body.is_some_and(|body| self.can_complete(body))
+    }
+
     /// Whether control can run off the end of the statement. Errs towards yes.
-    pub fn can_complete(&self, id: StmtId) -> bool {
+    fn can_complete(&self, id: StmtId) -> bool {
         match self.stmt(id).kind {
             StmtKind::Return(_) | StmtKind::Goto(_) | StmtKind::Break | StmtKind::Continue => false,
             StmtKind::Block(list) => self.list(list).iter().fold(true, |reached, &item| {

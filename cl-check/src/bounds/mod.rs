@@ -168,9 +168,6 @@ impl Bounds<'_> {
     /// The guards that a launch needs when it passes the host test; `None` if the kernel runs as written.
     pub fn guards_after_test(&self) -> Option<Guards> {
         let tree = &self.kernel.program.tree;
-        let lacks_return = |&id: &FunctionId| {
-            !tree.result_type(id).is_void() && tree.function(id).body.is_some_and(|body| tree.can_complete(body))
-        };
         let parameters = &tree.function(self.kernel.id).parameters;
         let is_overaligned = parameters.iter().any(|&id| tree.is_overaligned_argument(tree.variable(id).ty));
         if self.together == Coverage::Guarded || !self.findings.is_complete {
@@ -178,7 +175,7 @@ impl Bounds<'_> {
         } else {
             (self.coverage.values().any(|&coverage| coverage == Coverage::Guarded)
                 || is_overaligned
-                || self.functions.iter().any(lacks_return))
+                || self.functions.iter().any(|&id| tree.may_miss_return(id)))
             .then_some(Guards::Untested)
         }
     }

@@ -2,13 +2,10 @@
 
 use crate::Program;
 use crate::builtins::Role;
+use crate::program::Hazard;
 use crate::sema::{literal, printf};
-use crate::text::token::TokenId;
 use crate::tree::{ExprId, ExprKind, FunctionId, StmtKind, Storage};
 use crate::types::{Kind, Space, Type};
-
-/// A token, and what the code does there.
-pub type Hazard = (TokenId, String);
 
 /// The largest object that can be read or written through a pointer as a whole.
 pub const LARGEST_ACCESS: u64 = 4096;

@@ -24,9 +24,7 @@ impl Program<'_> {
     /// The whole program. Functions that need a feature which the device lacks are left out, so
     /// that the other kernels still build.
     pub fn driver_text(&self) -> DriverText {
-        let lacks = |feature: crate::Feature| {
-            self.options.device.as_ref().is_some_and(|device| !feature.describe().2.iter().any(|name| device.has(name)))
-        };
+        let lacks = |feature| self.options.device.as_ref().is_some_and(|device| !device.offers(feature));
         self.write_tokens(self.edits(&|id| !self.needs()[id as usize].features.iter().any(|need| lacks(need.0))))
     }
 

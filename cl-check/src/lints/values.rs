@@ -40,7 +40,7 @@ impl Linter<'_> {
                 parts.condition.into_iter().for_each(|condition| self.endless_countdown(condition));
             }
         }
-        if !tree.result_type(id).is_void() && function.body.is_some_and(|body| tree.can_complete(body)) {
+        if tree.may_miss_return(id) {
             let (name, end) = (self.program.name(function.name), function.tokens.end - 1);
             self.warn_at(
                 Lint::MissingReturn,

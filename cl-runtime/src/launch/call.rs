@@ -40,12 +40,11 @@ impl Request<'_> {
         signature: &KernelSignature,
         defines: &[(String, String)],
     ) -> Result<Event> {
-        self.device.0.shared.builds.specialization(program, defines, |specialization| {
-            let plan = specialization.plan(self.device, signature)?;
-            checks::arguments(self.device, plan, self.arguments)?;
-            self.run_checked(specialization, plan)
-                .map_err(|error| error.during(format_args!("launching `{}` on {}", plan.name, self.device.name())))
-        })
+        let specialization = self.device.0.shared.builds.specialization(program, defines);
+        let plan = specialization.plan(self.device, signature)?;
+        checks::arguments(self.device, plan, self.arguments)?;
+        self.run_checked(&specialization, plan)
+            .map_err(|error| error.during(format_args!("launching `{}` on {}", plan.name, self.device.name())))
     }
 
     fn run_checked(&self, specialization: &Specialization, plan: &KernelPlan) -> Result<Event> {

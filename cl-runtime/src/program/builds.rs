@@ -29,17 +29,12 @@ pub struct Specialization {
 }
 
 impl Builds {
-    /// Runs `then` on the specialisation, with no lock held.
+    /// The entry for these defines, which is neither checked nor built when it is new.
     #[inline]
-    pub fn specialization<T>(
-        &self,
-        program: &'static Program,
-        defines: &[(String, String)],
-        then: impl FnOnce(&Specialization) -> Result<T>,
-    ) -> Result<T> {
+    pub fn specialization(&self, program: &'static Program, defines: &[(String, String)]) -> Arc<Specialization> {
         let mut programs = lock(&self.programs);
         let known = programs.entry(std::ptr::from_ref(program).addr()).or_default();
-        let found = known.iter().find(|known| known.defines == defines).cloned().unwrap_or_else(|| {
+        known.iter().find(|known| known.defines == defines).cloned().unwrap_or_else(|| {
             let new = Arc::new(Specialization {
                 program,
                 defines: defines.to_vec(),
@@ -48,9 +43,7 @@ impl Builds {
             });
             known.push(new.clone());
             new
-        });
-        drop(programs);
-        then(&found)
+        })
     }
 
     /// Writes the programs that were built from source to the binary cache.

@@ -70,7 +70,7 @@ impl Program {
     /// always need, and stores the result in the binary cache.
     pub fn build(&'static self, device: &Device) -> Result<()> {
         let builds = &device.0.shared.builds;
-        builds.specialization(self, &[], |specialization| specialization.build_all(device))?;
+        builds.specialization(self, &[]).build_all(device)?;
         builds.save();
         Ok(())
     }

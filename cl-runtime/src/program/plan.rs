@@ -61,11 +61,7 @@ impl KernelPlan {
             pixel_types: kernel.pixel_types(index),
             declared,
         };
-        let missing = requirements
-            .features
-            .iter()
-            .map(|(feature, place)| (feature.describe(), place))
-            .find(|((.., macros), _)| !macros.iter().any(|name| device.profile.has(name)));
+        let missing = requirements.features.iter().find(|(feature, _)| !device.profile.offers(*feature));
         let safety = match kernel.bounds() {
             // The proofs take `size_t` to have 64 bits.
             Ok(bounds) if device.address_bits != 64 => {
@@ -80,7 +76,8 @@ impl KernelPlan {
             name: name.to_owned(),
             driver_name: kernel.driver_name(),
             parameters: kernel.parameters().into_iter().enumerate().map(parameter).collect(),
-            unsupported: missing.map(|((used, feature, _), place)| {
+            unsupported: missing.map(|(feature, place)| {
+                let (used, feature, _) = feature.describe();
                 Error::Unsupported(format!(
                     "`{name}` uses {used} at {place}; this device has no {feature} ({})",
                     device.name

@@ -167,9 +167,7 @@ impl Interpreter<'_> {
         let first = returned.next().map_or(Value::Poison, |first| first.1);
         // A later `return` was taken only if its path was, but its path may also cover an earlier one.
         let result = returned.fold(first, |earlier, (taken, value)| self.maybe(taken, value, earlier));
-        let falls_off_the_end = self.path.is_live
-            && !self.tree.result_type(id).is_void()
-            && function.body.is_some_and(|body| self.tree.can_complete(body));
+        let falls_off_the_end = self.path.is_live && self.tree.may_miss_return(id);
         (self.values, self.first_variable, self.trail, self.path, self.has_goto) =
             (outer_values, outer_first, outer_trail, outer_path, outer_has_goto);
         if falls_off_the_end || function.has_goto { Value::Poison } else { result }
