@@ -29,7 +29,9 @@ fn main() -> Result<(), Box<dyn Error>> {
     let output = paths.next().unwrap_or_else(|| "target/blur.png".to_owned());
     let picture = match input.as_str() {
         "" => chequers(320, 200),
-        path => image::open(path).map_err(|error| format!("cannot read {path}: {error}"))?.into_rgba8(),
+        path => image::open(path)
+            .map_err(|error| format!("cannot read {path}: {error}"))?
+            .into_rgba8(),
     };
     run(&picture, Path::new(&output))
 }
@@ -42,10 +44,16 @@ pub(crate) fn run(picture: &RgbaImage, path: &Path) -> Result<(), Box<dyn Error>
     let blurred = output.to_picture()?;
 
     // A few thousand pixels spread over the picture are enough to compare.
-    for (x, y, pixel) in blurred.enumerate_pixels().step_by(blurred.len() / 20_000 + 1) {
+    for (x, y, pixel) in blurred
+        .enumerate_pixels()
+        .step_by(blurred.len() / 20_000 + 1)
+    {
         for (channel, &got) in pixel.0.iter().enumerate() {
             let error = (f32::from(got) - blur_on_cpu(picture, x, y, channel)).abs();
-            assert!(error <= 1.0, "the device and the CPU disagree at ({x}, {y})");
+            assert!(
+                error <= 1.0,
+                "the device and the CPU disagree at ({x}, {y})"
+            );
         }
     }
     path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
@@ -63,8 +71,13 @@ pub(crate) fn chequers(width: u32, height: u32) -> RgbaImage {
 
 fn blur_on_cpu(picture: &RgbaImage, x: u32, y: u32, channel: usize) -> f32 {
     let around = |centre: u32, side: u32| {
-        (-blur::RADIUS..=blur::RADIUS).map(move |step| centre.saturating_add_signed(step).min(side - 1))
+        (-blur::RADIUS..=blur::RADIUS)
+            .map(move |step| centre.saturating_add_signed(step).min(side - 1))
     };
-    let square = around(y, picture.height()).flat_map(|y| around(x, picture.width()).map(move |x| (x, y)));
-    square.map(|at| f32::from(picture[at][channel])).sum::<f32>() / (2 * blur::RADIUS + 1).pow(2) as f32
+    let square =
+        around(y, picture.height()).flat_map(|y| around(x, picture.width()).map(move |x| (x, y)));
+    square
+        .map(|at| f32::from(picture[at][channel]))
+        .sum::<f32>()
+        / (2 * blur::RADIUS + 1).pow(2) as f32
 }

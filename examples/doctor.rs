@@ -5,5 +5,9 @@ use std::process::ExitCode;
 pub(crate) fn main() -> ExitCode {
     let report = cl_kernel::doctor();
     println!("{report}");
-    if report.is_healthy() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+    if report.is_healthy() {
+        ExitCode::SUCCESS
+    } else {
+        ExitCode::FAILURE
+    }
 }

@@ -33,8 +33,16 @@ pub(crate) fn run(intervals: usize, steps: i32) -> cl_kernel::Result<()> {
 
     // The scheme keeps the shape of a sine, and shrinks it by a known factor at each step.
     let decay = (1.0 - 4.0 * RATE * (angle / 2.0).sin().powi(2)).powi(steps);
-    let error: f64 = heat.to_vec()?.iter().zip(&start).map(|(got, start)| (got - start * decay).abs()).sum();
-    println!("{}: the peak falls to {decay:.6} in {steps} steps; total error {error:.1e}", device.name());
+    let error: f64 = heat
+        .to_vec()?
+        .iter()
+        .zip(&start)
+        .map(|(got, start)| (got - start * decay).abs())
+        .sum();
+    println!(
+        "{}: the peak falls to {decay:.6} in {steps} steps; total error {error:.1e}",
+        device.name()
+    );
     assert!(error < 1e-9, "the device and the exact solution disagree");
     Ok(())
 }

@@ -35,15 +35,24 @@ const PATIENCE: Duration = Duration::from_secs(30);
 
 fn main() -> Result<(), Box<dyn Error>> {
     let mut arguments = std::env::args().skip(1);
-    let path = arguments.next().unwrap_or_else(|| "target/mandelbrot.png".to_owned());
-    let width = arguments.next().map_or(Ok(1024), |width| width.parse()).map_err(|_| "the width must be a number")?;
+    let path = arguments
+        .next()
+        .unwrap_or_else(|| "target/mandelbrot.png".to_owned());
+    let width = arguments
+        .next()
+        .map_or(Ok(1024), |width| width.parse())
+        .map_err(|_| "the width must be a number")?;
     run(width, Path::new(&path))
 }
 
 pub(crate) fn run(width: usize, path: &Path) -> Result<(), Box<dyn Error>> {
     let counts = share(Device::all()?, width, render_band)?;
     for (i, &count) in counts.iter().enumerate().step_by(97) {
-        assert_eq!(count, escape_on_cpu(i % width, i / width, width), "the device and the CPU disagree at pixel {i}");
+        assert_eq!(
+            count,
+            escape_on_cpu(i % width, i / width, width),
+            "the device and the CPU disagree at pixel {i}"
+        );
     }
     let picture = RgbImage::from_fn(width as u32, height(width) as u32, |x, y| {
         let count = i32::from(counts[y as usize * width + x as usize]);
@@ -60,9 +69,16 @@ fn height(width: usize) -> usize {
     (width * 3 / 4).next_multiple_of(BAND)
 }
 
-pub(crate) fn render_band(device: &Device, width: usize, top: usize) -> cl_kernel::Result<Vec<u16>> {
+pub(crate) fn render_band(
+    device: &Device,
+    width: usize,
+    top: usize,
+) -> cl_kernel::Result<Vec<u16>> {
     let mut counts = device.zeros::<u16>(width * BAND)?;
-    device.launch([width, BAND], escape(&mut counts, width as u32, top as u32, 3.2 / width as f32))?;
+    device.launch(
+        [width, BAND],
+        escape(&mut counts, width as u32, top as u32, 3.2 / width as f32),
+    )?;
     counts.to_vec()
 }
 
@@ -74,7 +90,8 @@ pub(crate) fn share(
 ) -> Result<Vec<u16>, Box<dyn Error>> {
     let mut waiting: Vec<usize> = (0..height(width)).step_by(BAND).collect();
     let (total, mut done) = (waiting.len(), vec![0; devices.len()]);
-    let (mut idle, mut busy): (Vec<usize>, Vec<(usize, usize)>) = ((0..devices.len()).collect(), Vec::new());
+    let (mut idle, mut busy): (Vec<usize>, Vec<(usize, usize)>) =
+        ((0..devices.len()).collect(), Vec::new());
     let mut counts = vec![0; width * height(width)];
     let (sender, results) = mpsc::channel();
 
@@ -90,7 +107,9 @@ pub(crate) fn share(
             Ok((index, result)) => (index, result.map_err(|error| error.to_string())),
             Err(_) => (oldest, Err(format!("no answer in {PATIENCE:?}"))),
         };
-        let Some(position) = busy.iter().position(|job| job.0 == index) else { continue };
+        let Some(position) = busy.iter().position(|job| job.0 == index) else {
+            continue;
+        };
         let (_, top) = busy.remove(position);
         match result {
             Ok(band) => {
@@ -115,6 +134,11 @@ pub(crate) fn share(
 fn escape_on_cpu(column: usize, row: usize, width: usize) -> u16 {
     let pixel = 3.2 / width as f32;
     let (re, im) = (column as f32 * pixel - 2.2, row as f32 * pixel - 1.2);
-    let orbit = std::iter::successors(Some((0f32, 0f32)), |&(x, y)| Some((x * x - y * y + re, 2.0 * x * y + im)));
-    orbit.take(escape::LIMIT as usize).take_while(|(x, y)| x * x + y * y <= 4.0).count() as u16
+    let orbit = std::iter::successors(Some((0f32, 0f32)), |&(x, y)| {
+        Some((x * x - y * y + re, 2.0 * x * y + im))
+    });
+    orbit
+        .take(escape::LIMIT as usize)
+        .take_while(|(x, y)| x * x + y * y <= 4.0)
+        .count() as u16
 }

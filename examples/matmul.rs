@@ -31,9 +31,12 @@ fn main() -> cl_kernel::Result<()> {
 pub(crate) fn run(n: usize) -> cl_kernel::Result<()> {
     let device = Device::best()?;
     // Small whole numbers add up exactly, in any order.
-    let matrix = |modulus: usize| -> Vec<f32> { (0..n * n).map(|i| (i % modulus) as f32 - 5.0).collect() };
+    let matrix =
+        |modulus: usize| -> Vec<f32> { (0..n * n).map(|i| (i % modulus) as f32 - 5.0).collect() };
     let (a, b) = (matrix(11), matrix(13));
-    let expected: Vec<f32> = (0..n * n).map(|i| (0..n).map(|k| a[i / n * n + k] * b[k * n + i % n]).sum()).collect();
+    let expected: Vec<f32> = (0..n * n)
+        .map(|i| (0..n).map(|k| a[i / n * n + k] * b[k * n + i % n]).sum())
+        .collect();
 
     let (a, b) = (device.upload(&a)?, device.upload(&b)?);
     for tile in [4, 8, matmul::TILE as usize] {
@@ -46,7 +49,10 @@ pub(crate) fn run(n: usize) -> cl_kernel::Result<()> {
         };
         // Only the first launch with each value builds.
         let (first, again) = (multiply()?, multiply()?);
-        println!("{}: side {n}, tile {tile:2}: first {first:.1?}, again {again:.1?}", device.name());
+        println!(
+            "{}: side {n}, tile {tile:2}: first {first:.1?}, again {again:.1?}",
+            device.name()
+        );
         assert!(c.to_vec()? == expected, "the device and the CPU disagree");
     }
     Ok(())

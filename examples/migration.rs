@@ -29,17 +29,28 @@ pub(crate) fn main() -> Result<(), Box<dyn Error>> {
     let numbers: Vec<f32> = (0..1000).map(|i| i as f32).collect();
 
     // The program as it was.
-    let id = *device::get_all_devices(CL_DEVICE_TYPE_ALL)?.first().ok_or("there is no OpenCL device")?;
+    let id = *device::get_all_devices(CL_DEVICE_TYPE_ALL)?
+        .first()
+        .ok_or("there is no OpenCL device")?;
     let context = Context::from_device(&device::Device::new(id))?;
     #[allow(deprecated, reason = "OpenCL 1.2 devices have no other way")]
     let queue = CommandQueue::create_default(&context, 0)?;
-    let program = Program::create_and_build_from_source(&context, KERNELS.source(), &KERNELS.options())?;
+    let program =
+        Program::create_and_build_from_source(&context, KERNELS.source(), &KERNELS.options())?;
     let kernel = Kernel::create(&program, "square")?;
     // SAFETY: the buffer, the blocking write and the grid have one length, and `square` takes one buffer of floats.
     let old_x = unsafe {
-        let mut x = memory::Buffer::<f32>::create(&context, CL_MEM_READ_WRITE, numbers.len(), std::ptr::null_mut())?;
+        let mut x = memory::Buffer::<f32>::create(
+            &context,
+            CL_MEM_READ_WRITE,
+            numbers.len(),
+            std::ptr::null_mut(),
+        )?;
         queue.enqueue_write_buffer(&mut x, CL_BLOCKING, 0, &numbers, &[])?;
-        ExecuteKernel::new(&kernel).set_arg(&x).set_global_work_size(numbers.len()).enqueue_nd_range(&queue)?;
+        ExecuteKernel::new(&kernel)
+            .set_arg(&x)
+            .set_global_work_size(numbers.len())
+            .enqueue_nd_range(&queue)?;
         x
     };
 
@@ -58,6 +69,9 @@ pub(crate) fn main() -> Result<(), Box<dyn Error>> {
 
     let expected: Vec<f32> = numbers.iter().map(|n| n + 2.0 * n * n).collect();
     assert_eq!(result, expected, "the device and the CPU disagree");
-    println!("{}: opencl3 and cl-kernel ran one kernel each on the same buffer", device.name());
+    println!(
+        "{}: opencl3 and cl-kernel ran one kernel each on the same buffer",
+        device.name()
+    );
     Ok(())
 }

@@ -41,16 +41,26 @@ pub(crate) fn run(count: usize, steps: usize) -> cl_kernel::Result<()> {
     let (mut bodies, mut next) = (device.upload(&start)?, device.zeros::<Body>(count)?);
     let started = Instant::now();
     for _ in 0..steps {
-        device.launch(count, advance(&bodies, &mut next, count as u32, DT, SOFTENING))?;
+        device.launch(
+            count,
+            advance(&bodies, &mut next, count as u32, DT, SOFTENING),
+        )?;
         std::mem::swap(&mut bodies, &mut next);
     }
     let bodies = bodies.to_vec()?;
-    println!("time:   {:.1?} for {steps} steps of {count} bodies, with the kernel's build", started.elapsed());
+    println!(
+        "time:   {:.1?} for {steps} steps of {count} bodies, with the kernel's build",
+        started.elapsed()
+    );
 
     let expected = (0..steps).fold(start, |bodies, _| advance_on_cpu(&bodies));
     let error = (bodies.iter().zip(&expected))
-        .flat_map(|(got, expected)| [0, 1, 2].map(|axis| (got.position[axis] - expected.position[axis]).abs()))
-        .fold(0.0, |worst, error| std::cmp::max_by(worst, error, f32::total_cmp));
+        .flat_map(|(got, expected)| {
+            [0, 1, 2].map(|axis| (got.position[axis] - expected.position[axis]).abs())
+        })
+        .fold(0.0, |worst, error| {
+            std::cmp::max_by(worst, error, f32::total_cmp)
+        });
     println!("error:  {error:.1e} at most in a position, against the CPU");
     assert!(error < 1e-4, "the device and the CPU disagree");
     Ok(())
@@ -78,7 +88,11 @@ fn advance_on_cpu(bodies: &[Body]) -> Vec<Body> {
             (u, v, w) = (u + dx * kick, v + dy * kick, w + dz * kick);
         }
         let position = Float3::from([x + u * DT, y + v * DT, z + w * DT]);
-        Body { position, velocity: [u, v, w].into(), mass: body.mass }
+        Body {
+            position,
+            velocity: [u, v, w].into(),
+            mass: body.mass,
+        }
     };
     bodies.iter().map(advance).collect()
 }

@@ -31,12 +31,19 @@ pub(crate) fn run(count: u64) -> cl_kernel::Result<()> {
     while values.len() > 1 {
         let mut sums = device.zeros::<u64>(values.len().div_ceil(GROUP))?;
         let grid = Grid::new(sums.len() * GROUP).local(GROUP);
-        device.launch(grid, sum_groups(&values, values.len() as u64, &mut sums, Local::new(GROUP)))?;
+        device.launch(
+            grid,
+            sum_groups(&values, values.len() as u64, &mut sums, Local::new(GROUP)),
+        )?;
         values = sums;
     }
 
     let sum = values.to_vec()?.first().copied().unwrap_or(0);
     println!("{}: {count} numbers add up to {sum}", device.name());
-    assert_eq!(sum, numbers.iter().sum::<u64>(), "the device and the CPU disagree");
+    assert_eq!(
+        sum,
+        numbers.iter().sum::<u64>(),
+        "the device and the CPU disagree"
+    );
     Ok(())
 }

@@ -70,7 +70,13 @@ mod manual {
     mod readme {}
     #[doc = include_str!("../docs/devices.md")]
     mod devices {}
-    #[cfg(all(feature = "glam", feature = "image", feature = "log", feature = "mint", feature = "ndarray"))]
+    #[cfg(all(
+        feature = "glam",
+        feature = "image",
+        feature = "log",
+        feature = "mint",
+        feature = "ndarray"
+    ))]
     #[doc = include_str!("../docs/ecosystem.md")]
     mod ecosystem {}
     #[doc = include_str!("../docs/launching.md")]

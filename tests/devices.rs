@@ -14,7 +14,10 @@ cl_kernel! {
 }
 
 /// Two CPU devices, whose names differ between versions of PoCL.
-const TWO_DEVICES: [(&str, &str); 2] = [("POCL_DEVICES", "pthread basic"), ("CL_KERNEL_CACHE", "off")];
+const TWO_DEVICES: [(&str, &str); 2] = [
+    ("POCL_DEVICES", "pthread basic"),
+    ("CL_KERNEL_CACHE", "off"),
+];
 
 fn add_one(device: &Device) {
     let mut x = device.upload(&[1, 2]).unwrap();
@@ -55,14 +58,20 @@ fn eight_threads_share_kernels_on_two_devices() {
             }
         });
         // The program, and the guarded copy of `gather`.
-        assert!(devices.iter().take(8).all(|device| builds(device) == (2, 0)));
+        assert!(
+            devices
+                .iter()
+                .take(8)
+                .all(|device| builds(device) == (2, 0))
+        );
     });
 }
 
 #[test]
 fn a_device_in_a_static_is_drained_at_exit() {
     with_environment(&[], || {
-        static DEVICE: std::sync::LazyLock<Device> = std::sync::LazyLock::new(|| Device::best().unwrap());
+        static DEVICE: std::sync::LazyLock<Device> =
+            std::sync::LazyLock::new(|| Device::best().unwrap());
         let mut x = DEVICE.zeros(1 << 22).unwrap();
         (0..50).for_each(|_| DEVICE.launch(x.len(), add(1, &mut x)).unwrap());
     });
@@ -84,7 +93,12 @@ fn the_cache_serves_a_second_process_and_survives_damage() {
     let cache = directory.path().join("a new cache");
     assert!(!loads_from(&cache) && loads_from(&cache));
 
-    let entry = std::fs::read_dir(&cache).unwrap().next().unwrap().unwrap().path();
+    let entry = std::fs::read_dir(&cache)
+        .unwrap()
+        .next()
+        .unwrap()
+        .unwrap()
+        .path();
     let whole = std::fs::read(&entry).unwrap();
     let mut flipped = whole.clone();
     flipped[whole.len() - 40] ^= 4;
@@ -97,7 +111,10 @@ fn the_cache_serves_a_second_process_and_survives_damage() {
 
     let (large, other) = (cache.join("0.clbin"), cache.join("notes.txt"));
     std::fs::write(&other, "not the cache's").unwrap();
-    std::fs::File::create(&large).unwrap().set_len(300 << 20).unwrap();
+    std::fs::File::create(&large)
+        .unwrap()
+        .set_len(300 << 20)
+        .unwrap();
     std::fs::remove_file(&entry).unwrap();
     assert!(!loads_from(&cache));
     assert!(!large.exists() && entry.exists() && other.exists());

@@ -1,6 +1,12 @@
 //! The features that connect to other crates.
 
-#![cfg(any(feature = "glam", feature = "image", feature = "log", feature = "mint", feature = "ndarray"))]
+#![cfg(any(
+    feature = "glam",
+    feature = "image",
+    feature = "log",
+    feature = "mint",
+    feature = "ndarray"
+))]
 
 use cl_kernel::{Device, cl_kernel};
 
@@ -18,7 +24,12 @@ mod arrays {
     #[test]
     fn kernels_see_row_major_order_whatever_the_layout() -> cl_kernel::Result<()> {
         let (device, table) = (Device::best()?, array![[1, 2, 3], [4, 5, 6]]);
-        for view in [table.view(), table.t(), table.slice(s![..;-1, ..;2]), table.slice(s![..0, ..])] {
+        for view in [
+            table.view(),
+            table.t(),
+            table.slice(s![..;-1, ..;2]),
+            table.slice(s![..0, ..]),
+        ] {
             let mut buffer = device.upload_array(&view)?;
             device.launch([view.ncols(), view.nrows()], add_row_number(&mut buffer))?;
             let expected = Array2::from_shape_fn(view.dim(), |at| view[at] + 100 * at.0 as i32);
@@ -29,8 +40,14 @@ mod arrays {
 
     #[test]
     fn a_shape_must_fit() -> cl_kernel::Result<()> {
-        let error = Device::best()?.zeros::<f32>(6)?.to_array((2, 2)).unwrap_err();
-        assert_eq!(error.to_string(), "the shape [2, 2] does not fit 6 elements");
+        let error = Device::best()?
+            .zeros::<f32>(6)?
+            .to_array((2, 2))
+            .unwrap_err();
+        assert_eq!(
+            error.to_string(),
+            "the shape [2, 2] does not fit 6 elements"
+        );
         Ok(())
     }
 }
@@ -51,11 +68,16 @@ mod pictures {
     #[test]
     fn rows_and_channels_keep_their_places() -> cl_kernel::Result<()> {
         let device = Device::best()?;
-        let input =
-            Image2d::from_picture(&device, &RgbaImage::from_fn(7, 3, |x, y| Rgba([x as u8, y as u8, 200, 255])))?;
+        let input = Image2d::from_picture(
+            &device,
+            &RgbaImage::from_fn(7, 3, |x, y| Rgba([x as u8, y as u8, 200, 255])),
+        )?;
         let mut output = Image2d::<[Unorm<u8>; 4]>::zeros(&device, [7, 3])?;
         device.launch(input.size(), swap_red_and_blue(&input, &mut output))?;
-        assert_eq!(output.to_picture()?, RgbaImage::from_fn(7, 3, |x, y| Rgba([200, y as u8, x as u8, 255])));
+        assert_eq!(
+            output.to_picture()?,
+            RgbaImage::from_fn(7, 3, |x, y| Rgba([200, y as u8, x as u8, 255]))
+        );
         Ok(())
     }
 
@@ -77,7 +99,10 @@ mod vectors {
         }
     }
 
-    fn cross_on_device<V: From<Float3> + Into<Float3>>(left: [V; 2], right: V) -> cl_kernel::Result<Vec<V>> {
+    fn cross_on_device<V: From<Float3> + Into<Float3>>(
+        left: [V; 2],
+        right: V,
+    ) -> cl_kernel::Result<Vec<V>> {
         let device = Device::best()?;
         let mut vectors = device.upload(&left.map(V::into))?;
         device.launch(vectors.len(), cross_with(right.into(), &mut vectors))?;
@@ -87,14 +112,21 @@ mod vectors {
     #[cfg(feature = "glam")]
     #[test]
     fn glam_converts_both_ways() {
-        let (left, right) = ([glam::Vec3::X, glam::vec3(1.0, 2.0, 3.0)], glam::vec3(4.0, 5.0, 7.0));
-        assert_eq!(cross_on_device(left, right).unwrap(), left.map(|vector| vector.cross(right)));
+        let (left, right) = (
+            [glam::Vec3::X, glam::vec3(1.0, 2.0, 3.0)],
+            glam::vec3(4.0, 5.0, 7.0),
+        );
+        assert_eq!(
+            cross_on_device(left, right).unwrap(),
+            left.map(|vector| vector.cross(right))
+        );
     }
 
     #[cfg(feature = "mint")]
     #[test]
     fn mint_converts_both_ways() {
-        let [x, y, z] = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]].map(mint::Vector3::<f32>::from);
+        let [x, y, z] =
+            [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]].map(mint::Vector3::<f32>::from);
         assert_eq!(cross_on_device([x, y], y).unwrap(), [z, [0.0; 3].into()]);
     }
 }
@@ -148,8 +180,14 @@ mod events {
             assert!(output.status.success(), "{output:?}");
             String::from_utf8(output.stdout).unwrap()
         });
-        assert!(cold.contains("INFO cl_kernel: built a program") && !cold.contains("from the cache"), "{cold}");
-        assert!(warm.contains("DEBUG cl_kernel: loaded a program") && !warm.contains("built a program"), "{warm}");
+        assert!(
+            cold.contains("INFO cl_kernel: built a program") && !cold.contains("from the cache"),
+            "{cold}"
+        );
+        assert!(
+            warm.contains("DEBUG cl_kernel: loaded a program") && !warm.contains("built a program"),
+            "{warm}"
+        );
         assert!(warm.contains("TRACE cl_kernel: launched `count`"), "{warm}");
         Ok(())
     }

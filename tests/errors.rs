@@ -37,11 +37,26 @@ const REFUSED_LINE: u32 = line!() - 3;
 fn bad_grids_name_the_numbers() -> Result<()> {
     let device = device();
     let (x, mut y) = (device.zeros(1 << 16)?, device.zeros(1 << 16)?);
-    assert_fails(device.launch(Grid::new(1000).local(64), copy(&x, &mut y)), &["`copy`", "64", "1000", "1024"]);
-    assert_fails(device.launch(Grid::new(1 << 16).local(1 << 16), copy(&x, &mut y)), &["`copy`", "65536", "limit"]);
-    assert_fails(device.launch(Grid::new(8).local(0), copy(&x, &mut y)), &["empty"]);
-    assert_fails(device.launch(Grid::new([8, 8]).local(8), copy(&x, &mut y)), &["dimensions"]);
-    assert_fails(device.launch(Grid::new(2).offset(usize::MAX), copy(&x, &mut y)), &["limit"]);
+    assert_fails(
+        device.launch(Grid::new(1000).local(64), copy(&x, &mut y)),
+        &["`copy`", "64", "1000", "1024"],
+    );
+    assert_fails(
+        device.launch(Grid::new(1 << 16).local(1 << 16), copy(&x, &mut y)),
+        &["`copy`", "65536", "limit"],
+    );
+    assert_fails(
+        device.launch(Grid::new(8).local(0), copy(&x, &mut y)),
+        &["empty"],
+    );
+    assert_fails(
+        device.launch(Grid::new([8, 8]).local(8), copy(&x, &mut y)),
+        &["dimensions"],
+    );
+    assert_fails(
+        device.launch(Grid::new(2).offset(usize::MAX), copy(&x, &mut y)),
+        &["limit"],
+    );
     Ok(())
 }
 
@@ -53,8 +68,14 @@ fn too_much_local_or_constant_memory_is_refused() -> Result<()> {
         device.launch(1, stage(Local::new(16 << 20), &mut out)),
         &["`stage`", "`scratch`", "67108864", "local"],
     );
-    assert_fails(device.launch(1, stage(Local::new(usize::MAX), &mut out)), &["local"]);
-    assert_fails(device.launch(1, first(&device.zeros(40 << 20)?, &mut out)), &["`first`", "`table`", "167772160"]);
+    assert_fails(
+        device.launch(1, stage(Local::new(usize::MAX), &mut out)),
+        &["local"],
+    );
+    assert_fails(
+        device.launch(1, first(&device.zeros(40 << 20)?, &mut out)),
+        &["`first`", "`table`", "167772160"],
+    );
     Ok(())
 }
 
@@ -66,11 +87,17 @@ fn buffers_must_fit_and_belong() -> Result<()> {
         device.launch(3, copy(&fresh_device().zeros(3)?, &mut three)),
         &["`copy`", "`from`", "another device"],
     );
-    assert_fails(device.launch(1, copy(&device.zeros(3)?.slice(2..9), &mut three)), &["`from`", "2..9", "3 elements"]);
+    assert_fails(
+        device.launch(1, copy(&device.zeros(3)?.slice(2..9), &mut three)),
+        &["`from`", "2..9", "3 elements"],
+    );
     assert_fails(three.write(&[1, 2]), &["3 elements", "has 2"]);
     assert_fails(three.read(&mut [0; 4]), &["3 elements", "has 4"]);
     assert_fails(three.slice(4..).to_vec(), &["out of range"]);
-    assert_fails(device.zeros::<f64>(usize::MAX / 2), &["allocate", "at most"]);
+    assert_fails(
+        device.zeros::<f64>(usize::MAX / 2),
+        &["allocate", "at most"],
+    );
     Ok(())
 }
 
@@ -78,7 +105,10 @@ fn buffers_must_fit_and_belong() -> Result<()> {
 fn pixels_must_be_of_the_type_that_the_kernel_reads() -> Result<()> {
     let device = device();
     let picture = Image2d::upload(&device, [1, 1], &[[1u8, 2, 3, 4]])?;
-    assert_fails(device.launch(1, shade(&picture, &mut device.zeros(1)?)), &["`picture`", "Unorm<u8>"]);
+    assert_fails(
+        device.launch(1, shade(&picture, &mut device.zeros(1)?)),
+        &["`picture`", "Unorm<u8>"],
+    );
     assert_fails(Image2d::<f32>::zeros(&device, [0, 4]), &["[0, 4]"]);
     Ok(())
 }
@@ -88,11 +118,18 @@ fn a_missing_feature_stops_only_the_kernels_that_use_it() -> Result<()> {
     let device = device();
     for (extension, expected) in [("fp16", 4.0), ("fp64", 7.0)] {
         let mut x = device.upload(&[8.0f32])?;
-        let result = if extension == "fp16" { device.launch(1, halve(&mut x)) } else { device.launch(1, diff(&mut x)) };
+        let result = if extension == "fp16" {
+            device.launch(1, halve(&mut x))
+        } else {
+            device.launch(1, diff(&mut x))
+        };
         if device.supports(&format!("cl_khr_{extension}")) {
             assert_eq!((result, x.to_vec()?), (Ok(()), vec![expected]));
         } else {
-            assert_fails(result, &["errors.rs:", &format!("this device has no {extension}")]);
+            assert_fails(
+                result,
+                &["errors.rs:", &format!("this device has no {extension}")],
+            );
             device.launch(1, negate(&mut x))?;
             assert_eq!(x.to_vec()?, [-8.0]);
         }
@@ -105,7 +142,10 @@ fn a_build_failure_has_the_device_and_the_users_line() -> Result<()> {
     let device = device();
     let result = device.launch(1, refused(&mut device.zeros(1)?));
     assert!(matches!(result, Err(Error::Build { .. })), "{result:?}");
-    assert_fails(result, &[device.name(), &format!("errors.rs:{REFUSED_LINE}:")]);
+    assert_fails(
+        result,
+        &[device.name(), &format!("errors.rs:{REFUSED_LINE}:")],
+    );
     Ok(())
 }
 
@@ -120,14 +160,21 @@ fn no_library_says_what_to_install() {
 #[test]
 fn no_platform_says_what_to_install() {
     let empty = tempfile::tempdir().unwrap();
-    with_environment(&[("OCL_ICD_VENDORS", empty.path().to_str().unwrap()), ("OCL_ICD_FILENAMES", "")], || {
-        assert_fails(Device::all(), &["no OpenCL device", "pocl"])
-    });
+    with_environment(
+        &[
+            ("OCL_ICD_VENDORS", empty.path().to_str().unwrap()),
+            ("OCL_ICD_FILENAMES", ""),
+        ],
+        || assert_fails(Device::all(), &["no OpenCL device", "pocl"]),
+    );
 }
 
 #[test]
 fn an_unknown_device_choice_lists_the_devices() {
     with_environment(&[("CL_KERNEL_DEVICE", "abacus")], || {
-        assert_fails(Device::best(), &["abacus", Device::all().unwrap()[0].name()])
+        assert_fails(
+            Device::best(),
+            &["abacus", Device::all().unwrap()[0].name()],
+        )
     });
 }

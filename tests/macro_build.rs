@@ -9,14 +9,21 @@ struct Package(PathBuf);
 
 impl Package {
     fn new(name: &str, more_dependencies: &str) -> Self {
-        let package = Self(Path::new(env!("CARGO_TARGET_TMPDIR")).join("macro_build").join(name));
+        let package = Self(
+            Path::new(env!("CARGO_TARGET_TMPDIR"))
+                .join("macro_build")
+                .join(name),
+        );
         let repository = Path::new(env!("CARGO_MANIFEST_DIR"));
         let manifest = format!(
             "[package]\nname = \"{name}\"\nedition = \"2021\"\n[workspace]\n[dependencies]\n\
              gpu = {{ package = \"cl-kernel\", path = {repository:?} }}\n{more_dependencies}"
         );
         package.write("Cargo.toml", &manifest);
-        package.write("Cargo.lock", &fs::read_to_string(repository.join("Cargo.lock")).unwrap());
+        package.write(
+            "Cargo.lock",
+            &fs::read_to_string(repository.join("Cargo.lock")).unwrap(),
+        );
         package
     }
 
@@ -29,21 +36,39 @@ impl Package {
     /// What Cargo printed, as `Ok` if it succeeded.
     fn cargo(&self, arguments: &[&str]) -> Result<String, String> {
         let mut command = Command::new(env!("CARGO"));
-        command.args(arguments).arg("--offline").current_dir(&self.0).env("CARGO_TERM_COLOR", "never");
-        let output = command.env("CARGO_TARGET_DIR", self.0.with_file_name("target")).output().unwrap();
+        command
+            .args(arguments)
+            .arg("--offline")
+            .current_dir(&self.0)
+            .env("CARGO_TERM_COLOR", "never");
+        let output = command
+            .env("CARGO_TARGET_DIR", self.0.with_file_name("target"))
+            .output()
+            .unwrap();
         let text = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
-        if output.status.success() { Ok(text) } else { Err(text) }
+        if output.status.success() {
+            Ok(text)
+        } else {
+            Err(text)
+        }
     }
 
     #[track_caller]
     fn passes(&self, arguments: &[&str]) -> String {
-        self.cargo(arguments).unwrap_or_else(|text| panic!("{text}"))
+        self.cargo(arguments)
+            .unwrap_or_else(|text| panic!("{text}"))
     }
 
     #[track_caller]
     fn fails_once(&self, words: &[&str]) {
         let text = self.cargo(&["build"]).expect_err("it should not build");
-        assert!(words.iter().chain(&["due to 1 previous error"]).all(|word| text.contains(word)), "{text}");
+        assert!(
+            words
+                .iter()
+                .chain(&["due to 1 previous error"])
+                .all(|word| text.contains(word)),
+            "{text}"
+        );
     }
 }
 
@@ -77,7 +102,11 @@ fn a_renamed_dependency_works_under_strict_lints_and_adds_no_doctests() {
         }
     "#;
     package.write("src/lib.rs", library);
-    assert!(package.passes(&["test", "--doc"]).contains("running 0 tests"));
+    assert!(
+        package
+            .passes(&["test", "--doc"])
+            .contains("running 0 tests")
+    );
 }
 
 #[test]
@@ -87,7 +116,8 @@ fn editing_any_file_that_was_read_rebuilds() {
         gpu::cl_kernel! { #![cl(file = "my kernels/fill.cl")] }
         const _: () = assert!(fill::VALUE == 1, "the header changed");
     "#;
-    let kernel = "#include \"value.h\"\nkernel void fill(global int* x) { x[get_global_id(0)] = VALUE; }";
+    let kernel =
+        "#include \"value.h\"\nkernel void fill(global int* x) { x[get_global_id(0)] = VALUE; }";
     package.write("src/lib.rs", library);
     package.write("my kernels/fill.cl", kernel);
     package.write("my kernels/value.h", "#define VALUE 1");
@@ -99,14 +129,24 @@ fn editing_any_file_that_was_read_rebuilds() {
     package.write("my kernels/value.h", "#define VALUE 1");
     package.passes(&["build"]);
 
-    package.write("my kernels/fill.cl", &kernel.replace("get_global_id", "get_globl_id"));
-    package.fails_once(&["my kernels/fill.cl:2:37", "2 | kernel void fill(", "`get_global_id`"]);
+    package.write(
+        "my kernels/fill.cl",
+        &kernel.replace("get_global_id", "get_globl_id"),
+    );
+    package.fails_once(&[
+        "my kernels/fill.cl:2:37",
+        "2 | kernel void fill(",
+        "`get_global_id`",
+    ]);
 }
 
 #[test]
 fn half_data_asks_for_its_feature() {
     let package = Package::new("halves", "");
-    package.write("src/lib.rs", "gpu::cl_kernel! { kernel void clear(global half* x) { vstore_half(0.f, 0, x); } }");
+    package.write(
+        "src/lib.rs",
+        "gpu::cl_kernel! { kernel void clear(global half* x) { vstore_half(0.f, 0, x); } }",
+    );
     package.fails_once(&["`clear` takes `half` data, which needs the `half` feature"]);
 }
 
@@ -161,7 +201,10 @@ fn directives_are_recovered_from_tokens_without_positions() {
         const _: () = assert!(sum::AREA == 256 && sum::SCALE == 2.0 && sum::LIMIT == 16);
         pub fn call(rows: &gpu::Buffer<Row>, out: &mut gpu::Buffer<f64>) { let _ = sum(rows, out, 1u32); }
     "#;
-    package.write("erase/Cargo.toml", "[package]\nname = \"erase\"\nedition = \"2021\"\n[lib]\nproc-macro = true");
+    package.write(
+        "erase/Cargo.toml",
+        "[package]\nname = \"erase\"\nedition = \"2021\"\n[lib]\nproc-macro = true",
+    );
     package.write("erase/src/lib.rs", erase);
     package.write("real.h", "typedef double real;");
     package.write("src/lib.rs", library);

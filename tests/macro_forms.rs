@@ -56,7 +56,10 @@ fn tokens_that_rust_splits_are_joined_again() {
             x[i] = values[i] * shifted / 4;
         }
     }
-    assert_eq!(run!(literals, [0f32; 11]), [1.0, 0.5, 100.0, 0.25, 63.0, 0.125, 97.0, 4.0, 4.0, 1.0, 2.0]);
+    assert_eq!(
+        run!(literals, [0f32; 11]),
+        [1.0, 0.5, 100.0, 0.25, 63.0, 0.125, 97.0, 4.0, 4.0, 1.0, 2.0]
+    );
 }
 
 #[test]
@@ -130,7 +133,10 @@ fn directives_end_at_their_line_inside_macro_rules() {
         #define SEVEN 7
         kernel void second(global T* x) { x[0] = SEVEN; }
     }
-    assert_eq!((run!(first, [0i64]), run!(second, [0i64])), (vec![1], vec![7]));
+    assert_eq!(
+        (run!(first, [0i64]), run!(second, [0i64])),
+        (vec![1], vec![7])
+    );
 }
 
 /// Public, so that `missing_docs` looks at it.
@@ -154,7 +160,13 @@ pub mod shared {
         let device = super::device();
         let mut matches = device.zeros::<r#match>(N)?;
         device.launch(1, r#loop(&mut matches, 1, 2, 3, 4, 5))?;
-        assert_eq!(matches.to_vec()?[0], r#match { r#type: 15, self_: 0 });
+        assert_eq!(
+            matches.to_vec()?[0],
+            r#match {
+                r#type: 15,
+                self_: 0
+            }
+        );
         let mut selves = device.zeros::<self__>(1)?;
         device.launch(1, self_(&mut selves))?;
         assert_eq!(selves.to_vec()?[0].x, 5);
@@ -174,8 +186,14 @@ fn constants_have_their_c_types() {
         enum Mode { OFF = -1, ON = 4 };
         kernel void uses(global float* x) { x[0] = TILE + MASK + LOWEST + THIRD + OFF + ON + Kernel + FAR; }
     }
-    assert_eq!((uses::TILE, uses::MASK, uses::LOWEST), (16i32, u32::MAX, i64::MIN));
-    assert_eq!((uses::THIRD, uses::OFF, uses::ON, uses::Kernel), (1.0f32 / 3.0, -1i32, 4i32, 2));
+    assert_eq!(
+        (uses::TILE, uses::MASK, uses::LOWEST),
+        (16i32, u32::MAX, i64::MIN)
+    );
+    assert_eq!(
+        (uses::THIRD, uses::OFF, uses::ON, uses::Kernel),
+        (1.0f32 / 3.0, -1i32, 4i32, 2)
+    );
 }
 
 #[test]
@@ -195,9 +213,13 @@ fn faults_name_the_line_of_the_rust_file() -> Result<()> {
     }
     let device = device();
     let (mut x, mut y) = (device.upload(&[9])?, device.upload(&[9])?);
-    let result = device.launch(1, inline_code(&mut x)).and_then(|()| x.to_vec());
+    let result = device
+        .launch(1, inline_code(&mut x))
+        .and_then(|()| x.to_vec());
     assert_fails(result, &[&format!(" tests/macro_forms.rs:{}", line + 5)]);
-    let result = device.launch(1, in_string(&mut y)).and_then(|()| y.to_vec());
+    let result = device
+        .launch(1, in_string(&mut y))
+        .and_then(|()| y.to_vec());
     assert_fails(result, &[&format!(" tests/macro_forms.rs:{}", line + 10)]);
     Ok(())
 }

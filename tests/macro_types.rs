@@ -19,10 +19,33 @@ fn scalars_arrive_by_value() -> Result<()> {
     }
     let device = device();
     let mut out = device.zeros::<f64>(11)?;
-    device
-        .launch(11, scalars(-1, 255, -3, 65535, -5, u32::MAX, -1 << 40, 1 << 63, 0.5, 0.1, scalars::LOW, &mut out))?;
+    device.launch(
+        11,
+        scalars(
+            -1,
+            255,
+            -3,
+            65535,
+            -5,
+            u32::MAX,
+            -1 << 40,
+            1 << 63,
+            0.5,
+            0.1,
+            scalars::LOW,
+            &mut out,
+        ),
+    )?;
     let large = [f64::from(u32::MAX), -(2f64.powi(40)), 2f64.powi(63)];
-    assert_eq!(out.to_vec()?, [&[-1.0, 255.0, -3.0, 65535.0, -5.0][..], &large, &[0.5, 0.1, 1.0]].concat());
+    assert_eq!(
+        out.to_vec()?,
+        [
+            &[-1.0, 255.0, -3.0, 65535.0, -5.0][..],
+            &large,
+            &[0.5, 0.1, 1.0]
+        ]
+        .concat()
+    );
     Ok(())
 }
 
@@ -75,12 +98,28 @@ fn pointers_of_every_kind() -> Result<()> {
     }
     let device = device();
     let (table, mut unwritten) = (device.upload(&[1, 2])?, device.upload(&[10, 20])?);
-    let (rows, raw) = (std::sync::Arc::new(device.upload(&[[0, 100], [0, 200]])?), device.upload(&[1000u16, 2000])?);
+    let (rows, raw) = (
+        std::sync::Arc::new(device.upload(&[[0, 100], [0, 200]])?),
+        device.upload(&[1000u16, 2000])?,
+    );
     let mut total = device.zeros::<i32>(1)?;
     let grid = || Grid::new(2).local(2);
-    device.launch(grid(), pointers(&table, &unwritten, &rows, &raw, Local::new(2), &mut total))?;
+    device.launch(
+        grid(),
+        pointers(&table, &unwritten, &rows, &raw, Local::new(2), &mut total),
+    )?;
     #[allow(clippy::unnecessary_mut_passed, reason = "it must compile")]
-    device.launch(grid(), pointers(&table.slice(..), &mut unwritten, &rows, &raw, Local::new(2), &mut total))?;
+    device.launch(
+        grid(),
+        pointers(
+            &table.slice(..),
+            &mut unwritten,
+            &rows,
+            &raw,
+            Local::new(2),
+            &mut total,
+        ),
+    )?;
     assert_eq!(total.to_vec()?, [6666]);
     Ok(())
 }
@@ -95,9 +134,11 @@ fn images_and_samplers() -> Result<()> {
         kernel void kinds(image1d_t a, image1d_buffer_t b, image1d_array_t c, image2d_array_t d, image3d_t e) {}
     }
     type P = [f32; 4];
-    let _ = |a: &Image1d<P>, b: &Image1dBuffer<P>, c: &Image1dArray<P>, d: &Image2dArray<P>, e: &Image3d<P>| {
-        drop(kinds(a, b, c, d, e))
-    };
+    let _ = |a: &Image1d<P>,
+             b: &Image1dBuffer<P>,
+             c: &Image1dArray<P>,
+             d: &Image2dArray<P>,
+             e: &Image3d<P>| { drop(kinds(a, b, c, d, e)) };
     let device = device();
     let from: Image2d<P> = Image2d::upload(&device, [2, 1], &[[1.0; 4], [2.0; 4]])?;
     let mut to: Image2d<P> = Image2d::upload(&device, [2, 1], &[[0.0; 4]; 2])?;
@@ -182,15 +223,27 @@ struct Unused;
 
 #[test]
 fn generated_structs_are_ordinary_values() -> Result<()> {
-    let body = Body { position: [1.0, 2.0, 3.0, 4.0].into(), mass: 0.0 };
+    let body = Body {
+        position: [1.0, 2.0, 3.0, 4.0].into(),
+        mass: 0.0,
+    };
     let device = device();
     let (mut bodies, mut word) = (device.upload(&[body])?, device.upload(&[Word::default()])?);
     device.launch(1, weigh(&mut bodies, Span { low: 1, high: 3 }, &mut word))?;
     assert_eq!(bodies.to_vec()?, [Body { mass: 8.0, ..body }]);
     assert_ne!(bodies.to_vec()?, [body]);
-    assert_eq!(bytemuck::cast::<Word, u32>(word.to_vec()?[0]), 1f32.to_bits());
-    assert_eq!(bytemuck::cast::<Span, [i32; 2]>(Span { low: 1, high: 3 }), [1, 3]);
-    assert_eq!(format!("{:?} {:?}", Span::default(), Word::default()), "Span { low: 0, high: 0 } Word { .. }");
+    assert_eq!(
+        bytemuck::cast::<Word, u32>(word.to_vec()?[0]),
+        1f32.to_bits()
+    );
+    assert_eq!(
+        bytemuck::cast::<Span, [i32; 2]>(Span { low: 1, high: 3 }),
+        [1, 3]
+    );
+    assert_eq!(
+        format!("{:?} {:?}", Span::default(), Word::default()),
+        "Span { low: 0, high: 0 } Word { .. }"
+    );
     Ok(())
 }
 
@@ -213,7 +266,16 @@ fn existing_types_stand_for_structs() -> Result<()> {
     }
     let device = device();
     let mut bodies = device.zeros::<Body>(1)?;
-    device.launch(1, mix_in(&mut bodies, Outer { first: 0, inner: Pair(3, [Metres(1.5)]) }))?;
+    device.launch(
+        1,
+        mix_in(
+            &mut bodies,
+            Outer {
+                first: 0,
+                inner: Pair(3, [Metres(1.5)]),
+            },
+        ),
+    )?;
     assert_eq!(bodies.to_vec()?[0].mass, 4.5);
     Ok(())
 }

@@ -59,7 +59,14 @@ fn the_readme_example_adds() -> Result<()> {
 #[test]
 fn awkward_grids_run_each_item_once() -> Result<()> {
     let device = device();
-    for [x, y, z] in [[1, 1, 1], [257, 1, 1], [10_007, 1, 1], [101, 103, 1], [3, 1021, 1], [37, 11, 13]] {
+    for [x, y, z] in [
+        [1, 1, 1],
+        [257, 1, 1],
+        [10_007, 1, 1],
+        [101, 103, 1],
+        [3, 1021, 1],
+        [37, 11, 13],
+    ] {
         let mut counts = device.zeros::<u32>(x * y * z)?;
         let grid: Grid = if z > 1 {
             [x, y, z].into()
@@ -89,7 +96,10 @@ fn the_required_group_size_is_applied() -> Result<()> {
     let (device, mut out) = (device(), device().zeros::<i32>(8)?);
     device.launch(8, local_ids(&mut out))?;
     assert_eq!(out.to_vec()?, [0, 1, 2, 3, 0, 1, 2, 3]);
-    assert_fails(device.launch(Grid::new(8).local(8), local_ids(&mut out)), &["local_ids", "reqd_work_group_size"]);
+    assert_fails(
+        device.launch(Grid::new(8).local(8), local_ids(&mut out)),
+        &["local_ids", "reqd_work_group_size"],
+    );
     Ok(())
 }
 
@@ -135,7 +145,8 @@ fn fills_and_copies_reach_only_their_slice() -> Result<()> {
     assert_eq!(wide.to_vec()?, [[0; 12], [7; 12], [7; 12]]);
     let (mut a, mut elsewhere) = (device.zeros::<i32>(6)?, fresh_device().zeros::<i32>(3)?);
     a.slice_mut(4..5).fill(9)?;
-    a.slice_mut(..2).copy_from(&device.upload(&ramp(5))?.slice(3..))?;
+    a.slice_mut(..2)
+        .copy_from(&device.upload(&ramp(5))?.slice(3..))?;
     assert_eq!(a.to_vec()?, [3, 4, 0, 0, 9, 0]);
     elsewhere.copy_from(&a.slice(..3))?;
     assert_eq!(elsewhere.to_vec()?, [3, 4, 0]);
@@ -149,9 +160,20 @@ fn reused_memory_shows_no_old_data() -> Result<()> {
         drop(device.upload(&[-1i32; 8])?);
         let mut out = device.zeros::<i32>(8)?;
         device.launch(grid, number(&mut out, n))?;
-        assert_eq!(out.to_vec()?, (1..=8).map(|value| if value <= written { value } else { 0 }).collect::<Vec<_>>());
+        assert_eq!(
+            out.to_vec()?,
+            (1..=8)
+                .map(|value| if value <= written { value } else { 0 })
+                .collect::<Vec<_>>()
+        );
     }
-    assert_eq!(device.__statistics().allocations.load(std::sync::atomic::Ordering::Relaxed), 1);
+    assert_eq!(
+        device
+            .__statistics()
+            .allocations
+            .load(std::sync::atomic::Ordering::Relaxed),
+        1
+    );
     Ok(())
 }
 
@@ -201,12 +223,20 @@ fn events_can_be_timed_and_awaited() -> Result<()> {
     }
     let device = device();
     let (x, mut y) = (device.upload(&ramp(4096))?, device.zeros(4096)?);
-    assert!(device.launch_with_event(4096, scale(&x, &mut y))?.elapsed()? > std::time::Duration::ZERO);
+    assert!(
+        device
+            .launch_with_event(4096, scale(&x, &mut y))?
+            .elapsed()?
+            > std::time::Duration::ZERO
+    );
     let (mut event, waker) = (
         device.launch_with_event(4096, scale(&x, &mut y))?,
         std::sync::Arc::new(Unpark(std::thread::current())).into(),
     );
-    while std::pin::Pin::new(&mut event).poll(&mut std::task::Context::from_waker(&waker))?.is_pending() {
+    while std::pin::Pin::new(&mut event)
+        .poll(&mut std::task::Context::from_waker(&waker))?
+        .is_pending()
+    {
         std::thread::park();
     }
     assert!(event.is_done());
@@ -224,9 +254,18 @@ fn each_specialisation_is_built_once() -> Result<()> {
         assert_eq!(y.to_vec()?, [factor, 2 * factor]);
     }
     assert_eq!(builds(&device).0 + builds(&device).1, 2);
-    assert_fails(device.launch(2, scale(&x, &mut y).define("SCAEL", 3)), &["SCAEL", "never mentions"]);
-    assert_fails(device.launch(2, scale(&x, &mut y).define("SCALE", "oops")), &["oops", "runtime.rs"]);
-    assert_fails(device.launch(2, scale(&x, &mut y).define("int", "float")), &["int = float"]);
+    assert_fails(
+        device.launch(2, scale(&x, &mut y).define("SCAEL", 3)),
+        &["SCAEL", "never mentions"],
+    );
+    assert_fails(
+        device.launch(2, scale(&x, &mut y).define("SCALE", "oops")),
+        &["oops", "runtime.rs"],
+    );
+    assert_fails(
+        device.launch(2, scale(&x, &mut y).define("int", "float")),
+        &["int = float"],
+    );
     Ok(())
 }
 
@@ -234,7 +273,10 @@ fn each_specialisation_is_built_once() -> Result<()> {
 fn the_device_answers_conditionals() -> Result<()> {
     let (device, mut out) = (device(), device().zeros::<i32>(2)?);
     device.launch(1, has_fp64(&mut out))?;
-    assert_eq!(out.to_vec()?, ["cl_khr_fp64", "cl_khr_fp16"].map(|name| i32::from(device.supports(name))));
+    assert_eq!(
+        out.to_vec()?,
+        ["cl_khr_fp64", "cl_khr_fp16"].map(|name| i32::from(device.supports(name)))
+    );
     Ok(())
 }
 
@@ -244,9 +286,16 @@ fn opencl3_runs_our_text_on_our_buffers() -> Result<()> {
     let first = fresh_device();
     let (context, queue) = (first.opencl3_context()?, first.opencl3_queue()?);
     let device = Device::from_opencl3(&queue)?;
-    let (x, y) = (device.upload(&[1, 2, 3])?.to_opencl3()?, device.zeros::<i32>(3)?.to_opencl3()?);
-    let program =
-        program::Program::create_and_build_from_source(&context, PROGRAM.source(), &PROGRAM.options()).unwrap();
+    let (x, y) = (
+        device.upload(&[1, 2, 3])?.to_opencl3()?,
+        device.zeros::<i32>(3)?.to_opencl3()?,
+    );
+    let program = program::Program::create_and_build_from_source(
+        &context,
+        PROGRAM.source(),
+        &PROGRAM.options(),
+    )
+    .unwrap();
     let theirs = kernel::Kernel::create(&program, "scale").unwrap();
     // SAFETY: the arguments are two buffers of three ints, for three work-items.
     unsafe {
@@ -267,5 +316,8 @@ fn opencl3_runs_our_text_on_our_buffers() -> Result<()> {
 #[test]
 fn the_doctor_runs_a_kernel() {
     let report = doctor();
-    assert!(report.is_healthy() && report.to_string().contains(device().name()), "{report}");
+    assert!(
+        report.is_healthy() && report.to_string().contains(device().name()),
+        "{report}"
+    );
 }

@@ -94,12 +94,16 @@ fn a_fault_names_the_access_and_marks_what_depends_on_it() -> Result<()> {
     device.launch(64, copy(&out, &mut derived))?;
     device.launch(64, copy(&at, &mut unrelated))?;
 
-    let message =
-        format!("`gather` read x[4096], but x has 1000 elements, at tests/safety.rs:{GATHER_LINE} (work-item 37)");
+    let message = format!(
+        "`gather` read x[4096], but x has 1000 elements, at tests/safety.rs:{GATHER_LINE} (work-item 37)"
+    );
     assert_eq!(derived.to_vec(), Err(Error::Fault(message.clone())));
     assert_fails(out.to_vec(), &[&message]);
     assert_fails(device.finish(), &[&message]);
-    assert_eq!((unrelated.to_vec()?, x.to_vec()?), (indices.clone(), vec![7; 1000]));
+    assert_eq!(
+        (unrelated.to_vec()?, x.to_vec()?),
+        (indices.clone(), vec![7; 1000])
+    );
 
     out.slice_mut(..32).fill(1)?;
     assert_eq!(out.slice(..32).to_vec()?, [1; 32]);
@@ -125,7 +129,10 @@ fn an_overrun_of_a_slice_leaves_its_neighbours_alone() -> Result<()> {
     let device = device();
     let mut all = device.zeros::<i32>(9)?;
     device.launch(5, bump(&mut all.slice_mut(3..6)))?;
-    assert_eq!((all.slice(..3).to_vec()?, all.slice(6..).to_vec()?), (vec![0; 3], vec![0; 3]));
+    assert_eq!(
+        (all.slice(..3).to_vec()?, all.slice(6..).to_vec()?),
+        (vec![0; 3], vec![0; 3])
+    );
     assert_fails(all.to_vec(), &["`bump` wrote x[", "3 elements"]);
     Ok(())
 }
@@ -181,7 +188,10 @@ fn a_barrier_must_be_reached_by_the_whole_group() -> Result<()> {
     let device = device();
     for (n, is_correct) in [(16, true), (8, true), (11, false)] {
         let mut all = device.zeros::<i32>(16)?;
-        device.launch(Grid::new(16).local(8), early(&mut all.slice_mut(..n), n as i32))?;
+        device.launch(
+            Grid::new(16).local(8),
+            early(&mut all.slice_mut(..n), n as i32),
+        )?;
         assert_eq!(all.slice(n..).to_vec()?, vec![0; 16 - n]);
         if is_correct {
             assert_eq!(all.slice(..n).to_vec()?, vec![1; n])
@@ -198,7 +208,10 @@ fn large_private_arrays_get_groups_that_fit() -> Result<()> {
     let mut o = device.zeros::<i32>(1025)?;
     o.slice_mut(..1).fill(3)?;
     if device.kind() == DeviceKind::Cpu {
-        assert_fails(device.launch(Grid::new(1024).local(1024), hungry(&mut o)), &["`hungry`", "1024"]);
+        assert_fails(
+            device.launch(Grid::new(1024).local(1024), hungry(&mut o)),
+            &["`hungry`", "1024"],
+        );
     }
     device.launch(64, hungry(&mut o))?;
     assert_eq!(o.slice(1..65).to_vec()?, [6; 64]);
@@ -207,7 +220,12 @@ fn large_private_arrays_get_groups_that_fit() -> Result<()> {
 
 #[test]
 fn a_strongly_aligned_struct_can_be_passed_by_value() -> Result<()> {
-    let (device, value) = (device(), Wide { values: std::array::from_fn(|index| index as i32) });
+    let (device, value) = (
+        device(),
+        Wide {
+            values: std::array::from_fn(|index| index as i32),
+        },
+    );
     let mut all = device.zeros(2)?;
     device.launch(1, keep(1, value, &mut all))?;
     assert_eq!(all.to_vec()?, [Wide::default(), value]);
@@ -218,15 +236,22 @@ fn a_strongly_aligned_struct_can_be_passed_by_value() -> Result<()> {
 fn images_of_each_shape_are_covered() -> Result<()> {
     let device = device();
     let pixels: Vec<[f32; 4]> = (0..12).map(|index| [index as f32; 4]).collect();
-    let (line, from) =
-        (Image1d::upload(&device, [2], &pixels[10..])?, Image2dArray::upload(&device, [2, 3, 2], &pixels)?);
+    let (line, from) = (
+        Image1d::upload(&device, [2], &pixels[10..])?,
+        Image2dArray::upload(&device, [2, 3, 2], &pixels)?,
+    );
     let mut to = Image3d::<[f32; 4]>::zeros(&device, [2, 3, 2])?;
     let result = device.launch(to.size(), layers(&line, &from, &mut to));
     if !device.supports("cl_khr_3d_image_writes") {
         assert_fails(result, &["3-D image writes"]);
         return Ok(());
     }
-    assert_eq!(to.to_vec()?, (0..12).map(|index| [(index + 10 + index % 2) as f32; 4]).collect::<Vec<_>>());
+    assert_eq!(
+        to.to_vec()?,
+        (0..12)
+            .map(|index| [(index + 10 + index % 2) as f32; 4])
+            .collect::<Vec<_>>()
+    );
     device.launch([2, 3, 3], layers(&line, &from, &mut to))?;
     assert_fails(to.to_vec(), &["read image from at z = 2"]);
     Ok(())
@@ -239,7 +264,10 @@ fn image_writes_are_covered() -> Result<()> {
     device.launch(picture.size(), paint(&mut picture))?;
     assert_eq!(picture.to_vec()?, [[1.0; 4]; 6]);
     device.launch([3, 3], paint(&mut picture))?;
-    assert_fails(picture.to_vec(), &["wrote image picture at y = 2", "height is 2"]);
+    assert_fails(
+        picture.to_vec(),
+        &["wrote image picture at y = 2", "height is 2"],
+    );
     Ok(())
 }
 
@@ -247,17 +275,28 @@ fn image_writes_are_covered() -> Result<()> {
 fn a_launch_that_passes_the_host_test_runs_without_guards() -> Result<()> {
     let (device, n) = (fresh_device(), 8);
     let values: Vec<i32> = (0..64).collect();
-    let expected: Vec<i32> =
-        (0..64).map(|at| (0..n).map(|k| values[at / n * n + k] * values[k * n + at % n]).sum()).collect();
+    let expected: Vec<i32> = (0..64)
+        .map(|at| {
+            (0..n)
+                .map(|k| values[at / n * n + k] * values[k * n + at % n])
+                .sum()
+        })
+        .collect();
     let (a, mut c) = (device.upload(&values)?, device.zeros(64)?);
     for tile in [4, 2] {
-        device.launch(Grid::new([n, n]).local([tile, tile]), matmul(&a, &a, &mut c, 8).define("T", tile))?;
+        device.launch(
+            Grid::new([n, n]).local([tile, tile]),
+            matmul(&a, &a, &mut c, 8).define("T", tile),
+        )?;
         assert_eq!(c.to_vec()?, expected);
     }
     device.launch(Grid::new(63).offset(1), shift(&a, &mut c))?;
     assert_eq!(c.slice(1..).to_vec()?, values[..63]);
     assert_eq!(device.__statistics().guarded_launches.load(Relaxed), 0);
-    device.launch(Grid::new([n, n]).local([4, 4]), matmul(&a, &a, &mut c, 8).define("T", 2))?;
+    device.launch(
+        Grid::new([n, n]).local([4, 4]),
+        matmul(&a, &a, &mut c, 8).define("T", 2),
+    )?;
     assert_fails(c.to_vec(), &["`matmul`", "elements"]);
     Ok(())
 }
@@ -265,7 +304,11 @@ fn a_launch_that_passes_the_host_test_runs_without_guards() -> Result<()> {
 #[test]
 fn a_fault_is_not_lost_among_thousands_of_launches() -> Result<()> {
     let device = device();
-    let (good, bad, x) = (device.upload(&[0])?, device.upload(&[-1])?, device.upload(&[9])?);
+    let (good, bad, x) = (
+        device.upload(&[0])?,
+        device.upload(&[-1])?,
+        device.upload(&[9])?,
+    );
     let (mut fine, mut spoiled) = (device.zeros(1)?, device.zeros(1)?);
     for round in 0..3000 {
         device.launch(1, gather(&good, &x, &mut fine))?;
@@ -275,7 +318,12 @@ fn a_fault_is_not_lost_among_thousands_of_launches() -> Result<()> {
     }
     assert_eq!(fine.to_vec()?, [9]);
     assert_fails(spoiled.to_vec(), &["x[-1]"]);
-    assert_fails(device.launch_with_event(1, gather(&bad, &x, &mut fine))?.wait(), &["x[-1]"]);
+    assert_fails(
+        device
+            .launch_with_event(1, gather(&bad, &x, &mut fine))?
+            .wait(),
+        &["x[-1]"],
+    );
     Ok(())
 }
 
@@ -285,7 +333,10 @@ cl_kernel! { #![cl(file = "tests/kernels/guarded.cl", allow(warnings))] }
 fn the_guarded_copy_keeps_the_meaning_of_unusual_code() -> Result<()> {
     let (device, mut out) = (device(), device().zeros(4)?);
     device.launch(1, constructs(&device.upload(&[2, 0, 0, 1])?, &mut out))?;
-    assert_eq!(out.to_vec()?, [7 + 3 + 20, 13 + 5, 100 + i32::from(b'c'), 5 + 2 + 3 + 2]);
+    assert_eq!(
+        out.to_vec()?,
+        [7 + 3 + 20, 13 + 5, 100 + i32::from(b'c'), 5 + 2 + 3 + 2]
+    );
     Ok(())
 }
 

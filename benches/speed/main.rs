@@ -15,12 +15,18 @@ type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
 type Part = fn(&Device) -> Outcome;
 
 fn main() -> Outcome {
-    let wanted: Vec<String> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
+    let wanted: Vec<String> = std::env::args()
+        .skip(1)
+        .filter(|argument| !argument.starts_with('-'))
+        .collect();
     let device = Device::best()?;
     if wanted == [startup::CHILD] {
         return startup::child(&device);
     }
-    println!("{}\n\n| work | measured | baseline | ratio |\n| --- | ---: | ---: | ---: |", device.name());
+    println!(
+        "{}\n\n| work | measured | baseline | ratio |\n| --- | ---: | ---: | ---: |",
+        device.name()
+    );
     let parts: [(&str, Part); 5] = [
         ("launch", launch::run),
         ("transfer", transfer::run),

@@ -12,7 +12,12 @@ pub fn median(mut seconds: Vec<f64>) -> f64 {
 }
 
 pub fn print(work: &str, measured: f64, baseline: f64) {
-    println!("| {work} | {:.2} us | {:.2} us | {:.3} |", measured * 1e6, baseline * 1e6, measured / baseline);
+    println!(
+        "| {work} | {:.2} us | {:.2} us | {:.3} |",
+        measured * 1e6,
+        baseline * 1e6,
+        measured / baseline
+    );
 }
 
 /// Prints the median time of one call of `job(true)` against one of `job(false)`. Each round makes

@@ -30,7 +30,16 @@ unsafe impl GlobalAlloc for Counting {
 
 fn resident_mib() -> Option<f64> {
     let status = std::fs::read_to_string("/proc/self/status").ok()?;
-    Some(status.split("VmRSS:").nth(1)?.split_whitespace().next()?.parse::<f64>().ok()? / 1024.0)
+    Some(
+        status
+            .split("VmRSS:")
+            .nth(1)?
+            .split_whitespace()
+            .next()?
+            .parse::<f64>()
+            .ok()?
+            / 1024.0,
+    )
 }
 
 /// Prints the resident size after `count` steps, against that after the first tenth of them.
@@ -39,7 +48,10 @@ fn growth(work: &str, count: usize, mut step: impl FnMut(usize) -> Outcome) -> O
     let early = resident_mib();
     (count / 10..count).try_for_each(&mut step)?;
     if let Some((late, early)) = resident_mib().zip(early) {
-        println!("| size after {work}, against after a tenth | {late:.1} MiB | {early:.1} MiB | {:.3} |", late / early);
+        println!(
+            "| size after {work}, against after a tenth | {late:.1} MiB | {early:.1} MiB | {:.3} |",
+            late / early
+        );
     }
     Ok(())
 }
@@ -49,19 +61,42 @@ pub fn run(device: &Device) -> Outcome {
     device.launch(1, add_one(&mut y))?;
     let before = ALLOCATIONS.load(Relaxed);
     (0..1000).try_for_each(|_| device.launch(1, add_one(&mut y)))?;
-    println!("| heap allocations in 1,000 launches | {} | | |", ALLOCATIONS.load(Relaxed) - before);
+    println!(
+        "| heap allocations in 1,000 launches | {} | | |",
+        ALLOCATIONS.load(Relaxed) - before
+    );
 
     let queue = device.opencl3_queue()?;
-    growth("a million launches, half of them guarded", 1_000_000, |step| {
-        if step % 2 == 0 { device.launch(1, add_one(&mut y)) } else { device.launch(1, gather(&at, &x, &mut y)) }?;
-        // This bounds the driver's backlog, and tells cl-kernel nothing.
-        Ok(if step % 1000 == 0 { queue.finish() } else { Ok(()) }?)
-    })?;
+    growth(
+        "a million launches, half of them guarded",
+        1_000_000,
+        |step| {
+            if step % 2 == 0 {
+                device.launch(1, add_one(&mut y))
+            } else {
+                device.launch(1, gather(&at, &x, &mut y))
+            }?;
+            // This bounds the driver's backlog, and tells cl-kernel nothing.
+            Ok(if step % 1000 == 0 {
+                queue.finish()
+            } else {
+                Ok(())
+            }?)
+        },
+    )?;
     let id = device.opencl3_context()?.default_device().into();
     // A GPU driver takes a tenth of a second or more for each context.
-    let count = if device.kind() == cl_kernel::DeviceKind::Gpu { 100 } else { 1000 };
-    growth(&format!("{count} devices opened, used and dropped"), count, |_| {
-        let device = Device::from_opencl3_context(&Context::from_device(&id)?)?.remove(0);
-        Ok(device.launch(1, add_one(&mut device.zeros(1 << 16)?))?)
-    })
+    let count = if device.kind() == cl_kernel::DeviceKind::Gpu {
+        100
+    } else {
+        1000
+    };
+    growth(
+        &format!("{count} devices opened, used and dropped"),
+        count,
+        |_| {
+            let device = Device::from_opencl3_context(&Context::from_device(&id)?)?.remove(0);
+            Ok(device.launch(1, add_one(&mut device.zeros(1 << 16)?))?)
+        },
+    )
 }

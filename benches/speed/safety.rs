@@ -67,7 +67,9 @@ cl_kernel! {
 }
 
 fn scattered(len: usize, bound: usize) -> Vec<i32> {
-    (0..len as u64).map(|index| ((index.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 33) % bound as u64) as i32).collect()
+    (0..len as u64)
+        .map(|index| ((index.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 33) % bound as u64) as i32)
+        .collect()
 }
 
 pub fn run(device: &Device) -> Outcome {
@@ -84,35 +86,70 @@ pub fn run(device: &Device) -> Outcome {
             })?
         };
     }
-    let (side, n, bodies) = if device.kind() == DeviceKind::Gpu { (4096, 1024, 16_384) } else { (2048, 256, 2048) };
+    let (side, n, bodies) = if device.kind() == DeviceKind::Gpu {
+        (4096, 1024, 16_384)
+    } else {
+        (2048, 256, 2048)
+    };
     let len = side * side;
     let (x, mut y) = (device.upload(&vec![1f32; len])?, device.zeros::<f32>(len)?);
     both!("saxpy", len, crate::launch::saxpy(1.0, &x, &mut y));
-    both!("stencil", [side, side], stencil(&x, &mut y, side as i32, side as i32));
+    both!(
+        "stencil",
+        [side, side],
+        stencil(&x, &mut y, side as i32, side as i32)
+    );
     both!("naive matmul", [n, n], naive(&x, &x, &mut y, n as i32));
-    both!("tiled matmul", Grid::new([n, n]).local([16, 16]), tiled(&x, &x, &mut y, n as i32));
-    both!("reduction", Grid::new(len).local(256), reduce(&x, Local::new(256), &mut y));
-    let (places, mut pulls) = (device.upload(&vec![Float4::splat(1.0); bodies])?, device.zeros(bodies)?);
+    both!(
+        "tiled matmul",
+        Grid::new([n, n]).local([16, 16]),
+        tiled(&x, &x, &mut y, n as i32)
+    );
+    both!(
+        "reduction",
+        Grid::new(len).local(256),
+        reduce(&x, Local::new(256), &mut y)
+    );
+    let (places, mut pulls) = (
+        device.upload(&vec![Float4::splat(1.0); bodies])?,
+        device.zeros(bodies)?,
+    );
     both!("n-body", bodies, nbody(&places, &mut pulls, bodies as i32));
-    let (at, values, mut bins) =
-        (device.upload(&scattered(len, len))?, device.upload(&scattered(len, 4096))?, device.zeros(4096)?);
+    let (at, values, mut bins) = (
+        device.upload(&scattered(len, len))?,
+        device.upload(&scattered(len, 4096))?,
+        device.zeros(4096)?,
+    );
     both!("gather", len, gather(&at, &x, &mut y));
     both!("histogram", len, histogram(&values, &mut bins));
     let rows = device.upload(&(0..=len as i32).step_by(16).collect::<Vec<_>>())?;
     let columns = device.upload(&scattered(len, len / 16))?;
-    both!("CSR product, 16 to a row", len / 16, csr(&rows, &columns, &x, &x, &mut y));
+    both!(
+        "CSR product, 16 to a row",
+        len / 16,
+        csr(&rows, &columns, &x, &x, &mut y)
+    );
 
     host_test()
 }
 
 /// Times the stencil's host test alone. A launch is too noisy to show it.
 fn host_test() -> Outcome {
-    let (sources, options) = (vec![Source::new("kernels.cl", KERNELS.source())], Options::default());
+    let (sources, options) = (
+        vec![Source::new("kernels.cl", KERNELS.source())],
+        Options::default(),
+    );
     let checked = check(sources, &options, &Disk::default(), |program| {
         Some(program.kernels().next()?.bounds().ok()?.host_test())
     });
-    let mut test = checked.output.flatten().ok_or("the stencil has no host test")?;
-    for (work, widths) in [("with the last launch's numbers", 1), ("with new numbers", 64)] {
+    let mut test = checked
+        .output
+        .flatten()
+        .ok_or("the stencil has no host test")?;
+    for (work, widths) in [
+        ("with the last launch's numbers", 1),
+        ("with new numbers", 64),
+    ] {
         let (start, runs) = (Instant::now(), 1_000_000);
         let passed = (0..runs).filter(|run| {
             test.passes(|input| match black_box(input) {

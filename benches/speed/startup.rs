@@ -12,9 +12,17 @@ const SOURCE: &str = "STARTUP_SOURCE";
 
 /// Prints the seconds that one way takes, in a process that has built nothing yet.
 pub fn child(device: &Device) -> Outcome {
-    let (context, source, start) = (device.opencl3_context()?, std::env::var(SOURCE), Instant::now());
+    let (context, source, start) = (
+        device.opencl3_context()?,
+        std::env::var(SOURCE),
+        Instant::now(),
+    );
     let _program = match source {
-        Ok(source) => Some(Program::create_and_build_from_source(&context, &source, &PROGRAM.options())?),
+        Ok(source) => Some(Program::create_and_build_from_source(
+            &context,
+            &source,
+            &PROGRAM.options(),
+        )?),
         Err(_) => PROGRAM.build(device).map(|()| None)?,
     };
     println!("{}", start.elapsed().as_secs_f64());
@@ -32,8 +40,14 @@ pub fn run(_: &Device) -> Outcome {
             .output()?;
         Ok(String::from_utf8(output.stdout)?.trim().parse()?)
     };
-    let rounds = (0..8).map(|_| Ok((time(None)?, time(Some(PROGRAM.source()))?))).collect::<Outcome<Vec<_>>>()?;
+    let rounds = (0..8)
+        .map(|_| Ok((time(None)?, time(Some(PROGRAM.source()))?)))
+        .collect::<Outcome<Vec<_>>>()?;
     let (ours, theirs) = rounds[1..].iter().copied().unzip();
-    print("program ready in a second process, against opencl3", median(ours), median(theirs));
+    print(
+        "program ready in a second process, against opencl3",
+        median(ours),
+        median(theirs),
+    );
     Ok(())
 }

@@ -6,8 +6,10 @@ use cl_check::{Disk, Files, Guards, Options, Source, check};
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let (mut arguments, mut options) = (std::env::args().skip(1), Options::default());
-    let (prefix, path) =
-        arguments.next().zip(arguments.next()).ok_or("usage: driver_texts OUTPUT_PREFIX FILE [OPTIONS]")?;
+    let (prefix, path) = arguments
+        .next()
+        .zip(arguments.next())
+        .ok_or("usage: driver_texts OUTPUT_PREFIX FILE [OPTIONS]")?;
     while let Some(option) = arguments.next() {
         options.apply(&option, &mut arguments)?;
     }
@@ -22,12 +24,19 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
                 Ok(bounds) => {
                     println!(
                         "{} {name}: {}",
-                        if bounds.guards_after_test().is_some() { "guarded" } else { "unguarded" },
+                        if bounds.guards_after_test().is_some() {
+                            "guarded"
+                        } else {
+                            "unguarded"
+                        },
                         bounds.summary()
                     );
                     texts.push((format!("{name}.all"), bounds.guarded(Guards::All).text));
                     if bounds.guards_after_test() == Some(Guards::Untested) {
-                        texts.push((format!("{name}.untested"), bounds.guarded(Guards::Untested).text));
+                        texts.push((
+                            format!("{name}.untested"),
+                            bounds.guarded(Guards::Untested).text,
+                        ));
                     }
                 }
             }

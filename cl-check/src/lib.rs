@@ -24,11 +24,14 @@ mod tree;
 mod types;
 
 pub use analysis::needs::Feature;
-pub use bounds::{Access as CheckedAccess, Bounds, Coverage, FaultLog, Guarded, Guards, HostTest, Input, Unsafety};
+pub use bounds::{
+    Access as CheckedAccess, Bounds, Coverage, FaultLog, Guarded, Guards, HostTest, Input, Unsafety,
+};
 pub use diagnostic::{Diagnostic, Note, NoteKind, Severity};
 pub use driver::DriverText;
 pub use interface::{
-    ConstantValue, FieldShape, Kernel, KernelConstant, Parameter, ParameterKind, RecordShape, Requirements, Shape,
+    ConstantValue, FieldShape, Kernel, KernelConstant, Parameter, ParameterKind, RecordShape,
+    Requirements, Shape,
 };
 pub use interface::{Overwrite, layout};
 pub use lints::{Level, Lint};

@@ -45,27 +45,50 @@ struct Command {
 }
 
 fn parse_arguments() -> Result<Command, String> {
-    let arguments: Result<Vec<String>, _> =
-        std::env::args_os().skip(1).map(|argument| argument.into_string()).collect();
-    let mut arguments = arguments.map_err(|argument| format!("the argument {argument:?} is not UTF-8"))?.into_iter();
+    let arguments: Result<Vec<String>, _> = std::env::args_os()
+        .skip(1)
+        .map(|argument| argument.into_string())
+        .collect();
+    let mut arguments = arguments
+        .map_err(|argument| format!("the argument {argument:?} is not UTF-8"))?
+        .into_iter();
     let mut command = Command::default();
     while let Some(argument) = arguments.next() {
-        let (flag, attached) =
-            argument.split_once('=').map_or((&*argument, None), |(flag, value)| (flag, Some(value.to_owned())));
-        let mut value =
-            || attached.clone().or_else(|| arguments.next()).ok_or_else(|| format!("`{flag}` needs a value"));
+        let (flag, attached) = argument
+            .split_once('=')
+            .map_or((&*argument, None), |(flag, value)| {
+                (flag, Some(value.to_owned()))
+            });
+        let mut value = || {
+            attached
+                .clone()
+                .or_else(|| arguments.next())
+                .ok_or_else(|| format!("`{flag}` needs a value"))
+        };
         match flag {
             "-h" | "--help" => command.answer = Some(USAGE.to_owned()),
-            "-V" | "--version" => command.answer = Some(format!("cl-check {}\n", env!("CARGO_PKG_VERSION"))),
+            "-V" | "--version" => {
+                command.answer = Some(format!("cl-check {}\n", env!("CARGO_PKG_VERSION")))
+            }
             "--explain-bounds" => command.explain_bounds = true,
-            "--allow" => command.options.lint_levels.push((Lint::parse(&value()?)?, Level::Allow)),
-            "--deny" => command.options.lint_levels.push((Lint::parse(&value()?)?, Level::Deny)),
+            "--allow" => command
+                .options
+                .lint_levels
+                .push((Lint::parse(&value()?)?, Level::Allow)),
+            "--deny" => command
+                .options
+                .lint_levels
+                .push((Lint::parse(&value()?)?, Level::Deny)),
             "--message-format" => {
                 command.format = match value()?.as_str() {
                     "human" => Format::Human,
                     "short" => Format::Short,
                     "json" => Format::Json,
-                    other => return Err(format!("unknown message format `{other}`: use human, short or json")),
+                    other => {
+                        return Err(format!(
+                            "unknown message format `{other}`: use human, short or json"
+                        ));
+                    }
                 }
             }
             "--color" => {
@@ -73,7 +96,11 @@ fn parse_arguments() -> Result<Command, String> {
                     "auto" => None,
                     "always" => Some(true),
                     "never" => Some(false),
-                    other => return Err(format!("unknown colour setting `{other}`: use auto, always or never")),
+                    other => {
+                        return Err(format!(
+                            "unknown colour setting `{other}`: use auto, always or never"
+                        ));
+                    }
                 }
             }
             "--" => command.files.extend(&mut arguments),
@@ -98,39 +125,66 @@ fn check_file(command: &Command, path: &str) -> u8 {
     let text = match disk.read(path) {
         Ok(text) => text,
         Err(error) => {
-            print(std::io::stderr(), &format!("error: cannot read `{path}`: {error}\n"));
+            print(
+                std::io::stderr(),
+                &format!("error: cannot read `{path}`: {error}\n"),
+            );
             return 2;
         }
     };
-    let checked = check(vec![Source::new(path, text)], &command.options, &disk, |program| {
-        if command.explain_bounds && program.accepted() {
-            program.kernels().map(|kernel| kernel.explain_bounds()).collect()
-        } else {
-            String::new()
-        }
-    });
+    let checked = check(
+        vec![Source::new(path, text)],
+        &command.options,
+        &disk,
+        |program| {
+            if command.explain_bounds && program.accepted() {
+                program
+                    .kernels()
+                    .map(|kernel| kernel.explain_bounds())
+                    .collect()
+            } else {
+                String::new()
+            }
+        },
+    );
     let colour = || {
         command.colour.unwrap_or_else(|| {
-            std::io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+            std::io::stderr().is_terminal()
+                && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
         })
     };
-    let messages = checked.diagnostics.iter().map(|diagnostic| match command.format {
-        Format::Human => diagnostic.human(colour()) + "\n",
-        Format::Short => diagnostic.short(),
-        Format::Json => diagnostic.json(),
-    });
+    let messages = checked
+        .diagnostics
+        .iter()
+        .map(|diagnostic| match command.format {
+            Format::Human => diagnostic.human(colour()) + "\n",
+            Format::Short => diagnostic.short(),
+            Format::Json => diagnostic.json(),
+        });
     print(std::io::stderr(), &messages.collect::<String>());
-    print(std::io::stdout(), checked.output.as_deref().unwrap_or_default());
+    print(
+        std::io::stdout(),
+        checked.output.as_deref().unwrap_or_default(),
+    );
     u8::from(!checked.accepted())
 }
 
 fn main() -> ExitCode {
     match parse_arguments() {
-        Ok(Command { answer: Some(answer), .. }) => {
+        Ok(Command {
+            answer: Some(answer),
+            ..
+        }) => {
             print(std::io::stdout(), &answer);
             ExitCode::SUCCESS
         }
-        Ok(command) => command.files.iter().map(|path| check_file(&command, path)).max().unwrap_or(0).into(),
+        Ok(command) => command
+            .files
+            .iter()
+            .map(|path| check_file(&command, path))
+            .max()
+            .unwrap_or(0)
+            .into(),
         Err(message) => {
             print(
                 std::io::stderr(),

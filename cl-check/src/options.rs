@@ -24,7 +24,9 @@ impl Standard {
             "CL1.0" | "CL1.1" | "CL1.2" => Ok(Self::Cl12),
             "CL2.0" => Ok(Self::Cl20),
             "CL3.0" => Ok(Self::Cl30),
-            _ => Err(format!("unknown OpenCL C version `{text}`: use CL1.2, CL2.0 or CL3.0")),
+            _ => Err(format!(
+                "unknown OpenCL C version `{text}`: use CL1.2, CL2.0 or CL3.0"
+            )),
         }
     }
 
@@ -101,7 +103,14 @@ const STANDARD_DRIVER_OPTIONS: &[&str] = &[
     "-Werror",
     "-g",
 ];
-const VENDOR_PREFIXES: &[&str] = &["-cl-nv-", "-cl-intel-", "-cl-amd-", "-cl-arm-", "-cl-qcom-", "-cl-ext="];
+const VENDOR_PREFIXES: &[&str] = &[
+    "-cl-nv-",
+    "-cl-intel-",
+    "-cl-amd-",
+    "-cl-arm-",
+    "-cl-qcom-",
+    "-cl-ext=",
+];
 
 impl Options {
     /// Adds `NAME` or `NAME=VALUE`, as `-D` does.
@@ -118,9 +127,15 @@ impl Options {
     }
 
     /// Takes one compiler option, and its value from `rest` where that stands apart.
-    pub fn apply(&mut self, option: &str, rest: &mut dyn Iterator<Item = String>) -> Result<(), String> {
+    pub fn apply(
+        &mut self,
+        option: &str,
+        rest: &mut dyn Iterator<Item = String>,
+    ) -> Result<(), String> {
         let mut value = |attached: &str| match attached {
-            "" => rest.next().ok_or_else(|| format!("`{option}` needs a value")),
+            "" => rest
+                .next()
+                .ok_or_else(|| format!("`{option}` needs a value")),
             _ => Ok(attached.to_owned()),
         };
         if option.contains('\0') {
@@ -131,10 +146,15 @@ impl Options {
             self.include_dirs.push(value(attached)?);
         } else if let Some(version) = option.strip_prefix("-cl-std=") {
             self.standard = Standard::parse(version)?;
-        } else if STANDARD_DRIVER_OPTIONS.contains(&option) || VENDOR_PREFIXES.iter().any(|p| option.starts_with(p)) {
+        } else if STANDARD_DRIVER_OPTIONS.contains(&option)
+            || VENDOR_PREFIXES.iter().any(|p| option.starts_with(p))
+        {
             self.driver_options.push(option.to_owned());
         } else {
-            let known = STANDARD_DRIVER_OPTIONS.iter().copied().filter(|known| known.len() > 2);
+            let known = STANDARD_DRIVER_OPTIONS
+                .iter()
+                .copied()
+                .filter(|known| known.len() > 2);
             return Err(match closest(option, known) {
                 Some(meant) => format!("unknown option `{option}`; did you mean `{meant}`?"),
                 None => format!("unknown option `{option}`"),
@@ -151,9 +171,13 @@ impl Options {
             quoted ^= c == '"';
             c.is_whitespace() && !quoted
         });
-        let mut words = words.filter(|word| !word.is_empty()).map(|word| word.replace('"', ""));
+        let mut words = words
+            .filter(|word| !word.is_empty())
+            .map(|word| word.replace('"', ""));
         while let Some(word) = words.next() {
-            let standard_family = ["-cl", "--cl", "-D", "-I"].iter().any(|prefix| word.starts_with(prefix));
+            let standard_family = ["-cl", "--cl", "-D", "-I"]
+                .iter()
+                .any(|prefix| word.starts_with(prefix));
             match self.apply(&word, &mut words) {
                 Err(error) if !standard_family && word.starts_with('-') && error.ends_with('`') => {
                     self.driver_options.push(word)
@@ -179,13 +203,24 @@ impl Options {
         match self.standard {
             Standard::Cl12 => false,
             Standard::Cl20 => true,
-            Standard::Cl30 => self.device.as_ref().is_none_or(|device| device.has(feature)),
+            Standard::Cl30 => self
+                .device
+                .as_ref()
+                .is_none_or(|device| device.has(feature)),
         }
     }
 
     pub(crate) fn level(&self, lint: Lint) -> Level {
-        let named = self.lint_levels.iter().rev().find(|(named, _)| *named == Some(lint));
-        let all = self.lint_levels.iter().rev().find(|(named, _)| named.is_none());
+        let named = self
+            .lint_levels
+            .iter()
+            .rev()
+            .find(|(named, _)| *named == Some(lint));
+        let all = self
+            .lint_levels
+            .iter()
+            .rev()
+            .find(|(named, _)| named.is_none());
         named.or(all).map_or(Level::Warn, |&(_, level)| level)
     }
 }
@@ -207,7 +242,10 @@ impl Files for Disk {
         let limit = crate::limits::SOURCE_BYTES as u64;
         let mut bytes = Vec::with_capacity(file.metadata()?.len().min(limit) as usize + 1);
         if file.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit {
-            return Err(io::Error::other(format!("it is larger than the limit of {} MiB", limit >> 20)));
+            return Err(io::Error::other(format!(
+                "it is larger than the limit of {} MiB",
+                limit >> 20
+            )));
         }
         Ok(crate::text::encoding::decode(&bytes))
     }
@@ -217,6 +255,8 @@ impl Files for Disk {
 impl Files for &[(&str, &str)] {
     fn read(&self, path: &str) -> io::Result<String> {
         let found = self.iter().find(|(name, _)| *name == path);
-        found.map(|(_, text)| (*text).to_owned()).ok_or_else(|| io::ErrorKind::NotFound.into())
+        found
+            .map(|(_, text)| (*text).to_owned())
+            .ok_or_else(|| io::ErrorKind::NotFound.into())
     }
 }

@@ -51,7 +51,9 @@ pub struct Checked<T> {
 impl<T> Checked<T> {
     /// Whether there is no error.
     pub fn accepted(&self) -> bool {
-        self.diagnostics.iter().all(|diagnostic| diagnostic.severity != Severity::Error)
+        self.diagnostics
+            .iter()
+            .all(|diagnostic| diagnostic.severity != Severity::Error)
     }
 }
 
@@ -62,27 +64,62 @@ pub fn check<T: Send>(
     files: &dyn Files,
     then: impl FnOnce(&Program) -> T + Send,
 ) -> Checked<T> {
-    let file = sources.first().map_or(String::new(), |source| source.name.clone());
+    let file = sources
+        .first()
+        .map_or(String::new(), |source| source.name.clone());
     let outcome = std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new().name("cl-check".to_owned()).stack_size(limits::STACK_BYTES);
+        let thread = std::thread::Builder::new()
+            .name("cl-check".to_owned())
+            .stack_size(limits::STACK_BYTES);
         let running = thread
             .spawn_scoped(scope, || run(sources, options, files, then))
             .map_err(|error| format!("cannot start the checker's thread: {error}"))?;
-        running
-            .join()
-            .map_err(|_| "the checker failed on this source; please report it as a bug of cl-kernel".to_owned())
+        running.join().map_err(|_| {
+            "the checker failed on this source; please report it as a bug of cl-kernel".to_owned()
+        })
     });
     outcome.unwrap_or_else(|message| {
-        let location = Location { file, line: 1, column: 1, width: 1, ..Location::default() };
-        let failure = Diagnostic { severity: Severity::Error, lint: None, message, location, notes: Vec::new() };
-        Checked { diagnostics: vec![failure], included: Vec::new(), output: None }
+        let location = Location {
+            file,
+            line: 1,
+            column: 1,
+            width: 1,
+            ..Location::default()
+        };
+        let failure = Diagnostic {
+            severity: Severity::Error,
+            lint: None,
+            message,
+            location,
+            notes: Vec::new(),
+        };
+        Checked {
+            diagnostics: vec![failure],
+            included: Vec::new(),
+            output: None,
+        }
     })
 }
 
-fn run<T>(sources: Vec<Source>, options: &Options, files: &dyn Files, then: impl FnOnce(&Program) -> T) -> Checked<T> {
-    let sources = sources.into_iter().map(|source| Source { text: normalise(source.text), ..source }).collect();
-    let mut text =
-        Text { sources: SourceMap::default(), names: Interner::new(), expansions: Vec::new(), macro_names: Vec::new() };
+fn run<T>(
+    sources: Vec<Source>,
+    options: &Options,
+    files: &dyn Files,
+    then: impl FnOnce(&Program) -> T,
+) -> Checked<T> {
+    let sources = sources
+        .into_iter()
+        .map(|source| Source {
+            text: normalise(source.text),
+            ..source
+        })
+        .collect();
+    let mut text = Text {
+        sources: SourceMap::default(),
+        names: Interner::new(),
+        expansions: Vec::new(),
+        macro_names: Vec::new(),
+    };
     let mut report = Report::new(options);
     let preprocessed = preprocess(sources, options, files, &mut text, &mut report);
     let mut sema = Sema::new(&text, &mut report, options, &preprocessed.tokens);
@@ -107,7 +144,11 @@ fn run<T>(sources: Vec<Source>, options: &Options, files: &dyn Files, then: impl
     program.accepted = report.errors == 0;
     program.shorten_long_longs();
     let output = Some(then(&program));
-    Checked { diagnostics: report.finish(), included: program.preprocessed.included, output }
+    Checked {
+        diagnostics: report.finish(),
+        included: program.preprocessed.included,
+        output,
+    }
 }
 
 impl Program<'_> {
@@ -128,7 +169,10 @@ impl Program<'_> {
             let shorter = if token.is_word() {
                 String::new()
             } else {
-                self.text.names.text(token.symbol).replacen(['l', 'L'], "", 1)
+                self.text
+                    .names
+                    .text(token.symbol)
+                    .replacen(['l', 'L'], "", 1)
             };
             token.symbol = self.text.names.intern(&shorter);
         }
@@ -156,7 +200,9 @@ impl Program<'_> {
     /// An expression as it was written, or `...` if that is long.
     pub(crate) fn quote(&self, id: ExprId) -> String {
         let expr = self.tree.expr(id);
-        self.text.quote(&self.preprocessed.tokens[expr.first as usize..=expr.last.max(expr.first) as usize])
+        self.text.quote(
+            &self.preprocessed.tokens[expr.first as usize..=expr.last.max(expr.first) as usize],
+        )
     }
 
     #[inline(always)]

@@ -88,8 +88,10 @@ impl BinaryOp {
     }
 
     pub fn text(self) -> &'static str {
-        ["*", "/", "%", "+", "-", "<<", ">>", "<", ">", "<=", ">=", "==", "!=", "&", "^", "|", "&&", "||"]
-            [self as usize]
+        [
+            "*", "/", "%", "+", "-", "<<", ">>", "<", ">", "<=", ">=", "==", "!=", "&", "^", "|",
+            "&&", "||",
+        ][self as usize]
     }
 
     #[inline(always)]
@@ -99,7 +101,10 @@ impl BinaryOp {
 
     #[inline(always)]
     pub fn is_comparison(self) -> bool {
-        matches!(self, Self::Lt | Self::Gt | Self::Le | Self::Ge | Self::Eq | Self::Ne)
+        matches!(
+            self,
+            Self::Lt | Self::Gt | Self::Le | Self::Ge | Self::Eq | Self::Ne
+        )
     }
 
     #[inline(always)]
@@ -409,7 +414,10 @@ impl Tree {
     pub fn add_list(&mut self, ids: &[u32]) -> List {
         let start = self.lists.len() as u32;
         self.lists.extend_from_slice(ids);
-        List { start, len: ids.len() as u32 }
+        List {
+            start,
+            len: ids.len() as u32,
+        }
     }
 
     pub fn result_type(&self, function: FunctionId) -> Type {
@@ -418,21 +426,28 @@ impl Tree {
 
     #[inline(always)]
     pub fn integer(&self, id: ExprId) -> Option<i64> {
-        if let Constant::Integer(value) = self.expr(id).constant { Some(value) } else { None }
+        if let Constant::Integer(value) = self.expr(id).constant {
+            Some(value)
+        } else {
+            None
+        }
     }
 
     /// The role of the builtin that the expression calls, and its arguments.
     #[inline(always)]
     pub fn builtin_call(&self, id: ExprId) -> Option<(Role, &[ExprId])> {
         match self.expr(id).kind {
-            ExprKind::Builtin(builtin, arguments) => Some((self.builtins[builtin as usize].role, self.list(arguments))),
+            ExprKind::Builtin(builtin, arguments) => {
+                Some((self.builtins[builtin as usize].role, self.list(arguments)))
+            }
             _ => None,
         }
     }
 
     /// The object that an lvalue is a field or a component of.
     pub fn whole_object(&self, mut id: ExprId) -> ExprId {
-        while let ExprKind::Member(whole, _) | ExprKind::Swizzle(whole) | ExprKind::Lane(whole, _) = self.expr(id).kind
+        while let ExprKind::Member(whole, _) | ExprKind::Swizzle(whole) | ExprKind::Lane(whole, _) =
+            self.expr(id).kind
         {
             id = whole;
         }
@@ -453,7 +468,12 @@ impl Tree {
             id = match self.expr(id).kind {
                 ExprKind::Convert(inner) | ExprKind::Cast(inner) => inner,
                 ExprKind::Variable(variable) => match *self.variable(variable) {
-                    Variable { init: Some(init), reassigned: false, addresses_taken: 0, .. } => init,
+                    Variable {
+                        init: Some(init),
+                        reassigned: false,
+                        addresses_taken: 0,
+                        ..
+                    } => init,
                     _ => break,
                 },
                 _ => break,
@@ -466,12 +486,18 @@ impl Tree {
     pub fn root_variable(&self, mut id: ExprId) -> Option<VarId> {
         loop {
             id = match self.expr(id).kind {
-                ExprKind::Variable(variable) | ExprKind::Temporary(variable) => return Some(variable),
-                ExprKind::Member(whole, _) | ExprKind::Swizzle(whole) | ExprKind::Lane(whole, _) => whole,
-                ExprKind::Index(pointer, _) | ExprKind::Deref(pointer) => match self.expr(pointer).kind {
-                    ExprKind::Decay(array) => array,
-                    _ => return None,
-                },
+                ExprKind::Variable(variable) | ExprKind::Temporary(variable) => {
+                    return Some(variable);
+                }
+                ExprKind::Member(whole, _)
+                | ExprKind::Swizzle(whole)
+                | ExprKind::Lane(whole, _) => whole,
+                ExprKind::Index(pointer, _) | ExprKind::Deref(pointer) => {
+                    match self.expr(pointer).kind {
+                        ExprKind::Decay(array) => array,
+                        _ => return None,
+                    }
+                }
                 _ => return None,
             }
         }
@@ -491,7 +517,12 @@ impl Tree {
             | Swizzle(a)
             | Convert(a)
             | Cast(a) => visit(a),
-            Index(a, b) | Lane(a, b) | Binary(_, a, b) | Assign(a, b) | Update(_, a, b) | Comma(a, b) => {
+            Index(a, b)
+            | Lane(a, b)
+            | Binary(_, a, b)
+            | Assign(a, b)
+            | Update(_, a, b)
+            | Comma(a, b) => {
                 visit(a);
                 visit(b);
             }
@@ -499,7 +530,10 @@ impl Tree {
             Vector(list) | Call(_, list) | Builtin(_, list) => {
                 self.list(list).iter().for_each(|&operand| visit(operand))
             }
-            Aggregate(list) => self.initializers(list).iter().for_each(|entry| visit(entry.value)),
+            Aggregate(list) => self
+                .initializers(list)
+                .iter()
+                .for_each(|entry| visit(entry.value)),
             Temporary(variable) => self.variable(variable).init.into_iter().for_each(visit),
         }
     }

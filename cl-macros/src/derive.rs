@@ -18,16 +18,20 @@ pub fn device_type(input: DeriveInput) -> Result<TokenStream> {
     };
     let is_transparent = has_repr(&input, "transparent") && fields.len() == 1;
     if !is_transparent && !has_repr(&input, "C") {
-        let message = format!("`{name}` needs `#[repr(C)]`: without it, Rust may reorder its fields");
+        let message =
+            format!("`{name}` needs `#[repr(C)]`: without it, Rust may reorder its fields");
         return Err(Error::new(name.span(), message));
     }
 
     let runtime = runtime_path(&input)?;
     let types: Vec<_> = fields.iter().map(|field| &field.ty).collect();
-    let members = fields.iter().enumerate().map(|(index, field)| match &field.ident {
-        Some(name) => name.to_token_stream(),
-        None => syn::Index::from(index).to_token_stream(),
-    });
+    let members = fields
+        .iter()
+        .enumerate()
+        .map(|(index, field)| match &field.ident {
+            Some(name) => name.to_token_stream(),
+            None => syn::Index::from(index).to_token_stream(),
+        });
     let layout = if is_transparent {
         quote!(#(<#types as #runtime::DeviceType>::LAYOUT)*)
     } else {
@@ -60,16 +64,22 @@ pub fn device_type(input: DeriveInput) -> Result<TokenStream> {
 
 fn has_repr(input: &DeriveInput, wanted: &str) -> bool {
     input.attrs.iter().any(|attribute| match &attribute.meta {
-        Meta::List(list) if list.path.is_ident("repr") => {
-            list.tokens.clone().into_iter().any(|token| matches!(token, TokenTree::Ident(word) if word == wanted))
-        }
+        Meta::List(list) if list.path.is_ident("repr") => list
+            .tokens
+            .clone()
+            .into_iter()
+            .any(|token| matches!(token, TokenTree::Ident(word) if word == wanted)),
         _ => false,
     })
 }
 
 fn runtime_path(input: &DeriveInput) -> Result<TokenStream> {
     let mut given = None;
-    for attribute in input.attrs.iter().filter(|attribute| attribute.path().is_ident("device_type")) {
+    for attribute in input
+        .attrs
+        .iter()
+        .filter(|attribute| attribute.path().is_ident("device_type"))
+    {
         attribute.parse_nested_meta(|meta| {
             if !meta.path.is_ident("crate") {
                 return Err(meta.error("expected `crate = path`"));

@@ -41,11 +41,22 @@ impl Interface {
             docs: kernel.docs(),
             parameters: kernel.parameters(),
             constants: kernel.constants(),
-            safety: if program.accepted() { safety(kernel) } else { Safety::Unknown },
+            safety: if program.accepted() {
+                safety(kernel)
+            } else {
+                Safety::Unknown
+            },
         };
         let kernels: Vec<Kernel> = program.kernels().map(kernel).collect();
-        let last_helper = if kernels.is_empty() { program.helpers().last() } else { None };
-        Self { kernels, last_helper: last_helper.map(|(name, location)| (name.to_owned(), location)) }
+        let last_helper = if kernels.is_empty() {
+            program.helpers().last()
+        } else {
+            None
+        };
+        Self {
+            kernels,
+            last_helper: last_helper.map(|(name, location)| (name.to_owned(), location)),
+        }
     }
 }
 
@@ -57,7 +68,11 @@ fn safety(kernel: cl_check::Kernel) -> Safety {
             accesses.sort_by_key(|access| std::cmp::Reverse::<Coverage>(access.coverage));
             let unlisted = accesses.len().saturating_sub(LISTED_ACCESSES);
             accesses.truncate(LISTED_ACCESSES);
-            Safety::Safe { summary: bounds.summary(), accesses, unlisted }
+            Safety::Safe {
+                summary: bounds.summary(),
+                accesses,
+                unlisted,
+            }
         }
     }
 }

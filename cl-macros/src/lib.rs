@@ -29,5 +29,8 @@ pub fn __cl_kernel(input: TokenStream) -> TokenStream {
 /// another crate, give its path with `#[device_type(crate = path)]`.
 #[proc_macro_derive(DeviceType, attributes(device_type))]
 pub fn derive_device_type(input: TokenStream) -> TokenStream {
-    syn::parse(input).and_then(derive::device_type).unwrap_or_else(syn::Error::into_compile_error).into()
+    syn::parse(input)
+        .and_then(derive::device_type)
+        .unwrap_or_else(syn::Error::into_compile_error)
+        .into()
 }

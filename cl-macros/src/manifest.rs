@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 /// The directory of its `Cargo.toml`.
 pub fn directory() -> PathBuf {
-    let directory = std::env::var_os("CARGO_MANIFEST_DIR").map_or_else(|| PathBuf::from("."), PathBuf::from);
+    let directory =
+        std::env::var_os("CARGO_MANIFEST_DIR").map_or_else(|| PathBuf::from("."), PathBuf::from);
     std::path::absolute(&directory).unwrap_or(directory)
 }
 
@@ -26,28 +27,49 @@ pub fn runtime_name() -> String {
     let directory = directory();
     let own = read(&directory).unwrap_or_default();
     let inherited = || {
-        let workspace = directory.ancestors().skip(1).filter_map(read).find(|text| text.contains("[workspace"))?;
+        let workspace = directory
+            .ancestors()
+            .skip(1)
+            .filter_map(read)
+            .find(|text| text.contains("[workspace"))?;
         renaming(&workspace).filter(|name| own.lines().any(|line| mentions(line, name)))
     };
-    renaming(&own).or_else(inherited).map_or_else(|| "cl_kernel".to_owned(), |name| name.replace('-', "_"))
+    renaming(&own)
+        .or_else(inherited)
+        .map_or_else(|| "cl_kernel".to_owned(), |name| name.replace('-', "_"))
 }
 
 fn mentions(line: &str, key: &str) -> bool {
-    line.split('=').next().unwrap_or_default().split(['.', '[', ']']).any(|part| part.trim() == key)
+    line.split('=')
+        .next()
+        .unwrap_or_default()
+        .split(['.', '[', ']'])
+        .any(|part| part.trim() == key)
 }
 
 /// The key of the dependency that has `package = "cl-kernel"`.
 fn renaming(manifest: &str) -> Option<String> {
     let mut owner = String::new();
     for line in manifest.lines() {
-        let line = line.split('#').next().unwrap_or_default().replace([' ', '\t', '"', '\''], "");
+        let line = line
+            .split('#')
+            .next()
+            .unwrap_or_default()
+            .replace([' ', '\t', '"', '\''], "");
         if let Some(table) = line.strip_prefix('[') {
             owner = table.trim_end_matches(']').to_owned();
         } else if let Some((key, _)) = line.split_once("={") {
             owner = key.to_owned();
         }
-        for key in line.split(['{', '}', ',']).filter_map(|entry| entry.strip_suffix("=cl-kernel")) {
-            if let Some(path) = if key == "package" { Some(owner.as_str()) } else { key.strip_suffix(".package") } {
+        for key in line
+            .split(['{', '}', ','])
+            .filter_map(|entry| entry.strip_suffix("=cl-kernel"))
+        {
+            if let Some(path) = if key == "package" {
+                Some(owner.as_str())
+            } else {
+                key.strip_suffix(".package")
+            } {
                 return path.rsplit('.').next().map(str::to_owned);
             }
         }
@@ -73,7 +95,8 @@ mod tests {
 
     #[test]
     fn ignores_what_is_no_renaming() {
-        let manifest = "[package]\nname = \"cl-kernel\"\n[dependencies]\n# gpu = { package = \"cl-kernel\" }";
+        let manifest =
+            "[package]\nname = \"cl-kernel\"\n[dependencies]\n# gpu = { package = \"cl-kernel\" }";
         assert_eq!(renaming(manifest), None);
     }
 }

@@ -36,7 +36,10 @@ impl Report {
 
     /// A stable compiler lets a macro warn only by using something deprecated.
     fn warning(&mut self, span: Span, lint: &str, message: &str) {
-        let (defined, used) = (Ident::new(lint, proc_macro2::Span::call_site()), Ident::new(lint, span.into()));
+        let (defined, used) = (
+            Ident::new(lint, proc_macro2::Span::call_site()),
+            Ident::new(lint, span.into()),
+        );
         self.warnings.extend(quote! {
             const _: () = {
                 #[deprecated(note = #message)]
@@ -49,14 +52,29 @@ impl Report {
 
     pub fn diagnostic(&mut self, diagnostic: &Diagnostic, input: &Input) {
         let own_tokens = input.tokens_at(&diagnostic.location);
-        let message = if own_tokens.is_some() { without_snippet(diagnostic) } else { with_snippet(diagnostic) };
+        let message = if own_tokens.is_some() {
+            without_snippet(diagnostic)
+        } else {
+            with_snippet(diagnostic)
+        };
         // The last note on an included file is the `#include` in one of the call's own sources.
-        let trail = diagnostic.notes.iter().rev().filter_map(|note| note.location.as_ref());
-        let spans = [&diagnostic.location].into_iter().chain(trail).find_map(|location| input.spans_at(location));
+        let trail = diagnostic
+            .notes
+            .iter()
+            .rev()
+            .filter_map(|note| note.location.as_ref());
+        let spans = [&diagnostic.location]
+            .into_iter()
+            .chain(trail)
+            .find_map(|location| input.spans_at(location));
         let spans = spans.unwrap_or_else(|| input.nearest(&diagnostic.location));
         match diagnostic.severity {
             Severity::Error => self.error_between(spans, &message),
-            Severity::Warning => self.warning(spans.0, diagnostic.lint.map_or("warning", |lint| lint.name()), &message),
+            Severity::Warning => self.warning(
+                spans.0,
+                diagnostic.lint.map_or("warning", |lint| lint.name()),
+                &message,
+            ),
         }
     }
 
@@ -65,7 +83,10 @@ impl Report {
     pub fn finish(self, alias: Option<&str>) -> proc_macro::TokenStream {
         let mut errors = self.errors.into_iter();
         let alias = alias.map(|name| {
-            let (name, error) = (Ident::new(name, proc_macro2::Span::call_site()), errors.next().unwrap_or(quote!(0)));
+            let (name, error) = (
+                Ident::new(name, proc_macro2::Span::call_site()),
+                errors.next().unwrap_or(quote!(0)),
+            );
             quote!(type #name = [u8; #error];)
         });
         let warnings = self.warnings;
@@ -87,5 +108,8 @@ fn without_snippet(diagnostic: &Diagnostic) -> String {
 /// rustc cannot point into a string or at a file that is not Rust, so the message shows the place itself.
 fn with_snippet(diagnostic: &Diagnostic) -> String {
     let text = diagnostic.human(false);
-    text.split_once(": ").map_or(text.as_str(), |(_severity, rest)| rest).trim_end().to_owned()
+    text.split_once(": ")
+        .map_or(text.as_str(), |(_severity, rest)| rest)
+        .trim_end()
+        .to_owned()
 }

@@ -9,10 +9,21 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let context = Device::best()?.opencl3_context()?;
     let mut refused = 0;
     for path in std::env::args().skip(1) {
-        if let Err(log) = Program::create_and_build_from_source(&context, &std::fs::read_to_string(&path)?, "-w") {
-            println!("{path}: {}", log.lines().find(|line| line.contains("error")).unwrap_or(&log));
+        if let Err(log) =
+            Program::create_and_build_from_source(&context, &std::fs::read_to_string(&path)?, "-w")
+        {
+            println!(
+                "{path}: {}",
+                log.lines()
+                    .find(|line| line.contains("error"))
+                    .unwrap_or(&log)
+            );
             refused += 1;
         }
     }
-    if refused == 0 { Ok(()) } else { Err(format!("{refused} refused").into()) }
+    if refused == 0 {
+        Ok(())
+    } else {
+        Err(format!("{refused} refused").into())
+    }
 }

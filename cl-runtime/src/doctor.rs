@@ -32,10 +32,22 @@ impl std::fmt::Display for Report {
 pub fn doctor() -> Report {
     let platforms = match discover::platforms() {
         Ok(platforms) => platforms,
-        Err(error) => return Report { lines: vec![format!("OpenCL library: FAILED: {error}")], working_devices: 0 },
+        Err(error) => {
+            return Report {
+                lines: vec![format!("OpenCL library: FAILED: {error}")],
+                working_devices: 0,
+            };
+        }
     };
-    let loader = std::env::var("OPENCL_DYLIB_PATH").unwrap_or_else(|_| "the system's loader".to_owned());
-    let (mut report, mut index) = (Report { lines: vec![format!("OpenCL library: {loader}")], working_devices: 0 }, 0);
+    let loader =
+        std::env::var("OPENCL_DYLIB_PATH").unwrap_or_else(|_| "the system's loader".to_owned());
+    let (mut report, mut index) = (
+        Report {
+            lines: vec![format!("OpenCL library: {loader}")],
+            working_devices: 0,
+        },
+        0,
+    );
     for Platform { name, devices } in platforms {
         report.lines.push(match &devices {
             Ok(devices) if devices.is_empty() => format!(
@@ -58,7 +70,10 @@ pub fn doctor() -> Report {
     }
     report.lines.push(match Device::best() {
         Ok(best) if report.is_healthy() => {
-            format!("Device::best() picks {}; set CL_KERNEL_DEVICE to pick another", best.name())
+            format!(
+                "Device::best() picks {}; set CL_KERNEL_DEVICE to pick another",
+                best.name()
+            )
         }
         Err(error) => format!("FAILED: {error}"),
         Ok(_) => format!("No device works. {INSTALL_ADVICE}"),
@@ -68,9 +83,15 @@ pub fn doctor() -> Report {
 
 impl Report {
     fn examine(&mut self, index: usize, info: DeviceInfo) {
-        let features = [("cl_khr_fp64", "fp64"), ("cl_khr_fp16", "fp16"), ("__IMAGE_SUPPORT__", "images")];
+        let features = [
+            ("cl_khr_fp64", "fp64"),
+            ("cl_khr_fp16", "fp16"),
+            ("__IMAGE_SUPPORT__", "images"),
+        ];
         let features = features
-            .map(|(name, label)| format!("{}{label}", if info.profile.has(name) { "" } else { "no " }))
+            .map(|(name, label)| {
+                format!("{}{label}", if info.profile.has(name) { "" } else { "no " })
+            })
             .join(", ");
         self.lines.push(format!(
             "  device {index}: {} ({:?}, {} compute units, {} MiB; {features})",
@@ -97,7 +118,10 @@ impl Kernel for Probe {
     const SIGNATURE: &'static KernelSignature = &KernelSignature {
         name: "probe",
         index: 0,
-        parameters: &[(cl_check::layout::buffer(<u32 as crate::DeviceType>::LAYOUT), true)],
+        parameters: &[(
+            cl_check::layout::buffer(<u32 as crate::DeviceType>::LAYOUT),
+            true,
+        )],
     };
 
     fn program() -> &'static Program {
@@ -118,9 +142,14 @@ impl SafeKernel for Probe {}
 
 fn run_probe(device: &Device) -> Result<()> {
     let mut numbers = device.upload(&[1u32, 2, 3, 4])?;
-    device.launch(numbers.len(), Launch::<Probe>::__new([Argument::buffer_mut(&mut numbers)], Bytes::new()))?;
+    device.launch(
+        numbers.len(),
+        Launch::<Probe>::__new([Argument::buffer_mut(&mut numbers)], Bytes::new()),
+    )?;
     match numbers.to_vec()?[..] {
         [3, 6, 9, 12] => Ok(()),
-        ref wrong => Err(Error::Unsupported(format!("tripling [1, 2, 3, 4] gave {wrong:?}"))),
+        ref wrong => Err(Error::Unsupported(format!(
+            "tripling [1, 2, 3, 4] gave {wrong:?}"
+        ))),
     }
 }

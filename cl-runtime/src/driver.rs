@@ -13,9 +13,11 @@ const FUNCTION_MISSING: i32 = cl3::error_codes::DLOPEN_FUNCTION_NOT_AVAILABLE;
 
 #[inline]
 pub fn library() -> Result<&'static cl3::OpenClRuntime> {
-    cl3::load_library()
-        .as_ref()
-        .map_err(|cause| Error::NoDevice(format!("no OpenCL library could be loaded ({cause}). {INSTALL_ADVICE}")))
+    cl3::load_library().as_ref().map_err(|cause| {
+        Error::NoDevice(format!(
+            "no OpenCL library could be loaded ({cause}). {INSTALL_ADVICE}"
+        ))
+    })
 }
 
 #[inline]
@@ -71,7 +73,9 @@ pub struct Info(pub Vec<u8>);
 
 impl Info {
     pub fn text(&self) -> String {
-        String::from_utf8_lossy(&self.0).trim_matches(|c: char| c == '\0' || c.is_whitespace()).to_owned()
+        String::from_utf8_lossy(&self.0)
+            .trim_matches(|c: char| c == '\0' || c.is_whitespace())
+            .to_owned()
     }
 
     pub fn number(&self) -> u64 {
@@ -83,7 +87,10 @@ impl Info {
     }
 
     pub fn sizes(&self) -> Vec<usize> {
-        self.0.chunks_exact(size_of::<usize>()).map(bytemuck::pod_read_unaligned).collect()
+        self.0
+            .chunks_exact(size_of::<usize>())
+            .map(bytemuck::pod_read_unaligned)
+            .collect()
     }
 }
 
@@ -151,7 +158,10 @@ handles! {
 impl Context {
     pub fn buffer(&self, flags: u64, bytes: usize) -> Result<Memory> {
         // SAFETY: the context is live, and no host pointer is given.
-        unsafe { create!(clCreateBuffer(self.raw(), flags, bytes.max(1), null_mut())).map(|raw| Memory::own(raw)) }
+        unsafe {
+            create!(clCreateBuffer(self.raw(), flags, bytes.max(1), null_mut()))
+                .map(|raw| Memory::own(raw))
+        }
     }
 }
 
@@ -178,11 +188,23 @@ impl Queue {
     /// Holds back later commands until `event` completes.
     pub fn wait_for(&self, event: &EventObject) -> Result<()> {
         // SAFETY: the queue and the one event in the list are live.
-        unsafe { call!(clEnqueueBarrierWithWaitList(self.raw(), 1, &event.raw(), null_mut())) }
+        unsafe {
+            call!(clEnqueueBarrierWithWaitList(
+                self.raw(),
+                1,
+                &event.raw(),
+                null_mut()
+            ))
+        }
     }
 
     /// Repeats a pattern of 1, 2, 4 ... 128 bytes over a range, which the driver checks.
-    pub fn fill<T: Copy>(&self, memory: &Memory, pattern: &T, range: std::ops::Range<usize>) -> Result<()> {
+    pub fn fill<T: Copy>(
+        &self,
+        memory: &Memory,
+        pattern: &T,
+        range: std::ops::Range<usize>,
+    ) -> Result<()> {
         // SAFETY: the handles are live, and the driver copies the pattern before it returns.
         unsafe {
             call!(clEnqueueFillBuffer(
@@ -199,7 +221,13 @@ impl Queue {
         }
     }
 
-    pub fn copy(&self, from: &Memory, from_offset: usize, to: &Memory, range: std::ops::Range<usize>) -> Result<()> {
+    pub fn copy(
+        &self,
+        from: &Memory,
+        from_offset: usize,
+        to: &Memory,
+        range: std::ops::Range<usize>,
+    ) -> Result<()> {
         // SAFETY: the handles are live, and the driver checks the ranges.
         unsafe {
             call!(clEnqueueCopyBuffer(
@@ -218,19 +246,51 @@ impl Queue {
 
     /// # Safety
     /// `host` can be written for `bytes` bytes, and is left alone, until the event completes.
-    pub unsafe fn read(&self, memory: &Memory, offset: usize, host: *mut u8, bytes: usize) -> Result<EventObject> {
+    pub unsafe fn read(
+        &self,
+        memory: &Memory,
+        offset: usize,
+        host: *mut u8,
+        bytes: usize,
+    ) -> Result<EventObject> {
         // SAFETY: the handles are live, and the caller vouches for `host`.
         EventObject::from_call(|event| unsafe {
-            call!(clEnqueueReadBuffer(self.raw(), memory.raw(), 0, offset, bytes, host.cast(), 0, null(), event))
+            call!(clEnqueueReadBuffer(
+                self.raw(),
+                memory.raw(),
+                0,
+                offset,
+                bytes,
+                host.cast(),
+                0,
+                null(),
+                event
+            ))
         })
     }
 
     /// # Safety
     /// `host` can be read for `bytes` bytes, and is not changed, until the event completes.
-    pub unsafe fn write(&self, memory: &Memory, offset: usize, host: *const u8, bytes: usize) -> Result<EventObject> {
+    pub unsafe fn write(
+        &self,
+        memory: &Memory,
+        offset: usize,
+        host: *const u8,
+        bytes: usize,
+    ) -> Result<EventObject> {
         // SAFETY: the handles are live, and the caller vouches for `host`.
         EventObject::from_call(|event| unsafe {
-            call!(clEnqueueWriteBuffer(self.raw(), memory.raw(), 0, offset, bytes, host.cast(), 0, null(), event))
+            call!(clEnqueueWriteBuffer(
+                self.raw(),
+                memory.raw(),
+                0,
+                offset,
+                bytes,
+                host.cast(),
+                0,
+                null(),
+                event
+            ))
         })
     }
 
@@ -258,7 +318,16 @@ impl Queue {
     /// `mapped` came from [`Self::map`] of `memory`, and is not used again.
     pub unsafe fn unmap(&self, memory: &Memory, mapped: Raw) -> Result<()> {
         // SAFETY: the handles are live, and the caller vouches for `mapped`.
-        unsafe { call!(clEnqueueUnmapMemObject(self.raw(), memory.raw(), mapped.0, 0, null(), null_mut())) }
+        unsafe {
+            call!(clEnqueueUnmapMemObject(
+                self.raw(),
+                memory.raw(),
+                mapped.0,
+                0,
+                null(),
+                null_mut()
+            ))
+        }
     }
 }
 
@@ -278,8 +347,13 @@ impl EventObject {
     /// Whether it has completed or failed.
     pub fn has_ended(&self) -> bool {
         // SAFETY: the event is live.
-        unsafe { info!(clGetEventInfo(self.raw(), cl3::event::CL_EVENT_COMMAND_EXECUTION_STATUS)) }
-            .map_or(true, |status| status.number() as i32 <= 0)
+        unsafe {
+            info!(clGetEventInfo(
+                self.raw(),
+                cl3::event::CL_EVENT_COMMAND_EXECUTION_STATUS
+            ))
+        }
+        .map_or(true, |status| status.number() as i32 <= 0)
     }
 
     pub fn timestamp(&self, which: u32) -> Result<u64> {

@@ -47,7 +47,10 @@ pub enum Error {
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Build { device, log } => write!(f, "the driver of {device} could not build the program:\n{log}"),
+            Self::Build { device, log } => write!(
+                f,
+                "the driver of {device} could not build the program:\n{log}"
+            ),
             Self::NoDevice(message)
             | Self::Source(message)
             | Self::Unsupported(message)
@@ -75,16 +78,23 @@ impl Error {
         let cause = match code {
             -2 => ": the device is in use or switched off",
             -4 | -6 => ": the device or the host is out of memory",
-            -5 => ": the device ran out of resources, or an unchecked kernel made an invalid access",
+            -5 => {
+                ": the device ran out of resources, or an unchecked kernel made an invalid access"
+            }
             -14 | -36 | -9999 => {
                 ": an earlier command failed, or the device was lost; an unchecked kernel may have made an invalid access"
             }
-            -2001 => ": the OpenCL library lacks this function; install one for OpenCL 1.2 or later",
+            -2001 => {
+                ": the OpenCL library lacks this function; install one for OpenCL 1.2 or later"
+            }
             _ => "",
         };
         Self::Driver {
             code,
-            message: format!("{call} failed with {} ({code}){cause}", cl3::error_codes::error_text(code)),
+            message: format!(
+                "{call} failed with {} ({code}){cause}",
+                cl3::error_codes::error_text(code)
+            ),
         }
     }
 
@@ -92,7 +102,10 @@ impl Error {
     #[cold]
     pub(crate) fn during(self, action: impl fmt::Display) -> Self {
         match self {
-            Self::Driver { code, message } => Self::Driver { code, message: format!("{action}: {message}") },
+            Self::Driver { code, message } => Self::Driver {
+                code,
+                message: format!("{action}: {message}"),
+            },
             other => other,
         }
     }

@@ -32,9 +32,13 @@ enum Waiter {
 impl Work {
     fn wait(&self) -> Result<()> {
         self.events.iter().try_for_each(EventObject::wait)?;
-        let Some(launch) = self.launch else { return Ok(()) };
+        let Some(launch) = self.launch else {
+            return Ok(());
+        };
         self.device.learn_faults(self.device.own_slots())?;
-        lock(&self.device.0.shared.schedule).journal.fault_of(launch)
+        lock(&self.device.0.shared.schedule)
+            .journal
+            .fault_of(launch)
     }
 }
 
@@ -42,18 +46,37 @@ impl Device {
     /// An event for the end of everything issued through this handle so far.
     pub fn event(&self) -> Result<Event> {
         let queues = [self].into_iter().chain(self.0.timing.get());
-        let events = queues.map(|handle| handle.0.queue.marker()).collect::<Result<_>>()?;
+        let events = queues
+            .map(|handle| handle.0.queue.marker())
+            .collect::<Result<_>>()?;
         Ok(Event {
-            work: Some(Arc::new(Work { events, is_timed: false, launch: None, device: self.clone() })),
+            work: Some(Arc::new(Work {
+                events,
+                is_timed: false,
+                launch: None,
+                device: self.clone(),
+            })),
             waiter: None,
         })
     }
 }
 
 impl Event {
-    pub(crate) fn of_launch(device: &Device, events: Vec<EventObject>, launch: Option<u64>) -> Result<Self> {
+    pub(crate) fn of_launch(
+        device: &Device,
+        events: Vec<EventObject>,
+        launch: Option<u64>,
+    ) -> Result<Self> {
         device.0.queue.flush()?;
-        Ok(Self { work: Some(Arc::new(Work { events, is_timed: true, launch, device: device.clone() })), waiter: None })
+        Ok(Self {
+            work: Some(Arc::new(Work {
+                events,
+                is_timed: true,
+                launch,
+                device: device.clone(),
+            })),
+            waiter: None,
+        })
     }
 
     /// Blocks until the work has ended. For a launch, an invalid access in it is an error.
@@ -63,18 +86,26 @@ impl Event {
 
     /// Whether the work has ended.
     pub fn is_done(&self) -> bool {
-        self.work.iter().flat_map(|work| &work.events).all(EventObject::has_ended)
+        self.work
+            .iter()
+            .flat_map(|work| &work.events)
+            .all(EventObject::has_ended)
     }
 
     /// Waits for a launch, and returns how long it ran by the device's clock.
     pub fn elapsed(&self) -> Result<Duration> {
         self.wait()?;
-        match self.work.as_deref().map(|work| (work.is_timed, work.events.first().zip(work.events.last()))) {
-            Some((false, _)) => {
-                Err(Error::InvalidArgument("only the event of `launch_with_event` has a duration".to_owned()))
-            }
+        match self
+            .work
+            .as_deref()
+            .map(|work| (work.is_timed, work.events.first().zip(work.events.last())))
+        {
+            Some((false, _)) => Err(Error::InvalidArgument(
+                "only the event of `launch_with_event` has a duration".to_owned(),
+            )),
             Some((_, Some((first, last)))) => Ok(Duration::from_nanos(
-                last.timestamp(CL_PROFILING_COMMAND_END)?.saturating_sub(first.timestamp(CL_PROFILING_COMMAND_START)?),
+                last.timestamp(CL_PROFILING_COMMAND_END)?
+                    .saturating_sub(first.timestamp(CL_PROFILING_COMMAND_START)?),
             )),
             _ => Ok(Duration::ZERO),
         }
@@ -94,11 +125,20 @@ impl Future for Event {
                 }
             };
         }
-        let Some(work) = self.work.clone().filter(|work| work.launch.is_some() || !self.is_done()) else {
+        let Some(work) = self
+            .work
+            .clone()
+            .filter(|work| work.launch.is_some() || !self.is_done())
+        else {
             return Poll::Ready(self.wait());
         };
         // A thread, because a driver's callback may come late, or never if the command fails.
-        let waiter = self.waiter.insert(Arc::new(Mutex::new(Waiter::Waiting(context.waker().clone())))).clone();
+        let waiter = self
+            .waiter
+            .insert(Arc::new(Mutex::new(Waiter::Waiting(
+                context.waker().clone(),
+            ))))
+            .clone();
         let wake = move || {
             let result = work.wait();
             drop(work);
@@ -116,6 +156,8 @@ impl Future for Event {
 
 impl std::fmt::Debug for Event {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Event").field("is_done", &self.is_done()).finish()
+        f.debug_struct("Event")
+            .field("is_done", &self.is_done())
+            .finish()
     }
 }

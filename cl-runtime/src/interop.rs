@@ -16,15 +16,21 @@ impl Device {
     pub fn from_opencl3(queue: &CommandQueue) -> Result<Self> {
         // SAFETY: opencl3's wrapper keeps the queue alive, and the queue keeps its context and device alive.
         unsafe {
-            let get = |name| info!(clGetCommandQueueInfo(queue.get(), name)).map(|value| value.number());
+            let get =
+                |name| info!(clGetCommandQueueInfo(queue.get(), name)).map(|value| value.number());
             if get(CL_QUEUE_PROPERTIES)? & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE != 0 {
                 return Err(Error::InvalidArgument(
-                    "an out-of-order queue cannot be adopted; use `Device::from_opencl3_context`".to_owned(),
+                    "an out-of-order queue cannot be adopted; use `Device::from_opencl3_context`"
+                        .to_owned(),
                 ));
             }
-            let [device, context] =
-                [get(CL_QUEUE_DEVICE)?, get(CL_QUEUE_CONTEXT)?].map(|address| address as usize as *mut _);
-            Self::adopt(DeviceInfo::query(Raw(device))?, Context::retain(context)?, Some(Queue::retain(queue.get())?))
+            let [device, context] = [get(CL_QUEUE_DEVICE)?, get(CL_QUEUE_CONTEXT)?]
+                .map(|address| address as usize as *mut _);
+            Self::adopt(
+                DeviceInfo::query(Raw(device))?,
+                Context::retain(context)?,
+                Some(Queue::retain(queue.get())?),
+            )
         }
     }
 
@@ -34,13 +40,22 @@ impl Device {
         context
             .devices()
             .iter()
-            .map(|&id| unsafe { Self::adopt(DeviceInfo::query(Raw(id))?, Context::retain(context.get())?, None) })
+            .map(|&id| unsafe {
+                Self::adopt(
+                    DeviceInfo::query(Raw(id))?,
+                    Context::retain(context.get())?,
+                    None,
+                )
+            })
             .collect()
     }
 
     /// The device's context, for use with opencl3.
     pub fn opencl3_context(&self) -> Result<opencl3::context::Context> {
-        Ok(opencl3::context::Context::new(self.0.shared.context.share()?, &[self.info().id.0]))
+        Ok(opencl3::context::Context::new(
+            self.0.shared.context.share()?,
+            &[self.info().id.0],
+        ))
     }
 
     /// This handle's queue, for use with opencl3.
@@ -53,7 +68,10 @@ impl<T: DeviceType> Buffer<T> {
     /// Adopts a buffer of opencl3's, from the same context as `device`. Both refer to the same memory.
     pub fn from_opencl3(device: &Device, buffer: &opencl3::memory::Buffer<T>) -> Result<Self> {
         // SAFETY: opencl3's wrapper keeps the buffer alive.
-        let get = |name| unsafe { info!(clGetMemObjectInfo(buffer.get(), name)) }.map(|value| value.number() as usize);
+        let get = |name| {
+            unsafe { info!(clGetMemObjectInfo(buffer.get(), name)) }
+                .map(|value| value.number() as usize)
+        };
         if get(cl3::memory::CL_MEM_CONTEXT)? != device.0.shared.context.raw().addr() {
             return Err(Error::WrongDevice(format!(
                 "the buffer is not from the context of {}; adopt its queue with `Device::from_opencl3`",
@@ -61,17 +79,27 @@ impl<T: DeviceType> Buffer<T> {
             )));
         }
         // SAFETY: as above.
-        let (memory, bytes) = (unsafe { Memory::retain(buffer.get()) }?, get(cl3::memory::CL_MEM_SIZE)?);
-        Ok(Self::whole(Allocation::foreign(device, Block::new(memory, bytes)), bytes / size_of::<T>().max(1)))
+        let (memory, bytes) = (
+            unsafe { Memory::retain(buffer.get()) }?,
+            get(cl3::memory::CL_MEM_SIZE)?,
+        );
+        Ok(Self::whole(
+            Allocation::foreign(device, Block::new(memory, bytes)),
+            bytes / size_of::<T>().max(1),
+        ))
     }
 
     /// The same memory as a buffer of opencl3's. Use it on [`Device::opencl3_queue`] of the buffer's
     /// device handle, which keeps the order of operations.
     pub fn to_opencl3(&self) -> Result<opencl3::memory::Buffer<T>> {
         let region = self.region();
-        self.device().check_unspoiled(&region.allocation.marks, &region.bytes)?;
-        self.device().issue(&[region.operand(Use::Update)], |_| Ok(()))?;
+        self.device()
+            .check_unspoiled(&region.allocation.marks, &region.bytes)?;
+        self.device()
+            .issue(&[region.operand(Use::Update)], |_| Ok(()))?;
         region.allocation.can_be_reused.store(false, Relaxed);
-        Ok(opencl3::memory::Buffer::new(region.allocation.memory.share()?))
+        Ok(opencl3::memory::Buffer::new(
+            region.allocation.memory.share()?,
+        ))
     }
 }

@@ -32,8 +32,8 @@ pub use launch::{Grid, Kernel, Launch, Local, SafeKernel};
 pub use memory::buffer::Buffer;
 pub use memory::host::{Mapped, Pinned};
 pub use memory::image::{
-    Image, Image1d, Image1dArray, Image1dBuffer, Image2d, Image2dArray, Image2dArrayDepth, Image2dDepth, Image3d,
-    ImageKind,
+    Image, Image1d, Image1dArray, Image1dBuffer, Image2d, Image2dArray, Image2dArrayDepth,
+    Image2dDepth, Image3d, ImageKind,
 };
 pub use memory::sampler::{Addressing, Filter, Sampler};
 pub use memory::slice::{Slice, SliceMut, SliceRef};
@@ -58,5 +58,7 @@ pub mod __private {
 
 /// Locks a mutex whose data stays consistent even if a holder panicked.
 fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+    mutex
+        .lock()
+        .unwrap_or_else(std::sync::PoisonError::into_inner)
 }

@@ -7,7 +7,9 @@ use std::sync::atomic::Ordering::Relaxed;
 
 /// The best device, through a queue of this test's own, so that `finish` reports only its faults.
 pub fn device() -> Device {
-    Device::best().and_then(|device| device.new_queue()).expect("these tests need an OpenCL driver")
+    Device::best()
+        .and_then(|device| device.new_queue())
+        .expect("these tests need an OpenCL driver")
 }
 
 /// The best device in a new context, which shares no builds, pool or counts with other tests.
@@ -19,14 +21,20 @@ pub fn fresh_device() -> Device {
 
 /// The programs that the device has built from source, and those it has loaded from the cache.
 pub fn builds(device: &Device) -> (usize, usize) {
-    (device.__statistics().compiled.load(Relaxed), device.__statistics().loaded.load(Relaxed))
+    (
+        device.__statistics().compiled.load(Relaxed),
+        device.__statistics().loaded.load(Relaxed),
+    )
 }
 
 #[track_caller]
 pub fn assert_fails<T: std::fmt::Debug>(result: Result<T>, words: &[&str]) {
     let message = result.expect_err("it should fail").to_string();
     for word in words {
-        assert!(message.contains(word), "`{word}` is missing from: {message}");
+        assert!(
+            message.contains(word),
+            "`{word}` is missing from: {message}"
+        );
     }
 }
 
@@ -42,7 +50,11 @@ pub fn rerun(wrapper: Option<&str>) -> Command {
     let mut command = wrapper.map_or_else(|| Command::new(&program), Command::new);
     command
         .args(wrapper.map(|_| &program))
-        .args(["--exact", std::thread::current().name().unwrap(), "--nocapture"])
+        .args([
+            "--exact",
+            std::thread::current().name().unwrap(),
+            "--nocapture",
+        ])
         .env(CHILD, "1");
     command
 }
@@ -50,13 +62,24 @@ pub fn rerun(wrapper: Option<&str>) -> Command {
 /// Runs a command from [`rerun`], and returns what it printed.
 #[track_caller]
 pub fn passes(command: &mut Command) -> String {
-    let Output { status, stdout, stderr } = command.output().expect("the test's process should start");
+    let Output {
+        status,
+        stdout,
+        stderr,
+    } = command.output().expect("the test's process should start");
     let text = String::from_utf8_lossy(&[stdout, stderr].concat()).into_owned();
-    assert!(status.success() && text.contains("1 passed"), "{status}\n{text}");
+    assert!(
+        status.success() && text.contains("1 passed"),
+        "{status}\n{text}"
+    );
     text
 }
 
 /// Runs `body` in a process of its own with these environment variables, which drivers read only once.
 pub fn with_environment(variables: &[(&str, &str)], body: impl FnOnce()) {
-    if is_child() { body() } else { drop(passes(rerun(None).envs(variables.iter().copied()))) }
+    if is_child() {
+        body()
+    } else {
+        drop(passes(rerun(None).envs(variables.iter().copied())))
+    }
 }

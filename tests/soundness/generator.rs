@@ -39,8 +39,14 @@ impl Random {
             0..3 => format!("({a} + {b})"),
             3 => format!("({a} - {b})"),
             4 => format!("({a} * {b})"),
-            5 => format!("({a} {})", self.pick(&["/ 2", "% 5", ">> 1", "& 7", "| 1", "<< 1"])),
-            6 => format!("(int)({}){a}", self.pick(&["uchar", "char", "uint", "short"])),
+            5 => format!(
+                "({a} {})",
+                self.pick(&["/ 2", "% 5", ">> 1", "& 7", "| 1", "<< 1"])
+            ),
+            6 => format!(
+                "(int)({}){a}",
+                self.pick(&["uchar", "char", "uint", "short"])
+            ),
             7 => format!("{}({a}, {b})", self.pick(&["min", "max"])),
             8 => format!("clamp({a}, 0, {})", self.below(9)),
             9 => format!("({} ? {a} : {b})", self.condition(counters)),
@@ -53,8 +59,11 @@ impl Random {
 
     fn condition(&mut self, counters: usize) -> String {
         let depth = self.below(2);
-        let (a, b, op) =
-            (self.index(depth, counters), self.index(0, counters), self.pick(&["<", "<", "<=", ">", ">=", "==", "!="]));
+        let (a, b, op) = (
+            self.index(depth, counters),
+            self.index(0, counters),
+            self.pick(&["<", "<", "<=", ">", ">=", "==", "!="]),
+        );
         match self.below(8) {
             0 => format!("((uint){a} {op} (uint){b})"),
             1 => format!("({a} {op} {b} && {})", self.condition(counters)),
@@ -65,9 +74,20 @@ impl Random {
 
     fn statement(&mut self, depth: usize, counters: usize) -> String {
         let (at, condition) = (self.index(2, counters), self.condition(counters));
-        let mut block = |counters| (0..=self.below(2)).map(|_| self.statement(depth - 1, counters)).collect::<String>();
-        let (inner, in_loop) = if depth == 0 { Default::default() } else { (block(counters), block(counters + 1)) };
-        let (k, bound) = (format!("k{counters}"), self.pick(&["min(n, 9)", "min(m, 9)", "4", "min(i, 9)", "(v & 7)"]));
+        let mut block = |counters| {
+            (0..=self.below(2))
+                .map(|_| self.statement(depth - 1, counters))
+                .collect::<String>()
+        };
+        let (inner, in_loop) = if depth == 0 {
+            Default::default()
+        } else {
+            (block(counters), block(counters + 1))
+        };
+        let (k, bound) = (
+            format!("k{counters}"),
+            self.pick(&["min(n, 9)", "min(m, 9)", "4", "min(i, 9)", "(v & 7)"]),
+        );
         match self.below(if depth == 0 { 12 } else { 22 }) {
             0 | 1 => format!("sum += x[{at}];\n"),
             2 => format!("atomic_add(&out[{at}], 1);\n"),
@@ -75,13 +95,26 @@ impl Random {
             4 => format!("sum += read(p, {at});\n"),
             5 => format!("sum += vload2(0, x + {at}).y;\n"),
             6 => format!("v = {at};\n"),
-            7 => self.pick(&["v++;\n", "v -= 2;\n", "v += m;\n", "p++;\n", "p += 2;\n", "sum += *p;\n"]).to_owned(),
+            7 => self
+                .pick(&[
+                    "v++;\n",
+                    "v -= 2;\n",
+                    "v += m;\n",
+                    "p++;\n",
+                    "p += 2;\n",
+                    "sum += *p;\n",
+                ])
+                .to_owned(),
             8 => format!("sum += table[{at}];\n"),
             // Not bytes: an empty buffer has one, so Oclgrind would let its first be read.
             9 => format!("sum += ((global const ushort*)x)[{at}];\n"),
             10 => format!(
                 "if ({condition}) {};\n",
-                if counters > 0 { self.pick(&["break", "continue"]) } else { "return" }
+                if counters > 0 {
+                    self.pick(&["break", "continue"])
+                } else {
+                    "return"
+                }
             ),
             11 => format!("sum += shared[{at}];\n"),
             12..15 => format!("if ({condition}) {{\n{inner}}}\n"),
@@ -96,13 +129,17 @@ impl Random {
                 "for (int {k} = {bound}; {k} > 0; {k} {}) {{\n{in_loop}}}\n",
                 self.pick(&["--", ">>= 1", "-= 2"])
             ),
-            19 => format!("for (int {k} = 0; {k} < 4; {k}++, v += m) if (v < {bound}) sum += x[v];\n"),
+            19 => {
+                format!("for (int {k} = 0; {k} < 4; {k}++, v += m) if (v < {bound}) sum += x[v];\n")
+            }
             20 => format!(
                 "for (int {k} = {}; {k} < {bound}; {k}++) {{\nsum += {}[{k}];\n{in_loop}}}\n",
                 self.pick(&["0", "l", "-1", "(x[0] & 3)"]),
                 self.pick(&["x", "p"])
             ),
-            _ => format!("switch ({at}) {{ case 1: v = 2; case 2: sum += x[v]; break; default: v += 1; }}\n"),
+            _ => format!(
+                "switch ({at}) {{ case 1: v = 2; case 2: sum += x[v]; break; default: v += 1; }}\n"
+            ),
         }
     }
 

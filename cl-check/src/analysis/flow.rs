@@ -9,7 +9,9 @@ impl Tree {
             StmtKind::Block(list) => self.list(list).iter().for_each(|&child| visit(child)),
             StmtKind::If(_, then, otherwise) => [then].into_iter().chain(otherwise).for_each(visit),
             StmtKind::Loop(parts) => parts.init.into_iter().chain([parts.body]).for_each(visit),
-            StmtKind::Switch(_, child) | StmtKind::Case(_, child) | StmtKind::Label(_, child) => visit(child),
+            StmtKind::Switch(_, child) | StmtKind::Case(_, child) | StmtKind::Label(_, child) => {
+                visit(child)
+            }
             _ => {}
         }
     }
@@ -40,7 +42,11 @@ impl Tree {
 
     /// Whether a function that has a result can reach its end without returning one.
     pub fn may_miss_return(&self, id: FunctionId) -> bool {
-        !self.result_type(id).is_void() && self.function(id).body.is_some_and(|body| self.can_complete(body))
+        !self.result_type(id).is_void()
+            && self
+                .function(id)
+                .body
+                .is_some_and(|body| self.can_complete(body))
     }
 
     /// Whether control can run off the end of the statement. Errs towards yes.
@@ -48,15 +54,25 @@ impl Tree {
         match self.stmt(id).kind {
             StmtKind::Return(_) | StmtKind::Goto(_) | StmtKind::Break | StmtKind::Continue => false,
             StmtKind::Block(list) => self.list(list).iter().fold(true, |reached, &item| {
-                let is_entered = reached || matches!(self.stmt(item).kind, StmtKind::Label(..) | StmtKind::Case(..));
+                let is_entered = reached
+                    || matches!(
+                        self.stmt(item).kind,
+                        StmtKind::Label(..) | StmtKind::Case(..)
+                    );
                 is_entered && self.can_complete(item)
             }),
-            StmtKind::If(_, then, Some(otherwise)) => self.can_complete(then) || self.can_complete(otherwise),
+            StmtKind::If(_, then, Some(otherwise)) => {
+                self.can_complete(then) || self.can_complete(otherwise)
+            }
             StmtKind::Loop(parts) => {
-                parts.condition.is_some_and(|test| self.expr(test).constant.truth() != Some(true))
+                parts
+                    .condition
+                    .is_some_and(|test| self.expr(test).constant.truth() != Some(true))
                     || self.breaks(parts.body)
             }
-            StmtKind::Switch(_, body) => !self.has_case(body, true) || self.breaks(body) || self.can_complete(body),
+            StmtKind::Switch(_, body) => {
+                !self.has_case(body, true) || self.breaks(body) || self.can_complete(body)
+            }
             StmtKind::Case(_, inner) | StmtKind::Label(_, inner) => self.can_complete(inner),
             _ => true,
         }

@@ -14,6 +14,9 @@ pub struct Analysis {
 
 impl Analysis {
     pub fn new(tree: &Tree) -> Self {
-        Self { uniformity: uniformity::analyze(tree), pointers: pointers::analyze(tree) }
+        Self {
+            uniformity: uniformity::analyze(tree),
+            pointers: pointers::analyze(tree),
+        }
     }
 }

@@ -27,9 +27,17 @@ impl Feature {
     /// What the kernel uses, what the device lacks, and the macros of which any one shows that a device has it.
     pub fn describe(self) -> (&'static str, &'static str, &'static [&'static str]) {
         match self {
-            Self::Fp64 => ("double", "fp64", &["cl_khr_fp64", "cl_amd_fp64", "__opencl_c_fp64"]),
+            Self::Fp64 => (
+                "double",
+                "fp64",
+                &["cl_khr_fp64", "cl_amd_fp64", "__opencl_c_fp64"],
+            ),
             Self::Fp16 => ("half arithmetic", "fp16", &["cl_khr_fp16"]),
-            Self::Atomics64 => ("a 64-bit atomic", "64-bit atomics", &["cl_khr_int64_base_atomics"]),
+            Self::Atomics64 => (
+                "a 64-bit atomic",
+                "64-bit atomics",
+                &["cl_khr_int64_base_atomics"],
+            ),
             Self::Images => ("an image", "images", &["__IMAGE_SUPPORT__"]),
             Self::Image3dWrites => (
                 "a write to a 3-D image",
@@ -39,7 +47,11 @@ impl Feature {
             Self::SubGroups => (
                 "a sub-group function",
                 "sub-groups",
-                &["cl_khr_subgroups", "cl_intel_subgroups", "__opencl_c_subgroups"],
+                &[
+                    "cl_khr_subgroups",
+                    "cl_intel_subgroups",
+                    "__opencl_c_subgroups",
+                ],
             ),
         }
     }
@@ -74,8 +86,17 @@ impl Program<'_> {
             for &id in &self.tree.callees_first {
                 let mut needs = self.own_needs(id);
                 let (mut local, mut private) = (0, 0);
-                for callee in self.tree.function(id).calls.iter().map(|call| &all[call.0 as usize]) {
-                    callee.features.iter().for_each(|&(feature, token)| needs.feature(feature, token));
+                for callee in self
+                    .tree
+                    .function(id)
+                    .calls
+                    .iter()
+                    .map(|call| &all[call.0 as usize])
+                {
+                    callee
+                        .features
+                        .iter()
+                        .for_each(|&(feature, token)| needs.feature(feature, token));
                     local = callee.local_bytes.max(local);
                     // Each inlined copy of a function with barriers keeps its variables apart.
                     private = if callee.has_barrier {
@@ -99,7 +120,10 @@ impl Program<'_> {
         let (tree, function, mut needs) = (&self.tree, self.tree.function(id), Needs::default());
         // A function that the driver provides may do anything.
         needs.sees_groups = function.body.is_none()
-            || function.stmts.clone().any(|id| matches!(tree.stmt(id).kind, crate::tree::StmtKind::Asm(_)));
+            || function
+                .stmts
+                .clone()
+                .any(|id| matches!(tree.stmt(id).kind, crate::tree::StmtKind::Asm(_)));
         self.type_needs(tree.result_type(id), function.token, &mut needs);
         for variable in function.variables.clone().map(|id| tree.variable(id)) {
             self.type_needs(variable.ty, variable.token, &mut needs);
@@ -115,7 +139,8 @@ impl Program<'_> {
                 Space::Private => needs.private_bytes = needs.private_bytes.saturating_add(size),
                 _ => {}
             }
-            needs.sees_groups |= tree.types.pointee(variable.ty).unwrap_or(variable.ty).space == Space::Local;
+            needs.sees_groups |=
+                tree.types.pointee(variable.ty).unwrap_or(variable.ty).space == Space::Local;
         }
         for id in function.exprs.clone() {
             let expr = tree.expr(id);
@@ -124,7 +149,9 @@ impl Program<'_> {
                 ExprKind::Cast(_) | ExprKind::Vector(_) | ExprKind::Member(..) => {
                     self.type_needs(expr.ty, expr.token, &mut needs)
                 }
-                ExprKind::Variable(variable) if tree.variable(variable).storage == Storage::Static => {
+                ExprKind::Variable(variable)
+                    if tree.variable(variable).storage == Storage::Static =>
+                {
                     self.type_needs(expr.ty, expr.token, &mut needs);
                     if expr.ty.space == Space::Global && !expr.ty.is_const() {
                         needs.program_state.get_or_insert(expr.token);
@@ -135,9 +162,12 @@ impl Program<'_> {
                 {
                     needs.feature(Feature::Fp16, expr.token)
                 }
-                ExprKind::Builtin(builtin, arguments) => {
-                    self.builtin_needs(tree.builtins[builtin as usize].role, id, tree.list(arguments), &mut needs)
-                }
+                ExprKind::Builtin(builtin, arguments) => self.builtin_needs(
+                    tree.builtins[builtin as usize].role,
+                    id,
+                    tree.list(arguments),
+                    &mut needs,
+                ),
                 _ => {}
             }
         }
@@ -145,7 +175,10 @@ impl Program<'_> {
     }
 
     fn enables_half(&self) -> bool {
-        self.preprocessed.pragmas.iter().any(|pragma| pragma.extension() == Some(("cl_khr_fp16", true)))
+        self.preprocessed
+            .pragmas
+            .iter()
+            .any(|pragma| pragma.extension() == Some(("cl_khr_fp16", true)))
     }
 
     fn type_needs(&self, ty: Type, token: TokenId, needs: &mut Needs) {
@@ -163,10 +196,16 @@ impl Program<'_> {
 
     fn builtin_needs(&self, role: Role, call: u32, arguments: &[u32], needs: &mut Needs) {
         let (tree, token) = (&self.tree, self.tree.expr(call).token);
-        let first = arguments.first().map_or(Type::VOID, |&argument| tree.ty(argument));
+        let first = arguments
+            .first()
+            .map_or(Type::VOID, |&argument| tree.ty(argument));
         match role {
             Role::Atomic | Role::AtomicLoad
-                if tree.types.pointee(first).and_then(|target| tree.types.size(target)) == Some(8) =>
+                if tree
+                    .types
+                    .pointee(first)
+                    .and_then(|target| tree.types.size(target))
+                    == Some(8) =>
             {
                 needs.feature(Feature::Atomics64, token)
             }

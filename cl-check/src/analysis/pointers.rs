@@ -50,15 +50,23 @@ pub fn analyze(tree: &Tree) -> Pointers {
         escapes: Vec::new(),
     };
     (0..tree.functions.len()).for_each(|function| graph.function(function as FunctionId));
-    let dangling = (0..tree.functions.len()).map(|function| graph.dangling(function as FunctionId)).collect();
+    let dangling = (0..tree.functions.len())
+        .map(|function| graph.dangling(function as FunctionId))
+        .collect();
     let all = [graph.writes.as_slice(), &graph.escapes].concat();
-    Pointers { written: graph.spread(graph.writes.clone()), maybe_written: graph.spread(all), dangling }
+    Pointers {
+        written: graph.spread(graph.writes.clone()),
+        maybe_written: graph.spread(all),
+        dangling,
+    }
 }
 
 /// The arguments that a builtin writes through.
 pub fn written_arguments(role: Role, arguments: &[ExprId]) -> &[ExprId] {
     match role {
-        Role::SecondResult | Role::Transfer { loads: false, .. } => &arguments[arguments.len() - 1..],
+        Role::SecondResult | Role::Transfer { loads: false, .. } => {
+            &arguments[arguments.len() - 1..]
+        }
         Role::AsyncCopy => &arguments[..1],
         Role::Atomic => arguments,
         _ => &[],
@@ -77,14 +85,21 @@ impl Graph<'_> {
     fn function(&mut self, id: FunctionId) {
         let (tree, function) = (self.tree, self.tree.function(id));
         for variable in function.variables.clone() {
-            if let Some(init) = tree.variable(variable).init.filter(|&init| self.is_pointer(init)) {
+            if let Some(init) = tree
+                .variable(variable)
+                .init
+                .filter(|&init| self.is_pointer(init))
+            {
                 self.flow(init, variable);
             }
         }
         for statement in function.stmts.clone() {
             match tree.stmt(statement).kind {
                 StmtKind::Return(Some(value)) => self.flow(value, self.result(id)),
-                StmtKind::Asm(operands) => tree.list(operands).iter().for_each(|&operand| self.mark(operand, false)),
+                StmtKind::Asm(operands) => tree
+                    .list(operands)
+                    .iter()
+                    .for_each(|&operand| self.mark(operand, false)),
                 _ => {}
             }
         }
@@ -101,16 +116,25 @@ impl Graph<'_> {
             ExprKind::Assign(place, value) => {
                 self.write(place);
                 match tree.expr(place).kind {
-                    ExprKind::Variable(variable) if tree.variable(variable).storage != Storage::Static => {
+                    ExprKind::Variable(variable)
+                        if tree.variable(variable).storage != Storage::Static =>
+                    {
                         self.flow(value, variable)
                     }
                     _ => self.mark(value, false),
                 }
             }
-            ExprKind::Update(_, place, _) | ExprKind::Step { target: place, .. } => self.write(place),
+            ExprKind::Update(_, place, _) | ExprKind::Step { target: place, .. } => {
+                self.write(place)
+            }
             ExprKind::Call(callee, arguments) => {
                 for (index, &argument) in tree.list(arguments).iter().enumerate() {
-                    match tree.function(callee).parameters.get(index).filter(|_| tree.function(callee).body.is_some()) {
+                    match tree
+                        .function(callee)
+                        .parameters
+                        .get(index)
+                        .filter(|_| tree.function(callee).body.is_some())
+                    {
                         Some(&parameter) => self.flow(argument, parameter),
                         None => self.mark(argument, false),
                     }
@@ -118,13 +142,15 @@ impl Graph<'_> {
             }
             ExprKind::Builtin(builtin, arguments) => match tree.builtins[builtin as usize].role {
                 Role::Reinterpret => self.mark(tree.list(arguments)[0], false),
-                role => {
-                    written_arguments(role, tree.list(arguments)).iter().for_each(|&argument| self.mark(argument, true))
-                }
+                role => written_arguments(role, tree.list(arguments))
+                    .iter()
+                    .for_each(|&argument| self.mark(argument, true)),
             },
             ExprKind::Cast(operand) if tree.ty(id).is_integer() => self.mark(operand, false),
             ExprKind::AddressOf(place) => self.mark(place, false),
-            ExprKind::Aggregate(_) => tree.for_each_operand(id, &mut |value| self.mark(value, false)),
+            ExprKind::Aggregate(_) => {
+                tree.for_each_operand(id, &mut |value| self.mark(value, false))
+            }
             _ => {}
         }
     }
@@ -142,10 +168,18 @@ impl Graph<'_> {
         if self.is_pointer(pointer) {
             let (token, mut origins) = (self.tree.expr(pointer).first, Vec::new());
             self.origins(pointer, &mut origins);
-            let nodes = origins
-                .into_iter()
-                .filter_map(|origin| if let Origin::Node(node) = origin { Some((node, token)) } else { None });
-            if writes { self.writes.extend(nodes) } else { self.escapes.extend(nodes) }
+            let nodes = origins.into_iter().filter_map(|origin| {
+                if let Origin::Node(node) = origin {
+                    Some((node, token))
+                } else {
+                    None
+                }
+            });
+            if writes {
+                self.writes.extend(nodes)
+            } else {
+                self.escapes.extend(nodes)
+            }
         }
     }
 
@@ -161,13 +195,21 @@ impl Graph<'_> {
         let tree = self.tree;
         match tree.expr(id).kind {
             _ if !self.is_pointer(id) => {}
-            ExprKind::Variable(variable) | ExprKind::Temporary(variable) => found.push(Origin::Node(variable)),
+            ExprKind::Variable(variable) | ExprKind::Temporary(variable) => {
+                found.push(Origin::Node(variable))
+            }
             ExprKind::Call(callee, _) => found.push(Origin::Node(self.result(callee))),
-            ExprKind::AddressOf(place) | ExprKind::Decay(place) => match tree.expr(tree.whole_object(place)).kind {
-                ExprKind::Variable(variable) | ExprKind::Temporary(variable) => found.push(Origin::AddressOf(variable)),
-                ExprKind::Index(pointer, _) | ExprKind::Deref(pointer) => self.origins(pointer, found),
-                _ => {}
-            },
+            ExprKind::AddressOf(place) | ExprKind::Decay(place) => {
+                match tree.expr(tree.whole_object(place)).kind {
+                    ExprKind::Variable(variable) | ExprKind::Temporary(variable) => {
+                        found.push(Origin::AddressOf(variable))
+                    }
+                    ExprKind::Index(pointer, _) | ExprKind::Deref(pointer) => {
+                        self.origins(pointer, found)
+                    }
+                    _ => {}
+                }
+            }
             // A pointer read from memory went out of sight when it was stored.
             ExprKind::Index(..) | ExprKind::Deref(_) | ExprKind::Member(..) => {}
             ExprKind::Assign(_, value) | ExprKind::Comma(_, value) => self.origins(value, found),
@@ -188,11 +230,13 @@ impl Graph<'_> {
         while let Some((node, token)) = pending.pop() {
             if marks[node as usize].is_none() {
                 marks[node as usize] = Some(token);
-                pending.extend(
-                    self.inflows[node as usize]
-                        .iter()
-                        .filter_map(|origin| if let Origin::Node(from) = origin { Some((*from, token)) } else { None }),
-                );
+                pending.extend(self.inflows[node as usize].iter().filter_map(|origin| {
+                    if let Origin::Node(from) = origin {
+                        Some((*from, token))
+                    } else {
+                        None
+                    }
+                }));
             }
         }
         marks
@@ -201,15 +245,24 @@ impl Graph<'_> {
     /// A pointer variable, or the result, that can hold the address of a variable with a shorter life.
     fn dangling(&self, id: FunctionId) -> Option<TokenId> {
         let (tree, function) = (self.tree, self.tree.function(id));
-        let is_private =
-            |ty| tree.types.pointee(ty).is_some_and(|target| matches!(target.space, Space::Private | Space::Generic));
-        let holders = function.variables.clone().filter(|&variable| is_private(tree.variable(variable).ty));
+        let is_private = |ty| {
+            tree.types
+                .pointee(ty)
+                .is_some_and(|target| matches!(target.space, Space::Private | Space::Generic))
+        };
+        let holders = function
+            .variables
+            .clone()
+            .filter(|&variable| is_private(tree.variable(variable).ty));
         let mut holders: Vec<_> = holders
             .map(|variable| (variable, tree.variable(variable).nesting))
             .chain(is_private(tree.result_type(id)).then_some((self.result(id), 0)))
             .collect();
-        let addressed =
-            function.variables.clone().map(|id| tree.variable(id)).filter(|target| target.addresses_taken > 0);
+        let addressed = function
+            .variables
+            .clone()
+            .map(|id| tree.variable(id))
+            .filter(|target| target.addresses_taken > 0);
         let deepest = addressed.map(|target| target.nesting).max()?;
         holders.retain(|holder| holder.1 < deepest);
         // What is safe in a longer-lived holder is safe in a shorter-lived one, so no node needs a second visit.

@@ -4,7 +4,9 @@
 //! pass, callers first, gathers what the parameters are in fact given.
 
 use crate::builtins::Role;
-use crate::tree::{BinaryOp, ExprId, ExprKind, FunctionId, Loop, StmtId, StmtKind, Tree, UnaryOp, VarId};
+use crate::tree::{
+    BinaryOp, ExprId, ExprKind, FunctionId, Loop, StmtId, StmtKind, Tree, UnaryOp, VarId,
+};
 use crate::types::Space;
 use std::collections::BTreeMap;
 
@@ -113,7 +115,10 @@ pub fn analyze(tree: &Tree) -> Uniformity {
         state: State::default(),
     };
     let mut is_called = vec![false; tree.functions.len()];
-    tree.functions.iter().flat_map(|function| &function.calls).for_each(|call| is_called[call.0 as usize] = true);
+    tree.functions
+        .iter()
+        .flat_map(|function| &function.calls)
+        .for_each(|call| is_called[call.0 as usize] = true);
     for &id in &tree.callees_first {
         walk.function(id, is_called[id as usize]);
     }
@@ -121,13 +126,20 @@ pub fn analyze(tree: &Tree) -> Uniformity {
     for &caller in tree.callees_first.iter().rev() {
         for index in 0..result.functions[caller as usize].events.len() {
             let event = result.functions[caller as usize].events[index];
-            if let (EventKind::Call(callee), ExprKind::Call(_, arguments)) = (event.kind, tree.expr(event.expr).kind) {
-                let control = result.resolve(caller, event.control) | result.functions[caller as usize].called_under;
+            if let (EventKind::Call(callee), ExprKind::Call(_, arguments)) =
+                (event.kind, tree.expr(event.expr).kind)
+            {
+                let control = result.resolve(caller, event.control)
+                    | result.functions[caller as usize].called_under;
                 result.functions[callee as usize].called_under |= control;
-                for (index, &argument) in
-                    tree.list(arguments).iter().enumerate().take(result.functions[callee as usize].arguments.len())
+                for (index, &argument) in tree
+                    .list(arguments)
+                    .iter()
+                    .enumerate()
+                    .take(result.functions[callee as usize].arguments.len())
                 {
-                    result.functions[callee as usize].arguments[index] |= result.of(caller, argument);
+                    result.functions[callee as usize].arguments[index] |=
+                        result.of(caller, argument);
                 }
             }
         }
@@ -145,8 +157,16 @@ struct Control {
 impl Control {
     #[inline(always)]
     fn and(self, other: Self) -> Self {
-        let prefers_other = other.mask & (ID | DATA) != 0 || self.mask & (ID | DATA) == 0 && other.mask != 0;
-        Self { mask: self.mask | other.mask, cause: if prefers_other { other.cause } else { self.cause } }
+        let prefers_other =
+            other.mask & (ID | DATA) != 0 || self.mask & (ID | DATA) == 0 && other.mask != 0;
+        Self {
+            mask: self.mask | other.mask,
+            cause: if prefers_other {
+                other.cause
+            } else {
+                self.cause
+            },
+        }
     }
 }
 
@@ -187,8 +207,14 @@ struct Walk<'a> {
 impl Walk<'_> {
     fn function(&mut self, id: FunctionId, is_called: bool) {
         let function = self.tree.function(id);
-        self.summary = Summary { arguments: vec![0; function.parameters.len()], ..Summary::default() };
-        self.state = State { accumulates: function.has_goto, ..State::default() };
+        self.summary = Summary {
+            arguments: vec![0; function.parameters.len()],
+            ..Summary::default()
+        };
+        self.state = State {
+            accumulates: function.has_goto,
+            ..State::default()
+        };
         for (index, &parameter) in function.parameters.iter().enumerate() {
             self.variables[parameter as usize] = if is_called { parameter_bit(index) } else { 0 };
         }
@@ -218,19 +244,34 @@ impl Walk<'_> {
     }
 
     fn dimension_bit(&self, dimension: ExprId) -> u8 {
-        self.tree.integer(dimension).map_or(u8::MAX, |dimension| 1 << dimension.clamp(0, 7))
+        self.tree
+            .integer(dimension)
+            .map_or(u8::MAX, |dimension| 1 << dimension.clamp(0, 7))
     }
 
     fn event(&mut self, kind: EventKind, expr: ExprId) {
-        let Control { mask, cause } =
-            self.state.returned.and(self.state.broke).and(self.state.continued).and(self.state.enclosing);
-        self.summary.events.push(Event { kind, expr, control: mask, cause });
+        let Control { mask, cause } = self
+            .state
+            .returned
+            .and(self.state.broke)
+            .and(self.state.continued)
+            .and(self.state.enclosing);
+        self.summary.events.push(Event {
+            kind,
+            expr,
+            control: mask,
+            cause,
+        });
     }
 
     fn set(&mut self, variable: VarId, mask: Mask) {
         let old = self.variables[variable as usize];
         self.trail.push((variable, old));
-        self.variables[variable as usize] = if self.state.accumulates { old | mask } else { mask };
+        self.variables[variable as usize] = if self.state.accumulates {
+            old | mask
+        } else {
+            mask
+        };
     }
 
     /// Ends a region that `control` chose to run: a variable assigned in it may hold any value that
@@ -249,10 +290,15 @@ impl Walk<'_> {
 
     fn test(&mut self, condition: ExprId) -> Control {
         let mut mask = self.expr(condition);
-        if mask & ID != 0 && !matches!(self.tree.expr(condition).kind, ExprKind::Binary(op, ..) if op.gives_truth()) {
+        if mask & ID != 0
+            && !matches!(self.tree.expr(condition).kind, ExprKind::Binary(op, ..) if op.gives_truth())
+        {
             mask |= SELECTS;
         }
-        Control { mask, cause: Some(condition) }
+        Control {
+            mask,
+            cause: Some(condition),
+        }
     }
 
     /// Whether it is `get_local_size(..) == 1`, under which a work-item may have no other to differ from.
@@ -269,8 +315,11 @@ impl Walk<'_> {
         self.state.inside_breakable = outer.inside_breakable.and(control);
         self.state.inside_loop = outer.inside_loop.and(control);
         let result = walk(self);
-        (self.state.enclosing, self.state.inside_breakable, self.state.inside_loop) =
-            (outer.enclosing, outer.inside_breakable, outer.inside_loop);
+        (
+            self.state.enclosing,
+            self.state.inside_breakable,
+            self.state.inside_loop,
+        ) = (outer.enclosing, outer.inside_breakable, outer.inside_loop);
         if self.trail.len() > start {
             self.join(start, control.mask);
         }
@@ -282,19 +331,28 @@ impl Walk<'_> {
         match tree.stmt(id).kind {
             StmtKind::Empty => {}
             StmtKind::Expr(value) => _ = self.expr(value),
-            StmtKind::Declare(list) => tree.list(list).iter().for_each(|&variable| _ = self.declare(variable)),
-            StmtKind::Block(list) => tree.list(list).iter().for_each(|&item| self.statement(item)),
+            StmtKind::Declare(list) => tree
+                .list(list)
+                .iter()
+                .for_each(|&variable| _ = self.declare(variable)),
+            StmtKind::Block(list) => tree
+                .list(list)
+                .iter()
+                .for_each(|&item| self.statement(item)),
             StmtKind::If(condition, then, otherwise) => {
                 let control = self.test(condition);
                 self.under(control, |this| this.statement(then));
-                otherwise.into_iter().for_each(|otherwise| self.under(control, |this| this.statement(otherwise)));
+                otherwise
+                    .into_iter()
+                    .for_each(|otherwise| self.under(control, |this| this.statement(otherwise)));
             }
             StmtKind::Loop(parts) => self.repeat(parts),
             StmtKind::Switch(subject, body) => {
                 let (control, outer) = (self.test(subject), self.state);
                 self.under(control, |this| {
                     let start = this.trail.len();
-                    (this.state.case_start, this.state.inside_breakable) = (start, Control::default());
+                    (this.state.case_start, this.state.inside_breakable) =
+                        (start, Control::default());
                     this.statement(body);
                     this.join(start, this.state.broke.mask);
                 });
@@ -302,7 +360,8 @@ impl Walk<'_> {
             }
             StmtKind::Case(_, inner) => {
                 // The trail is left in order: a case may stand inside a region that is still open.
-                for &(variable, old) in self.trail.get(self.state.case_start..).unwrap_or_default() {
+                for &(variable, old) in self.trail.get(self.state.case_start..).unwrap_or_default()
+                {
                     self.variables[variable as usize] |= old;
                 }
                 self.state.case_start = self.trail.len();
@@ -311,27 +370,48 @@ impl Walk<'_> {
             StmtKind::Label(_, inner) => self.statement(inner),
             StmtKind::Goto(_) => {}
             StmtKind::Break => {
-                self.state.broke = self.state.broke.and(self.state.inside_breakable).and(self.state.continued)
+                self.state.broke = self
+                    .state
+                    .broke
+                    .and(self.state.inside_breakable)
+                    .and(self.state.continued)
             }
             StmtKind::Continue => {
-                self.state.continued = self.state.continued.and(self.state.inside_loop).and(self.state.broke)
+                self.state.continued = self
+                    .state
+                    .continued
+                    .and(self.state.inside_loop)
+                    .and(self.state.broke)
             }
             StmtKind::Return(value) => {
                 let value = value.map_or(0, |value| self.expr(value));
-                self.state.returned =
-                    self.state.returned.and(self.state.broke).and(self.state.continued).and(self.state.enclosing);
+                self.state.returned = self
+                    .state
+                    .returned
+                    .and(self.state.broke)
+                    .and(self.state.continued)
+                    .and(self.state.enclosing);
                 self.summary.result |= value | self.state.returned.mask;
             }
-            StmtKind::Asm(operands) => {
-                tree.list(operands).iter().for_each(|&operand| self.store(operand, UNKNOWN, false))
-            }
+            StmtKind::Asm(operands) => tree
+                .list(operands)
+                .iter()
+                .for_each(|&operand| self.store(operand, UNKNOWN, false)),
         }
     }
 
     fn declare(&mut self, variable: VarId) -> Mask {
-        let mask = self.tree.variable(variable).init.map_or(0, |init| self.expr(init));
+        let mask = self
+            .tree
+            .variable(variable)
+            .init
+            .map_or(0, |init| self.expr(init));
         let slot = &mut self.variables[variable as usize];
-        *slot = if self.state.accumulates { *slot | mask } else { mask };
+        *slot = if self.state.accumulates {
+            *slot | mask
+        } else {
+            mask
+        };
         mask
     }
 
@@ -342,7 +422,11 @@ impl Walk<'_> {
         self.state.loop_depth += 1;
         self.state.accumulates |= self.state.loop_depth > PRECISE_LOOP_DEPTH;
         self.state.saw_loop = false;
-        (self.state.inside_breakable, self.state.inside_loop, self.state.broke) = Default::default();
+        (
+            self.state.inside_breakable,
+            self.state.inside_loop,
+            self.state.broke,
+        ) = Default::default();
         if self.state.accumulates {
             self.state.broke = self.exits.get(&parts.body).copied().unwrap_or_default();
         }
@@ -353,7 +437,10 @@ impl Walk<'_> {
             }
             let pass = self.shared_pass;
             self.summary.events.truncate(first_event);
-            let (left_before, pass_start) = (self.state.broke.mask | self.state.returned.mask, self.trail.len());
+            let (left_before, pass_start) = (
+                self.state.broke.mask | self.state.returned.mask,
+                self.trail.len(),
+            );
             self.state.continued = Control::default();
             if let (Some(condition), true) = (parts.condition, parts.tests_first) {
                 self.state.broke = self.state.broke.and(self.test(condition));
@@ -372,7 +459,9 @@ impl Walk<'_> {
                     .any(|event| !matches!(event.kind, EventKind::Read | EventKind::Write { .. }));
             self.unsettled |= self.join_pass(pass_start, parts) || left_late;
             if self.unsettled && pass >= PRECISE_PASSES {
-                let all = self.trail[start..].iter().fold(0, |all, entry| all | self.variables[entry.0 as usize]);
+                let all = self.trail[start..]
+                    .iter()
+                    .fold(0, |all, entry| all | self.variables[entry.0 as usize]);
                 self.join(start, all);
             }
             if shares_passes || !self.unsettled {
@@ -386,7 +475,11 @@ impl Walk<'_> {
             self.summary.events.extend_from_within(first_event..);
         }
         self.join(start, self.state.broke.mask);
-        self.state = State { returned: self.state.returned, saw_loop: true, ..outer };
+        self.state = State {
+            returned: self.state.returned,
+            saw_loop: true,
+            ..outer
+        };
     }
 
     /// Ends one pass over a loop, and says whether another is needed.
@@ -435,17 +528,34 @@ impl Walk<'_> {
 
     #[inline(always)]
     fn content(&self, variable: VarId) -> Mask {
-        self.variables[variable as usize] | if self.tree.variable(variable).addresses_taken > 0 { UNKNOWN } else { 0 }
+        self.variables[variable as usize]
+            | if self.tree.variable(variable).addresses_taken > 0 {
+                UNKNOWN
+            } else {
+                0
+            }
     }
 
     fn store(&mut self, place: ExprId, value: Mask, updates: bool) {
         let address = self.place(place);
         match (self.tree.ty(place).space, self.tree.root_variable(place)) {
             (Space::Private, Some(variable)) => {
-                let replaces = !updates && matches!(self.tree.expr(place).kind, ExprKind::Variable(_));
-                self.set(variable, value | address | if replaces { 0 } else { self.variables[variable as usize] });
+                let replaces =
+                    !updates && matches!(self.tree.expr(place).kind, ExprKind::Variable(_));
+                self.set(
+                    variable,
+                    value
+                        | address
+                        | if replaces {
+                            0
+                        } else {
+                            self.variables[variable as usize]
+                        },
+                );
             }
-            (Space::Global | Space::Local, _) => self.event(EventKind::Write { value, updates }, place),
+            (Space::Global | Space::Local, _) => {
+                self.event(EventKind::Write { value, updates }, place)
+            }
             _ => {}
         }
     }
@@ -464,7 +574,9 @@ impl Walk<'_> {
         let (tree, expr) = (self.tree, self.tree.expr(id));
         let mask = match expr.kind {
             ExprKind::Literal | ExprKind::Named | ExprKind::String | ExprKind::Error => return 0,
-            ExprKind::Variable(variable) if matches!(expr.ty.space, Space::Private) => self.content(variable),
+            ExprKind::Variable(variable) if matches!(expr.ty.space, Space::Private) => {
+                self.content(variable)
+            }
             ExprKind::Convert(operand) | ExprKind::Cast(operand) => self.expr(operand),
             ExprKind::Binary(op, left, right) if op.is_logical() => {
                 let control = self.test(left);
@@ -472,10 +584,17 @@ impl Walk<'_> {
             }
             ExprKind::Binary(op, left, right) => {
                 let mask = self.expr(left) | self.expr(right);
-                let near_zero = |side| tree.integer(side).is_some_and(|bound| bound == 0 || bound == 1);
+                let near_zero = |side| {
+                    tree.integer(side)
+                        .is_some_and(|bound| bound == 0 || bound == 1)
+                };
                 let singles_out = matches!(op, BinaryOp::Eq | BinaryOp::Ne)
                     || op.is_comparison() && (near_zero(left) || near_zero(right));
-                if singles_out && mask & !DATA != 0 { mask | SELECTS } else { mask }
+                if singles_out && mask & !DATA != 0 {
+                    mask | SELECTS
+                } else {
+                    mask
+                }
             }
             ExprKind::Unary(op, operand) => {
                 if op == UnaryOp::Not {
@@ -511,18 +630,28 @@ impl Walk<'_> {
                 control.mask | first | self.under(control, |this| this.expr(no))
             }
             ExprKind::Call(callee, arguments) => {
-                let arguments: Vec<Mask> = tree.list(arguments).iter().map(|&argument| self.expr(argument)).collect();
+                let arguments: Vec<Mask> = tree
+                    .list(arguments)
+                    .iter()
+                    .map(|&argument| self.expr(argument))
+                    .collect();
                 self.event(EventKind::Call(callee), id);
                 let summary = &self.result.functions[callee as usize];
                 self.summary.has_collective |= summary.has_collective;
                 self.summary.uses_id |= summary.uses_id;
                 let mask = substitute(summary.result, &arguments);
                 // A function with barriers often hands the whole group one result, in ways that are not followed here.
-                if summary.has_collective && mask & MAY_VARY != 0 { mask & !MAY_VARY | UNKNOWN } else { mask }
+                if summary.has_collective && mask & MAY_VARY != 0 {
+                    mask & !MAY_VARY | UNKNOWN
+                } else {
+                    mask
+                }
             }
-            ExprKind::Builtin(builtin, arguments) => {
-                self.builtin(id, tree.builtins[builtin as usize].role, tree.list(arguments))
-            }
+            ExprKind::Builtin(builtin, arguments) => self.builtin(
+                id,
+                tree.builtins[builtin as usize].role,
+                tree.list(arguments),
+            ),
             ExprKind::Block(block) => {
                 self.statement(block);
                 UNKNOWN
@@ -538,7 +667,9 @@ impl Walk<'_> {
     }
 
     fn builtin(&mut self, id: ExprId, role: Role, arguments: &[ExprId]) -> Mask {
-        let mask = arguments.iter().fold(0, |mask, &argument| mask | self.expr(argument));
+        let mask = arguments
+            .iter()
+            .fold(0, |mask, &argument| mask | self.expr(argument));
         if role.is_collective() {
             self.summary.has_collective = true;
             self.event(EventKind::Collective, id);
@@ -553,13 +684,17 @@ impl Walk<'_> {
                 mask | if is_outside_group { UNKNOWN } else { ID }
             }
             Role::Atomic | Role::GroupScan => mask | DATA | SELECTS,
-            Role::AtomicLoad | Role::SubGroup | Role::SubGroupQuery | Role::Printf => mask | UNKNOWN,
+            Role::AtomicLoad | Role::SubGroup | Role::SubGroupQuery | Role::Printf => {
+                mask | UNKNOWN
+            }
             Role::GroupUniform => 0,
             Role::Transfer { .. }
                 if arguments
                     .last()
                     .and_then(|&pointer| self.tree.types.pointee(self.tree.ty(pointer)))
-                    .is_some_and(|target| matches!(target.space, Space::Private | Space::Generic)) =>
+                    .is_some_and(|target| {
+                        matches!(target.space, Space::Private | Space::Generic)
+                    }) =>
             {
                 mask | UNKNOWN
             }

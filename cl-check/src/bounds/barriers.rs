@@ -44,7 +44,10 @@ struct Finder<'a> {
 impl Program<'_> {
     pub(super) fn forks(&self, functions: &[FunctionId]) -> Forks {
         let (summaries, mut forks) = (&self.analysis().uniformity.functions, Forks::default());
-        for &function in functions.iter().filter(|&&id| summaries[id as usize].has_collective) {
+        for &function in functions
+            .iter()
+            .filter(|&&id| summaries[id as usize].has_collective)
+        {
             let is_barrier = |kind| {
                 kind == EventKind::Collective
                     || matches!(kind, EventKind::Call(callee) if summaries[callee as usize].has_collective)
@@ -56,9 +59,22 @@ impl Program<'_> {
                 .map(|event| self.tree.expr(event.expr).token)
                 .collect();
             barriers.sort_unstable();
-            let mut finder = Finder { program: self, function, barriers, forks: &mut forks };
-            self.tree.function(function).body.into_iter().for_each(|body| finder.statement(body, Skips::default()));
-            self.tree.function(function).exprs.clone().for_each(|id| finder.operator(id));
+            let mut finder = Finder {
+                program: self,
+                function,
+                barriers,
+                forks: &mut forks,
+            };
+            self.tree
+                .function(function)
+                .body
+                .into_iter()
+                .for_each(|body| finder.statement(body, Skips::default()));
+            self.tree
+                .function(function)
+                .exprs
+                .clone()
+                .for_each(|id| finder.operator(id));
         }
         forks
     }
@@ -66,11 +82,18 @@ impl Program<'_> {
 
 impl Finder<'_> {
     fn has_barrier(&self, first: TokenId, last: TokenId) -> bool {
-        self.barriers.get(self.barriers.partition_point(|&token| token < first)).is_some_and(|&token| token <= last)
+        self.barriers
+            .get(self.barriers.partition_point(|&token| token < first))
+            .is_some_and(|&token| token <= last)
     }
 
     fn may_vary(&self, condition: ExprId) -> bool {
-        self.program.analysis().uniformity.of(self.function, condition) & MAY_VARY != 0
+        self.program
+            .analysis()
+            .uniformity
+            .of(self.function, condition)
+            & MAY_VARY
+            != 0
     }
 
     fn decide(&mut self, condition: ExprId) {
@@ -83,12 +106,15 @@ impl Finder<'_> {
         let expr = self.program.tree.expr(id);
         match expr.kind {
             ExprKind::Conditional(condition, ..)
-                if !self.program.tree.ty(condition).is_vector() && self.has_barrier(expr.token, expr.last) =>
+                if !self.program.tree.ty(condition).is_vector()
+                    && self.has_barrier(expr.token, expr.last) =>
             {
                 self.decide(condition)
             }
             ExprKind::Binary(op, left, _)
-                if op.is_logical() && !expr.ty.is_vector() && self.has_barrier(expr.token, expr.last) =>
+                if op.is_logical()
+                    && !expr.ty.is_vector()
+                    && self.has_barrier(expr.token, expr.last) =>
             {
                 self.decide(left)
             }
@@ -98,7 +124,9 @@ impl Finder<'_> {
 
     fn statement(&mut self, id: StmtId, mut skips: Skips) {
         let (tree, statement) = (&self.program.tree, self.program.tree.stmt(id));
-        if !self.has_barrier(statement.token, statement.last) && !matches!(statement.kind, StmtKind::Case(..)) {
+        if !self.has_barrier(statement.token, statement.last)
+            && !matches!(statement.kind, StmtKind::Case(..))
+        {
             skips.by_return |= self.has_barrier(statement.last, TokenId::MAX);
             let mut exits = Vec::new();
             if self.exits(id, skips, false, &mut exits) {
@@ -114,8 +142,15 @@ impl Finder<'_> {
                 skips.by_break = true;
             }
             StmtKind::Loop(parts) => {
-                parts.condition.into_iter().for_each(|condition| self.decide(condition));
-                skips = Skips { by_return: true, by_break: true, by_continue: true };
+                parts
+                    .condition
+                    .into_iter()
+                    .for_each(|condition| self.decide(condition));
+                skips = Skips {
+                    by_return: true,
+                    by_break: true,
+                    by_continue: true,
+                };
             }
             _ => {}
         }
@@ -123,7 +158,13 @@ impl Finder<'_> {
     }
 
     /// Collects the jumps that skip a barrier, and says whether a condition that may vary leads to one.
-    fn exits(&self, id: StmtId, mut skips: Skips, mut varies: bool, exits: &mut Vec<StmtId>) -> bool {
+    fn exits(
+        &self,
+        id: StmtId,
+        mut skips: Skips,
+        mut varies: bool,
+        exits: &mut Vec<StmtId>,
+    ) -> bool {
         let tree = &self.program.tree;
         match tree.stmt(id).kind {
             StmtKind::Return(_) if !skips.by_return => return false,
@@ -140,7 +181,9 @@ impl Finder<'_> {
             _ => {}
         }
         let mut found = false;
-        tree.for_each_child(id, &mut |child| found |= self.exits(child, skips, varies, exits));
+        tree.for_each_child(id, &mut |child| {
+            found |= self.exits(child, skips, varies, exits)
+        });
         found
     }
 }

@@ -28,39 +28,49 @@ impl Bounds<'_> {
     /// How many accesses are proved, host-tested and guarded.
     pub fn counts(&self) -> [usize; 3] {
         let mut counts = [0; 3];
-        self.coverage.values().for_each(|&coverage| counts[coverage as usize] += 1);
+        self.coverage
+            .values()
+            .for_each(|&coverage| counts[coverage as usize] += 1);
         counts
     }
 
     /// The accesses, in the order of the source.
     pub fn accesses(&self) -> impl Iterator<Item = Access> {
         let (program, tree) = (self.kernel.program, &self.kernel.program.tree);
-        self.coverage.iter().map(move |(&(id, argument), &coverage)| {
-            let text = match (program.quote(id), tree.expr(id).kind) {
-                (_, ExprKind::Builtin(_, arguments)) => format!(
-                    "{} in {}",
-                    program.quote(tree.list(arguments)[usize::from(argument)]),
-                    program.spelling(tree.expr(id).token)
-                ),
-                (text, ExprKind::Index(pointer, _)) if text == "..." => format!("{}[...]", program.quote(pointer)),
-                (text, _) => text,
-            };
-            Access {
-                text,
-                place: program.file_and_line(tree.expr(id).first),
-                writes: self.findings.demands[&(id, argument)].writes,
-                coverage,
-            }
-        })
+        self.coverage
+            .iter()
+            .map(move |(&(id, argument), &coverage)| {
+                let text = match (program.quote(id), tree.expr(id).kind) {
+                    (_, ExprKind::Builtin(_, arguments)) => format!(
+                        "{} in {}",
+                        program.quote(tree.list(arguments)[usize::from(argument)]),
+                        program.spelling(tree.expr(id).token)
+                    ),
+                    (text, ExprKind::Index(pointer, _)) if text == "..." => {
+                        format!("{}[...]", program.quote(pointer))
+                    }
+                    (text, _) => text,
+                };
+                Access {
+                    text,
+                    place: program.file_and_line(tree.expr(id).first),
+                    writes: self.findings.demands[&(id, argument)].writes,
+                    coverage,
+                }
+            })
     }
 
     /// One line on the whole kernel.
     pub fn summary(&self) -> String {
         let [proved, tested, guarded] = self.counts();
         let barriers = match self.together {
-            _ if !self.findings.is_complete => "; it is too large to analyse, so every access is guarded",
+            _ if !self.findings.is_complete => {
+                "; it is too large to analyse, so every access is guarded"
+            }
             Coverage::Proved => "",
-            Coverage::HostTested => "; the host also tests that the whole group reaches each barrier",
+            Coverage::HostTested => {
+                "; the host also tests that the whole group reaches each barrier"
+            }
             Coverage::Guarded => "; the group votes before barriers that not all of it may reach",
         };
         format!("{proved} proved, {tested} host-tested, {guarded} guarded{barriers}")

@@ -6,7 +6,11 @@ use super::range::{Input, Op, RangeId, Ranges};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Condition {
     /// `size` units, from each value of `start` on, lie within `0..limit`.
-    Within { start: RangeId, size: u64, limit: RangeId },
+    Within {
+        start: RangeId,
+        size: u64,
+        limit: RangeId,
+    },
     /// The value is a multiple of this power of two.
     Aligned(RangeId, u64),
     /// The truth value is the same for every work-item.
@@ -34,7 +38,9 @@ impl Condition {
                 Self::Within { size, limit, .. } => {
                     subject.low >= 0 && subject.high + size as i128 <= results[limit as usize].low
                 }
-                Self::Aligned(_, align) => subject.low == subject.high && subject.low & (align as i128 - 1) == 0,
+                Self::Aligned(_, align) => {
+                    subject.low == subject.high && subject.low & (align as i128 - 1) == 0
+                }
                 Self::Settled(_) => subject.low == subject.high,
                 Self::Never(_) => subject.low == 0 && subject.high == 0,
             }
@@ -43,7 +49,9 @@ impl Condition {
     fn ranges(&mut self) -> [Option<&mut RangeId>; 3] {
         match self {
             Self::Within { start, limit, .. } => [Some(start), Some(limit), None],
-            Self::Aligned(subject, _) | Self::Settled(subject) | Self::Never(subject) => [Some(subject), None, None],
+            Self::Aligned(subject, _) | Self::Settled(subject) | Self::Never(subject) => {
+                [Some(subject), None, None]
+            }
         }
     }
 }
@@ -66,10 +74,17 @@ impl HostTest {
         conditions.sort_unstable();
         conditions.dedup();
         let mut needed = vec![false; ranges.ops.len()];
-        conditions.iter_mut().flat_map(Condition::ranges).flatten().for_each(|id| needed[*id as usize] = true);
+        conditions
+            .iter_mut()
+            .flat_map(Condition::ranges)
+            .flatten()
+            .for_each(|id| needed[*id as usize] = true);
         for (index, mut op) in ranges.ops.iter().copied().enumerate().rev() {
             if needed[index] {
-                op.operands().into_iter().flatten().for_each(|id| needed[*id as usize] = true);
+                op.operands()
+                    .into_iter()
+                    .flatten()
+                    .for_each(|id| needed[*id as usize] = true);
             }
         }
         let stage = |op: &Op| match op {
@@ -80,15 +95,35 @@ impl HostTest {
         let mut order: Vec<usize> = (0..needed.len()).filter(|&index| needed[index]).collect();
         order.sort_by_key(|&index| stage(&ranges.ops[index]));
         let mut moved_to = vec![0; needed.len()];
-        order.iter().enumerate().for_each(|(new, &old)| moved_to[old] = new as RangeId);
+        order
+            .iter()
+            .enumerate()
+            .for_each(|(new, &old)| moved_to[old] = new as RangeId);
         let mut ops: Vec<Op> = order.iter().map(|&index| ranges.ops[index]).collect();
-        let references = ops.iter_mut().flat_map(Op::operands).chain(conditions.iter_mut().flat_map(Condition::ranges));
-        references.flatten().for_each(|id| *id = moved_to[*id as usize]);
+        let references = ops
+            .iter_mut()
+            .flat_map(Op::operands)
+            .chain(conditions.iter_mut().flat_map(Condition::ranges));
+        references
+            .flatten()
+            .for_each(|id| *id = moved_to[*id as usize]);
         let results = ops
             .iter()
-            .map(|op| if stage(op) == 1 { op.evaluate(&[], |_| Interval::EMPTY) } else { Interval::EMPTY })
+            .map(|op| {
+                if stage(op) == 1 {
+                    op.evaluate(&[], |_| Interval::EMPTY)
+                } else {
+                    Interval::EMPTY
+                }
+            })
             .collect();
-        Self { first_computed: ops.partition_point(|op| stage(op) < 2), ops, conditions, results, verdict: None }
+        Self {
+            first_computed: ops.partition_point(|op| stage(op) < 2),
+            ops,
+            conditions,
+            results,
+            verdict: None,
+        }
     }
 
     /// Whether the launch whose numbers `input` gives passes. It does not allocate.
@@ -107,6 +142,10 @@ impl HostTest {
         for index in self.first_computed..self.ops.len() {
             self.results[index] = self.ops[index].evaluate(&self.results, |_| Interval::POISON);
         }
-        *self.verdict.insert(self.conditions.iter().all(|condition| condition.holds(&self.results)))
+        *self.verdict.insert(
+            self.conditions
+                .iter()
+                .all(|condition| condition.holds(&self.results)),
+        )
     }
 }

@@ -61,10 +61,30 @@ pub struct Bounds<'a> {
 
 /// Modest launches. An access that passes in none of them would not pass a real one's host test either.
 const SAMPLES: [Sample; 4] = [
-    Sample { argument: 64, grid: 64, group: 8, offset: 0 },
-    Sample { argument: 3, grid: 2, group: 2, offset: 0 },
-    Sample { argument: 1, grid: 1, group: 1, offset: 0 },
-    Sample { argument: 64, grid: 8, group: 8, offset: 8 },
+    Sample {
+        argument: 64,
+        grid: 64,
+        group: 8,
+        offset: 0,
+    },
+    Sample {
+        argument: 3,
+        grid: 2,
+        group: 2,
+        offset: 0,
+    },
+    Sample {
+        argument: 1,
+        grid: 1,
+        group: 1,
+        offset: 0,
+    },
+    Sample {
+        argument: 64,
+        grid: 8,
+        group: 8,
+        offset: 8,
+    },
 ];
 
 struct Sample {
@@ -83,7 +103,9 @@ impl Sample {
             Input::Extent(..) => 1 << 14,
             Input::Offset(_) => 0,
             Input::GlobalOffset(_) => self.offset,
-            Input::GlobalSize(axis) => required(axis).map_or(self.grid, |size| size * (self.grid / size).max(1)),
+            Input::GlobalSize(axis) => {
+                required(axis).map_or(self.grid, |size| size * (self.grid / size).max(1))
+            }
             Input::LocalSize(_) => self.group,
         })
     }
@@ -93,9 +115,18 @@ impl Sample {
 fn any_launch(input: Input) -> Interval {
     match input {
         Input::Argument(_, _, scalar) => Interval::of(scalar),
-        Input::Bytes(_) | Input::Offset(_) | Input::GlobalOffset(_) => Interval { low: 0, high: i64::MAX.into() },
-        Input::Extent(..) | Input::LocalSize(_) => Interval { low: 1, high: i32::MAX.into() },
-        Input::GlobalSize(_) => Interval { low: 1, high: i64::MAX.into() },
+        Input::Bytes(_) | Input::Offset(_) | Input::GlobalOffset(_) => Interval {
+            low: 0,
+            high: i64::MAX.into(),
+        },
+        Input::Extent(..) | Input::LocalSize(_) => Interval {
+            low: 1,
+            high: i32::MAX.into(),
+        },
+        Input::GlobalSize(_) => Interval {
+            low: 1,
+            high: i64::MAX.into(),
+        },
     }
 }
 
@@ -105,44 +136,82 @@ impl<'a> Kernel<'a> {
         let (program, tree) = (self.program, &self.program.tree);
         let functions = tree.reachable(self.id);
         if let Some((token, reason)) = program.hazard(self.id, &functions) {
-            return Err(Unsafety { location: program.locate(token), reason });
+            return Err(Unsafety {
+                location: program.locate(token),
+                reason,
+            });
         }
         let forks = program.forks(&functions);
-        let findings = interpret::interpret(program, self.id, &functions, &forks, program.has_unclamped_samplers());
+        let findings = interpret::interpret(
+            program,
+            self.id,
+            &functions,
+            &forks,
+            program.has_unclamped_samplers(),
+        );
         let always = findings.ranges.evaluate(&any_launch);
         let samples = [const { std::cell::OnceCell::new() }; SAMPLES.len()];
         let sample = |index: usize| {
             &**samples[index].get_or_init(|| {
-                findings
-                    .ranges
-                    .evaluate(&|input| SAMPLES[index].input(input, tree.function(self.id).required_group_size))
+                findings.ranges.evaluate(&|input| {
+                    SAMPLES[index].input(input, tree.function(self.id).required_group_size)
+                })
             })
         };
         let cover = |conditions: &[Condition]| {
             let may_pass = |condition: &Condition| {
-                let is_reached = |index: &usize| !sample(*index)[condition.subject() as usize].is_empty();
-                (0..SAMPLES.len()).filter(is_reached).any(|index| condition.holds(sample(index)))
+                let is_reached =
+                    |index: &usize| !sample(*index)[condition.subject() as usize].is_empty();
+                (0..SAMPLES.len())
+                    .filter(is_reached)
+                    .any(|index| condition.holds(sample(index)))
                     || !(0..SAMPLES.len()).any(|index| is_reached(&index))
             };
             match () {
                 () if !findings.is_complete => Coverage::Guarded,
-                () if conditions.iter().all(|condition| condition.holds(&always)) => Coverage::Proved,
+                () if conditions.iter().all(|condition| condition.holds(&always)) => {
+                    Coverage::Proved
+                }
                 () if conditions.iter().all(may_pass) => Coverage::HostTested,
                 () => Coverage::Guarded,
             }
         };
-        let of_demand = |demand: &Demand| if demand.is_lost { Coverage::Guarded } else { cover(&demand.conditions) };
+        let of_demand = |demand: &Demand| {
+            if demand.is_lost {
+                Coverage::Guarded
+            } else {
+                cover(&demand.conditions)
+            }
+        };
         let together = if forks.is_empty() {
             Coverage::Proved
         } else {
-            findings.together.as_deref().map_or(Coverage::Guarded, cover)
+            findings
+                .together
+                .as_deref()
+                .map_or(Coverage::Guarded, cover)
         };
         // A vote that fails sends work-items down paths whose conditions they do not meet, so no proof is left.
         let with_votes = |demand: &Demand| {
-            if together == Coverage::Guarded && !demand.is_constant { Coverage::Guarded } else { of_demand(demand) }
+            if together == Coverage::Guarded && !demand.is_constant {
+                Coverage::Guarded
+            } else {
+                of_demand(demand)
+            }
         };
-        let coverage = findings.demands.iter().map(|(&site, demand)| (site, with_votes(demand))).collect();
-        Ok(Bounds { kernel: self, functions, forks, findings, coverage, together })
+        let coverage = findings
+            .demands
+            .iter()
+            .map(|(&site, demand)| (site, with_votes(demand)))
+            .collect();
+        Ok(Bounds {
+            kernel: self,
+            functions,
+            forks,
+            findings,
+            coverage,
+            together,
+        })
     }
 }
 
@@ -152,14 +221,22 @@ impl crate::Program<'_> {
         *self.unclamped_samplers.get_or_init(|| {
             let tree = &self.tree;
             let makes_sampler = |id: &u32| {
-                matches!(tree.expr(*id).kind, ExprKind::Convert(_) | ExprKind::Cast(_))
-                    && matches!(tree.types.kind(tree.ty(*id)), Kind::Sampler)
+                matches!(
+                    tree.expr(*id).kind,
+                    ExprKind::Convert(_) | ExprKind::Cast(_)
+                ) && matches!(tree.types.kind(tree.ty(*id)), Kind::Sampler)
             };
-            let reads_images = tree.builtins.iter().any(|builtin| builtin.role == crate::builtins::Role::ReadImage);
+            let reads_images = tree
+                .builtins
+                .iter()
+                .any(|builtin| builtin.role == crate::builtins::Role::ReadImage);
             reads_images
                 && (0..tree.exprs.len() as u32)
                     .filter(makes_sampler)
-                    .any(|id| tree.sampler_bits(id).is_none_or(|bits| bits & ADDRESS_MODE == 0))
+                    .any(|id| {
+                        tree.sampler_bits(id)
+                            .is_none_or(|bits| bits & ADDRESS_MODE == 0)
+                    })
         })
     }
 }
@@ -169,11 +246,16 @@ impl Bounds<'_> {
     pub fn guards_after_test(&self) -> Option<Guards> {
         let tree = &self.kernel.program.tree;
         let parameters = &tree.function(self.kernel.id).parameters;
-        let is_overaligned = parameters.iter().any(|&id| tree.is_overaligned_argument(tree.variable(id).ty));
+        let is_overaligned = parameters
+            .iter()
+            .any(|&id| tree.is_overaligned_argument(tree.variable(id).ty));
         if self.together == Coverage::Guarded || !self.findings.is_complete {
             Some(Guards::All)
         } else {
-            (self.coverage.values().any(|&coverage| coverage == Coverage::Guarded)
+            (self
+                .coverage
+                .values()
+                .any(|&coverage| coverage == Coverage::Guarded)
                 || is_overaligned
                 || self.functions.iter().any(|&id| tree.may_miss_return(id)))
             .then_some(Guards::Untested)
@@ -188,12 +270,22 @@ impl Bounds<'_> {
             .iter()
             .filter(|(site, _)| self.coverage[site] == Coverage::HostTested)
             .flat_map(|(_, demand)| &demand.conditions);
-        let together = self.findings.together.iter().flatten().filter(|_| self.together == Coverage::HostTested);
-        HostTest::new(&self.findings.ranges, tested.chain(together).copied().collect())
+        let together = self
+            .findings
+            .together
+            .iter()
+            .flatten()
+            .filter(|_| self.together == Coverage::HostTested);
+        HostTest::new(
+            &self.findings.ranges,
+            tested.chain(together).copied().collect(),
+        )
     }
 
     fn is_guarded(&self, site: SiteKey, guards: Guards) -> bool {
-        let (Some(&coverage), true) = (self.coverage.get(&site), self.findings.is_complete) else { return true };
+        let (Some(&coverage), true) = (self.coverage.get(&site), self.findings.is_complete) else {
+            return true;
+        };
         match guards {
             Guards::Untested => coverage == Coverage::Guarded,
             Guards::All if self.together == Coverage::Proved => coverage != Coverage::Proved,

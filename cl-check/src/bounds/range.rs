@@ -141,12 +141,28 @@ impl Op {
         match self {
             Self::Constant(_) | Self::Any(_) | Self::Poison | Self::Input(_) => [None, None, None],
             Self::Convert(_, a) => [Some(a), None, None],
-            Self::Binary(_, _, a, b) | Self::Min(a, b) | Self::Max(a, b) | Self::Union(a, b) | Self::Between(a, b) => {
-                [Some(a), Some(b), None]
+            Self::Binary(_, _, a, b)
+            | Self::Min(a, b)
+            | Self::Max(a, b)
+            | Self::Union(a, b)
+            | Self::Between(a, b) => [Some(a), Some(b), None],
+            Self::Narrow {
+                value: a,
+                other: b,
+                witness: c,
+                ..
             }
-            Self::Narrow { value: a, other: b, witness: c, .. }
-            | Self::Counter { start: a, step: b, last: c, .. }
-            | Self::Snap { value: a, start: b, step: c } => [Some(a), Some(b), Some(c)],
+            | Self::Counter {
+                start: a,
+                step: b,
+                last: c,
+                ..
+            }
+            | Self::Snap {
+                value: a,
+                start: b,
+                step: c,
+            } => [Some(a), Some(b), Some(c)],
         }
     }
 
@@ -156,16 +172,33 @@ impl Op {
             Self::Any(scalar) => [1, scalar as u64, 0],
             Self::Poison => [2, 0, 0],
             Self::Input(input) => [3, input.key(), 0],
-            Self::Binary(op, overflow, a, b) => [4 | (op as u64) << 8 | overflow.key() << 16, pair(a, b), 0],
+            Self::Binary(op, overflow, a, b) => {
+                [4 | (op as u64) << 8 | overflow.key() << 16, pair(a, b), 0]
+            }
             Self::Convert(overflow, a) => [5 | overflow.key() << 8, a as u64, 0],
             Self::Min(a, b) => [6, pair(a, b), 0],
             Self::Max(a, b) => [7, pair(a, b), 0],
             Self::Union(a, b) => [8, pair(a, b), 0],
             Self::Between(a, b) => [9, pair(a, b), 0],
-            Self::Narrow { value, op, other, witness, through } => {
-                [10 | (op as u64) << 8 | (through as u64) << 16, pair(value, other), witness as u64]
-            }
-            Self::Counter { motion, start, step, last, stored, tested } => [
+            Self::Narrow {
+                value,
+                op,
+                other,
+                witness,
+                through,
+            } => [
+                10 | (op as u64) << 8 | (through as u64) << 16,
+                pair(value, other),
+                witness as u64,
+            ],
+            Self::Counter {
+                motion,
+                start,
+                step,
+                last,
+                stored,
+                tested,
+            } => [
                 11 | (motion as u64) << 8 | (stored as u64) << 16 | (tested as u64) << 24,
                 pair(start, step),
                 last as u64,
@@ -176,7 +209,11 @@ impl Op {
 
     /// The result, given those of the operations before it.
     #[inline(always)]
-    pub fn evaluate(&self, results: &[Interval], input: impl FnOnce(Input) -> Interval) -> Interval {
+    pub fn evaluate(
+        &self,
+        results: &[Interval],
+        input: impl FnOnce(Input) -> Interval,
+    ) -> Interval {
         macro_rules! defined {
             ($($id:ident),*) => {
                 $(let $id = results[$id as usize];)*
@@ -202,27 +239,52 @@ impl Op {
             }
             Self::Min(a, b) => {
                 defined!(a, b);
-                Interval { low: min(a.low, b.low), high: min(a.high, b.high) }
+                Interval {
+                    low: min(a.low, b.low),
+                    high: min(a.high, b.high),
+                }
             }
             Self::Max(a, b) => {
                 defined!(a, b);
-                Interval { low: max(a.low, b.low), high: max(a.high, b.high) }
+                Interval {
+                    low: max(a.low, b.low),
+                    high: max(a.high, b.high),
+                }
             }
             Self::Union(a, b) => results[a as usize].union(results[b as usize]),
             Self::Between(a, b) => {
                 defined!(a, b);
-                Interval { low: a.low, high: b.high }
+                Interval {
+                    low: a.low,
+                    high: b.high,
+                }
             }
-            Self::Narrow { value, op, other, witness, through } => {
+            Self::Narrow {
+                value,
+                op,
+                other,
+                witness,
+                through,
+            } => {
                 defined!(value);
                 let (other, witness) = (results[other as usize], results[witness as usize]);
-                if other.is_empty() || other.is_poison() || !witness.is_within(Interval::of(through)) {
+                if other.is_empty()
+                    || other.is_poison()
+                    || !witness.is_within(Interval::of(through))
+                {
                     value
                 } else {
                     value.narrowed(op, other)
                 }
             }
-            Self::Counter { motion, start, step, last, stored, tested } => {
+            Self::Counter {
+                motion,
+                start,
+                step,
+                last,
+                stored,
+                tested,
+            } => {
                 defined!(start, step, last);
                 let all = counter(motion, start, step, last);
                 if all.is_within(Interval::of(stored)) && all.is_within(Interval::of(tested)) {
@@ -241,12 +303,22 @@ impl Op {
 
 fn counter(motion: Motion, start: Interval, step: Interval, last: Interval) -> Interval {
     match motion {
-        Motion::Up if step.low >= 0 => Interval { low: start.low, high: max(start.high, last.high + step.high) },
-        Motion::Down if step.low >= 0 => Interval { low: min(start.low, last.low - step.high), high: start.high },
-        Motion::Multiplied if step.low >= 1 && start.low >= 0 => {
-            Interval { low: start.low, high: max(start.high, product(max(last.high, 0), step.high)) }
-        }
-        Motion::Divided if step.low >= 1 && start.low >= 0 => Interval { low: 0, high: start.high },
+        Motion::Up if step.low >= 0 => Interval {
+            low: start.low,
+            high: max(start.high, last.high + step.high),
+        },
+        Motion::Down if step.low >= 0 => Interval {
+            low: min(start.low, last.low - step.high),
+            high: start.high,
+        },
+        Motion::Multiplied if step.low >= 1 && start.low >= 0 => Interval {
+            low: start.low,
+            high: max(start.high, product(max(last.high, 0), step.high)),
+        },
+        Motion::Divided if step.low >= 1 && start.low >= 0 => Interval {
+            low: 0,
+            high: start.high,
+        },
         _ => Interval::POISON,
     }
 }
@@ -257,11 +329,21 @@ fn snap(value: Interval, start: Interval, step: Interval) -> Interval {
     }
     // Only the end that moves away from the start is pulled in.
     let pull = |end: i128| {
-        start.low + (end - start.low).signum() * product(quotient((end - start.low).abs(), step.low), step.low)
+        start.low
+            + (end - start.low).signum()
+                * product(quotient((end - start.low).abs(), step.low), step.low)
     };
     Interval {
-        low: if value.low < start.low { pull(value.low) } else { value.low },
-        high: if value.high > start.low { pull(value.high) } else { value.high },
+        low: if value.low < start.low {
+            pull(value.low)
+        } else {
+            value.low
+        },
+        high: if value.high > start.low {
+            pull(value.high)
+        } else {
+            value.high
+        },
     }
 }
 
@@ -273,7 +355,10 @@ pub struct Ranges {
 
 impl Ranges {
     pub fn new() -> Self {
-        Self { ops: Vec::new(), numbering: Numbering::new() }
+        Self {
+            ops: Vec::new(),
+            numbering: Numbering::new(),
+        }
     }
 
     pub fn add(&mut self, op: Op) -> RangeId {

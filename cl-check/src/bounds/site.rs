@@ -22,18 +22,36 @@ impl Tree {
     /// The length of the array that `pointer` decays from, where an index must stay below it. A last
     /// field of length 0 or 1 is C's idiom for data that runs on to the end of the buffer.
     pub fn indexed_array(&self, pointer: ExprId) -> Option<(ExprId, u64)> {
-        let ExprKind::Decay(array) = self.expr(pointer).kind else { return None };
-        let Kind::Array(_, Some(length)) = self.types.kind(self.ty(array)) else { return None };
-        (length > 1 || length == 1 && !matches!(self.expr(array).kind, ExprKind::Member(..))).then_some((array, length))
+        let ExprKind::Decay(array) = self.expr(pointer).kind else {
+            return None;
+        };
+        let Kind::Array(_, Some(length)) = self.types.kind(self.ty(array)) else {
+            return None;
+        };
+        (length > 1 || length == 1 && !matches!(self.expr(array).kind, ExprKind::Member(..)))
+            .then_some((array, length))
     }
 
     /// For builtins that touch one element, or one vector's worth at an offset.
     pub fn pointer_use(&self, role: Role, target: Type) -> Option<PointerUse> {
         let (bytes, align) = (self.types.stride(target), self.types.align(target));
         match role {
-            Role::SecondResult | Role::Atomic => Some(PointerUse { bytes, align, writes: true }),
-            Role::AtomicLoad => Some(PointerUse { bytes, align, writes: false }),
-            Role::Transfer { loads, lanes, stride, aligned } => Some(PointerUse {
+            Role::SecondResult | Role::Atomic => Some(PointerUse {
+                bytes,
+                align,
+                writes: true,
+            }),
+            Role::AtomicLoad => Some(PointerUse {
+                bytes,
+                align,
+                writes: false,
+            }),
+            Role::Transfer {
+                loads,
+                lanes,
+                stride,
+                aligned,
+            } => Some(PointerUse {
                 bytes: bytes * u64::from(lanes),
                 align: align * u64::from(if aligned { stride } else { 1 }),
                 writes: !loads,
@@ -50,11 +68,16 @@ impl Tree {
         arguments: &[ExprId],
         unclamped_samplers: bool,
     ) -> Option<(ImageKind, usize)> {
-        let Kind::Image(kind, _) = self.types.kind(self.ty(*arguments.first()?)) else { return None };
+        let Kind::Image(kind, _) = self.types.kind(self.ty(*arguments.first()?)) else {
+            return None;
+        };
         match (role, arguments) {
             (Role::WriteImage, _) | (Role::ReadImage, [_, _]) => Some((kind, 1)),
             (Role::ReadImage, &[_, sampler, _])
-                if unclamped_samplers && self.sampler_bits(sampler).is_none_or(|bits| bits & ADDRESS_MODE == 0) =>
+                if unclamped_samplers
+                    && self
+                        .sampler_bits(sampler)
+                        .is_none_or(|bits| bits & ADDRESS_MODE == 0) =>
             {
                 Some((kind, 2))
             }

@@ -8,7 +8,10 @@ pub struct Numbering {
 
 impl Numbering {
     pub fn new() -> Self {
-        Self { slots: vec![([0; 3], 0); 128].into(), len: 0 }
+        Self {
+            slots: vec![([0; 3], 0); 128].into(),
+            len: 0,
+        }
     }
 
     /// The number that `key` has, after giving it `next` if it had none.
@@ -30,7 +33,9 @@ impl Numbering {
         if self.len * 2 > mask {
             let old = std::mem::replace(&mut self.slots, vec![([0; 3], 0); (mask + 1) * 4].into());
             self.len = 0;
-            old.iter().filter(|slot| slot.1 != 0).for_each(|&(key, number)| _ = self.number(key, number - 1));
+            old.iter()
+                .filter(|slot| slot.1 != 0)
+                .for_each(|&(key, number)| _ = self.number(key, number - 1));
         }
         next
     }

@@ -82,8 +82,13 @@ impl Terms {
     pub const ONE: TermId = 2;
 
     pub fn new(fuel: i64) -> Self {
-        let mut terms =
-            Self { entries: Vec::new(), numbering: Numbering::new(), facts: Vec::new(), ranges: Ranges::new(), fuel };
+        let mut terms = Self {
+            entries: Vec::new(),
+            numbering: Numbering::new(),
+            facts: Vec::new(),
+            ranges: Ranges::new(),
+            fuel,
+        };
         for term in [Term::Poison, Term::Constant(0), Term::Constant(1)] {
             terms.add(term);
         }
@@ -102,7 +107,11 @@ impl Terms {
 
     #[inline(always)]
     pub fn value(&self, id: TermId) -> Option<i128> {
-        if let Term::Constant(value) = self.entry(id).term { Some(value) } else { None }
+        if let Term::Constant(value) = self.entry(id).term {
+            Some(value)
+        } else {
+            None
+        }
     }
 
     pub fn add(&mut self, term: Term) -> TermId {
@@ -113,10 +122,13 @@ impl Terms {
             Term::Input(input) => ([2, input.key(), 0], [0; 3]),
             Term::Poison | Term::Any(_) => (unique, [0; 3]),
             Term::Between(a, b) | Term::Either(a, b) => (unique, [a, b, b]),
-            Term::Counter { start, step, last, .. } => (unique, [start, step, last]),
-            Term::Binary(op, overflow, a, b) => {
-                ([3 | (op as u64) << 8 | overflow.key() << 16, pair(a, b), 0], [a, b, b])
-            }
+            Term::Counter {
+                start, step, last, ..
+            } => (unique, [start, step, last]),
+            Term::Binary(op, overflow, a, b) => (
+                [3 | (op as u64) << 8 | overflow.key() << 16, pair(a, b), 0],
+                [a, b, b],
+            ),
             Term::Convert(overflow, a) => ([4 | overflow.key() << 8, a as u64, 0], [a; 3]),
             Term::Min(a, b) => ([5, pair(a, b), 0], [a, b, b]),
             Term::Max(a, b) => ([6, pair(a, b), 0], [a, b, b]),
@@ -124,8 +136,11 @@ impl Terms {
         };
         let mut height = 0;
         if next != 0 {
-            let (a, b, c) =
-                (self.entry(operands[0]).height, self.entry(operands[1]).height, self.entry(operands[2]).height);
+            let (a, b, c) = (
+                self.entry(operands[0]).height,
+                self.entry(operands[1]).height,
+                self.entry(operands[2]).height,
+            );
             height = 1 + if a > b && a > c {
                 a
             } else if b > c {
@@ -137,7 +152,11 @@ impl Terms {
         if height > TERM_HEIGHT {
             return Self::POISON;
         }
-        let id = if key[0] == 0 { next } else { self.numbering.number(key, next) };
+        let id = if key[0] == 0 {
+            next
+        } else {
+            self.numbering.number(key, next)
+        };
         if id == next {
             self.entries.push(Entry {
                 term,
@@ -160,7 +179,12 @@ impl Terms {
                 (zeros(a) + self.value(count).map_or(0, |count| (count & 31) as u8)).min(7)
             }
             Term::Binary(BinaryOp::Add | BinaryOp::Sub, _, a, b)
-            | Term::Counter { motion: Motion::Up | Motion::Down, start: a, step: b, .. }
+            | Term::Counter {
+                motion: Motion::Up | Motion::Down,
+                start: a,
+                step: b,
+                ..
+            }
             | Term::Select(_, a, b) => zeros(a).min(zeros(b)),
             Term::Convert(_, a) => zeros(a),
             _ => 0,
@@ -174,14 +198,22 @@ impl Terms {
     pub fn binary(&mut self, op: BinaryOp, overflow: Overflow, a: TermId, b: TermId) -> TermId {
         if a == Self::POISON || b == Self::POISON {
             // The other half of `&&` or `||` still says something.
-            return if op.is_logical() { self.add(Term::Binary(op, overflow, a, b)) } else { Self::POISON };
+            return if op.is_logical() {
+                self.add(Term::Binary(op, overflow, a, b))
+            } else {
+                Self::POISON
+            };
         }
         match (op, self.value(a), self.value(b)) {
             (BinaryOp::Add | BinaryOp::Sub, _, Some(0))
             | (BinaryOp::Mul | BinaryOp::Div | BinaryOp::And, _, Some(1)) => return a,
             (BinaryOp::Add, Some(0), _) | (BinaryOp::Mul | BinaryOp::And, Some(1), _) => return b,
             (_, Some(x), Some(y)) => {
-                let result = overflow.limit(Interval::point(x).apply(op, Interval::point(y), overflow.bits()));
+                let result = overflow.limit(Interval::point(x).apply(
+                    op,
+                    Interval::point(y),
+                    overflow.bits(),
+                ));
                 if result.low == result.high {
                     return self.constant(result.low);
                 }
@@ -238,7 +270,9 @@ impl Terms {
     /// `facts`, and that the truth value `condition` is as `holds` says.
     pub fn assume(&mut self, facts: Facts, condition: TermId, holds: bool) -> Facts {
         self.fuel -= 1;
-        let Term::Binary(op, _, a, b) = self.entry(condition).term else { return facts };
+        let Term::Binary(op, _, a, b) = self.entry(condition).term else {
+            return facts;
+        };
         match op {
             _ if self.fuel < 0 => facts,
             BinaryOp::And | BinaryOp::Or if holds == matches!(op, BinaryOp::And) => {
@@ -246,7 +280,8 @@ impl Terms {
                 self.assume(facts, b, holds)
             }
             BinaryOp::Eq | BinaryOp::Ne
-                if b == Self::ZERO && matches!(self.entry(a).term, Term::Binary(op, ..) if op.gives_truth()) =>
+                if b == Self::ZERO
+                    && matches!(self.entry(a).term, Term::Binary(op, ..) if op.gives_truth()) =>
             {
                 self.assume(facts, a, holds == matches!(op, BinaryOp::Ne))
             }
@@ -264,9 +299,18 @@ impl Terms {
         if self.value(term).is_some() {
             return facts;
         }
-        let facts = self.push(Fact { term, op, other, witness: None, older: facts, ranges: None });
+        let facts = self.push(Fact {
+            term,
+            op,
+            other,
+            witness: None,
+            older: facts,
+            ranges: None,
+        });
         let (derived, witness) = match self.entry(term).term {
-            Term::Convert(Overflow::Wraps(through), inner) => ([Some((inner, other)), None], (inner, through)),
+            Term::Convert(Overflow::Wraps(through), inner) => {
+                ([Some((inner, other)), None], (inner, through))
+            }
             Term::Binary(
                 sum @ (BinaryOp::Add | BinaryOp::Sub),
                 Overflow::Wraps(through) | Overflow::Undefined(through),
@@ -274,18 +318,34 @@ impl Terms {
                 b,
             ) => {
                 let adds = matches!(sum, BinaryOp::Add);
-                let for_left = (a, self.exact(if adds { BinaryOp::Sub } else { BinaryOp::Add }, other, b));
+                let for_left = (
+                    a,
+                    self.exact(if adds { BinaryOp::Sub } else { BinaryOp::Add }, other, b),
+                );
                 (
-                    [Some(for_left), adds.then(|| (b, self.exact(BinaryOp::Sub, other, a)))],
+                    [
+                        Some(for_left),
+                        adds.then(|| (b, self.exact(BinaryOp::Sub, other, a))),
+                    ],
                     (self.exact(sum, a, b), through),
                 )
             }
             _ => return facts,
         };
-        derived.into_iter().flatten().fold(facts, |older, (term, other)| match self.value(term) {
-            Some(_) => older,
-            None => self.push(Fact { term, op, other, witness: Some(witness), older, ranges: None }),
-        })
+        derived
+            .into_iter()
+            .flatten()
+            .fold(facts, |older, (term, other)| match self.value(term) {
+                Some(_) => older,
+                None => self.push(Fact {
+                    term,
+                    op,
+                    other,
+                    witness: Some(witness),
+                    older,
+                    ranges: None,
+                }),
+            })
     }
 
     fn push(&mut self, fact: Fact) -> Facts {
@@ -302,8 +362,12 @@ impl Terms {
     fn range_at_depth(&mut self, id: TermId, facts: Facts, depth: u32) -> RangeId {
         let entry = *self.entry(id);
         match entry.remembered {
-            Some((under, range)) if under == facts || !entry.has_facts && entry.height <= 1 => return range,
-            _ if self.fuel < 0 || depth > 4 * TERM_HEIGHT as u32 => return self.ranges.add(Op::Poison),
+            Some((under, range)) if under == facts || !entry.has_facts && entry.height <= 1 => {
+                return range;
+            }
+            _ if self.fuel < 0 || depth > 4 * TERM_HEIGHT as u32 => {
+                return self.ranges.add(Op::Poison);
+            }
             _ => self.fuel -= 1,
         }
         let depth = depth + 1;
@@ -319,21 +383,48 @@ impl Terms {
             Term::Min(a, b) => Op::Min(of(a), of(b)),
             Term::Max(a, b) => Op::Max(of(a), of(b)),
             Term::Either(a, b) => Op::Union(of(a), of(b)),
-            Term::Counter { motion, start, step, last, stored, tested } => {
-                Op::Counter { motion, start: of(start), step: of(step), last: of(last), stored, tested }
-            }
+            Term::Counter {
+                motion,
+                start,
+                step,
+                last,
+                stored,
+                tested,
+            } => Op::Counter {
+                motion,
+                start: of(start),
+                step: of(step),
+                last: of(last),
+                stored,
+                tested,
+            },
             Term::Select(condition, yes, no) => {
-                let (if_yes, if_no) = (self.assume(facts, condition, true), self.assume(facts, condition, false));
-                Op::Union(self.range_at_depth(yes, if_yes, depth), self.range_at_depth(no, if_no, depth))
+                let (if_yes, if_no) = (
+                    self.assume(facts, condition, true),
+                    self.assume(facts, condition, false),
+                );
+                Op::Union(
+                    self.range_at_depth(yes, if_yes, depth),
+                    self.range_at_depth(no, if_no, depth),
+                )
             }
         };
         let mut range = self.ranges.add(op);
         if entry.has_facts {
             range = self.narrow(id, range, facts, depth);
-            if let Op::Counter { motion: Motion::Up | Motion::Down, start, step, .. } = op
+            if let Op::Counter {
+                motion: Motion::Up | Motion::Down,
+                start,
+                step,
+                ..
+            } = op
                 && !matches!(self.ranges.ops[step as usize], Op::Constant(1))
             {
-                range = self.ranges.add(Op::Snap { value: range, start, step });
+                range = self.ranges.add(Op::Snap {
+                    value: range,
+                    start,
+                    step,
+                });
             }
         }
         self.entries.as_mut_slice()[id as usize].remembered = Some((facts, range));
@@ -353,10 +444,19 @@ impl Terms {
             let fact = self.facts[index];
             let (witness, through) = fact.witness.unwrap_or((Self::ZERO, Scalar::Int));
             let (other, witness) = fact.ranges.unwrap_or_else(|| {
-                (self.range_at_depth(fact.other, fact.older, depth), self.range_at_depth(witness, fact.older, depth))
+                (
+                    self.range_at_depth(fact.other, fact.older, depth),
+                    self.range_at_depth(witness, fact.older, depth),
+                )
             });
             self.facts[index].ranges = Some((other, witness));
-            value = self.ranges.add(Op::Narrow { value, op: fact.op, other, witness, through });
+            value = self.ranges.add(Op::Narrow {
+                value,
+                op: fact.op,
+                other,
+                witness,
+                through,
+            });
         }
         value
     }

@@ -10,7 +10,9 @@ use std::process::{Command, Stdio};
 /// One spelling for each type, whichever typedefs and order of qualifiers it was written with.
 fn normalise(ty: &str) -> String {
     let ty = ty.replace("unsigned ", "u").replace("__", "");
-    let (target, star) = ty.split_once('*').map_or((&*ty, ""), |(target, _)| (target, "*"));
+    let (target, star) = ty
+        .split_once('*')
+        .map_or((&*ty, ""), |(target, _)| (target, "*"));
     let words = target.split_whitespace().filter_map(|word| match word {
         "private" | "generic" => None,
         "const" if star.is_empty() => None,
@@ -21,11 +23,19 @@ fn normalise(ty: &str) -> String {
         "atomic_intptr_t" => Some("atomic_long"),
         _ => Some(word),
     });
-    words.collect::<BTreeSet<_>>().into_iter().collect::<Vec<_>>().join(" ") + star
+    words
+        .collect::<BTreeSet<_>>()
+        .into_iter()
+        .collect::<Vec<_>>()
+        .join(" ")
+        + star
 }
 
 fn signature(types: impl Iterator<Item = String>) -> String {
-    types.map(|ty| normalise(&ty)).collect::<Vec<_>>().join(", ")
+    types
+        .map(|ty| normalise(&ty))
+        .collect::<Vec<_>>()
+        .join(", ")
 }
 
 /// The signatures of each function, result first.
@@ -36,14 +46,27 @@ fn clang_builtins(standard: Standard) -> BTreeMap<String, BTreeSet<String>> {
         .stdin(Stdio::null())
         .output()
         .expect("this test needs clang 19");
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    assert!(
+        output.status.success(),
+        "{}",
+        String::from_utf8_lossy(&output.stderr)
+    );
     let mut all: BTreeMap<String, BTreeSet<String>> = BTreeMap::new();
-    for line in String::from_utf8_lossy(&output.stdout).lines().filter(|line| line.contains("-FunctionDecl")) {
-        let [head, ty, ..] = line.split('\'').collect::<Vec<_>>()[..] else { continue };
+    for line in String::from_utf8_lossy(&output.stdout)
+        .lines()
+        .filter(|line| line.contains("-FunctionDecl"))
+    {
+        let [head, ty, ..] = line.split('\'').collect::<Vec<_>>()[..] else {
+            continue;
+        };
         let (result, parameters) = ty.trim_end_matches(')').split_once('(').unwrap();
-        let types = [result].into_iter().chain(parameters.split(',').filter(|&ty| ty != "void"));
+        let types = [result]
+            .into_iter()
+            .chain(parameters.split(',').filter(|&ty| ty != "void"));
         let name = head.split_whitespace().last().unwrap().to_owned();
-        all.entry(name).or_default().insert(signature(types.map(str::to_owned)));
+        all.entry(name)
+            .or_default()
+            .insert(signature(types.map(str::to_owned)));
     }
     all
 }
@@ -51,11 +74,22 @@ fn clang_builtins(standard: Standard) -> BTreeMap<String, BTreeSet<String>> {
 /// `None` for a builtin that is checked by rule.
 fn our_signatures(name: &str, standard: Standard) -> Option<BTreeSet<String>> {
     let (mut types, interner) = (Types::new(), Interner::new());
-    let Some((_, overloads)) = find(name, &Options { standard, ..Options::default() }, &mut types) else {
+    let Some((_, overloads)) = find(
+        name,
+        &Options {
+            standard,
+            ..Options::default()
+        },
+        &mut types,
+    ) else {
         return Some(BTreeSet::new());
     };
     let spell = |overload: &super::Overload| {
-        signature(overload.types[..overload.len as usize].iter().map(|&ty| types.spell(ty, &interner)))
+        signature(
+            overload.types[..overload.len as usize]
+                .iter()
+                .map(|&ty| types.spell(ty, &interner)),
+        )
     };
     (!overloads.is_empty()).then(|| overloads.iter().map(spell).collect())
 }
@@ -63,7 +97,9 @@ fn our_signatures(name: &str, standard: Standard) -> Option<BTreeSet<String>> {
 /// Vendors' extensions, clocks, mipmaps, multisampled images, pipes and device-side enqueue.
 fn is_left_out(name: &str, signature: &str) -> bool {
     let parameters = signature.matches(',').count();
-    ["amd_", "arm_", "intel_", "clock_read", "get_image_num_mip"].iter().any(|prefix| name.starts_with(prefix))
+    ["amd_", "arm_", "intel_", "clock_read", "get_image_num_mip"]
+        .iter()
+        .any(|prefix| name.starts_with(prefix))
         || (name.starts_with("read_image") || name.starts_with("write_image")) && parameters > 3
         || signature.contains("msaa")
         || is_unsupported(name)
@@ -72,9 +108,16 @@ fn is_left_out(name: &str, signature: &str) -> bool {
 /// Whether an atomic function of ours takes the same calls, through a generic pointer or a change of sign.
 fn is_subsumed(name: &str, signature: &str, ours: &BTreeSet<String>) -> bool {
     let plain = |signature: &str| {
-        [" global", " local"].iter().fold(signature.replace("ulong", "long"), |text, space| text.replace(space, ""))
+        [" global", " local"]
+            .iter()
+            .fold(signature.replace("ulong", "long"), |text, space| {
+                text.replace(space, "")
+            })
     };
-    name.starts_with("atomic_") && ours.iter().any(|own| own.replace("ulong", "long") == plain(signature))
+    name.starts_with("atomic_")
+        && ours
+            .iter()
+            .any(|own| own.replace("ulong", "long") == plain(signature))
 }
 
 #[test]
@@ -82,17 +125,26 @@ fn the_table_matches_clang() {
     let mut problems = Vec::new();
     for standard in [Standard::Cl12, Standard::Cl20, Standard::Cl30] {
         let mut theirs = clang_builtins(standard);
-        names().into_iter().for_each(|name| _ = theirs.entry(name).or_default());
+        names()
+            .into_iter()
+            .for_each(|name| _ = theirs.entry(name).or_default());
         for (name, theirs) in &theirs {
-            let Some(ours) = our_signatures(name, standard) else { continue };
+            let Some(ours) = our_signatures(name, standard) else {
+                continue;
+            };
             let lacking: Vec<_> = theirs
                 .difference(&ours)
-                .filter(|signature| !is_left_out(name, signature) && !is_subsumed(name, signature, &ours))
+                .filter(|signature| {
+                    !is_left_out(name, signature) && !is_subsumed(name, signature, &ours)
+                })
                 .collect();
             // Some drivers offer the sub-group extensions in 1.2 too.
             let may_add = standard == Standard::Cl12 && name.contains("sub_group");
             let added: Vec<_> = ours.difference(theirs).filter(|_| !may_add).collect();
-            for (what, found) in [("lacks", lacking), ("adds", added)].iter().filter(|entry| !entry.1.is_empty()) {
+            for (what, found) in [("lacks", lacking), ("adds", added)]
+                .iter()
+                .filter(|entry| !entry.1.is_empty())
+            {
                 problems.push(format!(
                     "{}: {name} {what} {}: {:?}",
                     standard.name(),

@@ -120,12 +120,28 @@ const MATH: &[(&str, f64)] = &[
 ];
 
 pub fn find(name: &str, standard: Standard) -> Option<Named> {
-    let integer = |table: &[(&str, i64)]| table.iter().find(|entry| entry.0 == name).map(|entry| entry.1);
-    let named = |scalar, value| Named { scalar, value, is_macro: true };
+    let integer = |table: &[(&str, i64)]| {
+        table
+            .iter()
+            .find(|entry| entry.0 == name)
+            .map(|entry| entry.1)
+    };
+    let named = |scalar, value| Named {
+        scalar,
+        value,
+        is_macro: true,
+    };
     let int = |value| named(Scalar::Int, Constant::Integer(value));
-    let from_2_0 = |table| integer(table).filter(|_| standard != Standard::Cl12).map(int);
+    let from_2_0 = |table| {
+        integer(table)
+            .filter(|_| standard != Standard::Cl12)
+            .map(int)
+    };
     if name.starts_with("memory_") {
-        return from_2_0(ENUMERATORS_FROM_2_0).map(|found| Named { is_macro: false, ..found });
+        return from_2_0(ENUMERATORS_FROM_2_0).map(|found| Named {
+            is_macro: false,
+            ..found
+        });
     }
     if name.starts_with("M_") {
         let (base, scalar) = match (name.strip_suffix("_F"), name.strip_suffix("_H")) {
@@ -136,33 +152,62 @@ pub fn find(name: &str, standard: Standard) -> Option<Named> {
         let value = MATH.iter().find(|entry| entry.0 == base)?.1;
         return Some(named(
             scalar,
-            Constant::Float(if scalar == Scalar::Double { value } else { f64::from(value as f32) }),
+            Constant::Float(if scalar == Scalar::Double {
+                value
+            } else {
+                f64::from(value as f32)
+            }),
         ));
     }
     if !name.starts_with(|c: char| c.is_ascii_uppercase()) {
         return None;
     }
-    let numbered =
-        |list: &str, first: i64| list.split(' ').position(|known| known == name).map(|index| int(first + index as i64));
+    let numbered = |list: &str, first: i64| {
+        list.split(' ')
+            .position(|known| known == name)
+            .map(|index| int(first + index as i64))
+    };
     (integer(INTEGERS).map(int))
-        .or_else(|| FLOATS.iter().find(|entry| entry.0 == name).map(|entry| named(entry.1, Constant::Float(entry.2))))
         .or_else(|| {
-            WIDE_INTEGERS.iter().find(|entry| entry.0 == name).map(|entry| named(entry.1, Constant::Integer(entry.2)))
+            FLOATS
+                .iter()
+                .find(|entry| entry.0 == name)
+                .map(|entry| named(entry.1, Constant::Float(entry.2)))
+        })
+        .or_else(|| {
+            WIDE_INTEGERS
+                .iter()
+                .find(|entry| entry.0 == name)
+                .map(|entry| named(entry.1, Constant::Integer(entry.2)))
         })
         .or_else(|| from_2_0(INTEGERS_FROM_2_0))
         .or_else(|| {
-            name.starts_with("CLK_")
-                .then(|| numbered(CHANNEL_ORDERS, 0x10B0).or_else(|| numbered(CHANNEL_TYPES, 0x10D0)))?
+            name.starts_with("CLK_").then(|| {
+                numbered(CHANNEL_ORDERS, 0x10B0).or_else(|| numbered(CHANNEL_TYPES, 0x10D0))
+            })?
         })
 }
 
 /// The names of the constants, for suggestions.
 pub fn names() -> Vec<String> {
-    let integers = INTEGERS.iter().chain(ENUMERATORS_FROM_2_0).map(|entry| entry.0);
-    let others = WIDE_INTEGERS.iter().map(|entry| entry.0).chain(FLOATS.iter().map(|entry| entry.0));
+    let integers = INTEGERS
+        .iter()
+        .chain(ENUMERATORS_FROM_2_0)
+        .map(|entry| entry.0);
+    let others = WIDE_INTEGERS
+        .iter()
+        .map(|entry| entry.0)
+        .chain(FLOATS.iter().map(|entry| entry.0));
     let channels = CHANNEL_ORDERS.split(' ').chain(CHANNEL_TYPES.split(' '));
-    let math = MATH.iter().flat_map(|entry| [format!("{}_F", entry.0), entry.0.to_owned()]);
-    integers.chain(others).chain(channels).map(str::to_owned).chain(math).collect()
+    let math = MATH
+        .iter()
+        .flat_map(|entry| [format!("{}_F", entry.0), entry.0.to_owned()]);
+    integers
+        .chain(others)
+        .chain(channels)
+        .map(str::to_owned)
+        .chain(math)
+        .collect()
 }
 
 /// The type that a predefined typedef such as `float4` or `size_t` names.
@@ -183,7 +228,9 @@ pub fn find_type(name: &str, standard: Standard, types: &mut Types) -> Option<Ty
         "memory_order" | "memory_scope" => Type::UINT,
         "atomic_flag" => types.intern(Kind::Atomic(Scalar::Bool)),
         _ => {
-            let Some(value) = name.strip_prefix("atomic_") else { return sized(name) };
+            let Some(value) = name.strip_prefix("atomic_") else {
+                return sized(name);
+            };
             let scalar = sized(value)
                 .and_then(Type::as_scalar)
                 .or(Scalar::from_name(value))
@@ -195,11 +242,13 @@ pub fn find_type(name: &str, standard: Standard, types: &mut Types) -> Option<Ty
 
 /// The names of the predefined types, for suggestions.
 pub fn type_names() -> Vec<String> {
-    let numbers = Scalar::ALL[1..]
-        .iter()
-        .flat_map(|scalar| ["", "2", "3", "4", "8", "16"].map(|lanes| format!("{}{lanes}", scalar.name())));
+    let numbers = Scalar::ALL[1..].iter().flat_map(|scalar| {
+        ["", "2", "3", "4", "8", "16"].map(|lanes| format!("{}{lanes}", scalar.name()))
+    });
     let others = "void bool size_t ptrdiff_t intptr_t uintptr_t sampler_t event_t image1d_t image2d_t image3d_t image2d_array_t \
         unsigned struct typedef const volatile static inline kernel global local constant private read_only write_only \
         __kernel __global __local __constant __private __read_only __write_only";
-    numbers.chain(others.split(' ').map(str::to_owned)).collect()
+    numbers
+        .chain(others.split(' ').map(str::to_owned))
+        .collect()
 }

@@ -68,7 +68,14 @@ pub enum Role {
 impl Role {
     /// Whether every work-item of the group must reach the call.
     pub fn is_collective(self) -> bool {
-        matches!(self, Self::Barrier | Self::AsyncCopy | Self::WaitEvents | Self::GroupUniform | Self::GroupScan)
+        matches!(
+            self,
+            Self::Barrier
+                | Self::AsyncCopy
+                | Self::WaitEvents
+                | Self::GroupUniform
+                | Self::GroupScan
+        )
     }
 }
 
@@ -88,7 +95,10 @@ pub struct Overload {
 
 impl Default for Overload {
     fn default() -> Self {
-        Self { types: [Type::ERROR; 7], len: 0 }
+        Self {
+            types: [Type::ERROR; 7],
+            len: 0,
+        }
     }
 }
 
@@ -122,7 +132,11 @@ fn index() -> &'static [Vec<Entry>; 32] {
     static INDEX: OnceLock<[Vec<Entry>; 32]> = OnceLock::new();
     INDEX.get_or_init(|| {
         let mut index = [const { Vec::new() }; 32];
-        for (families, from_2_0) in [(table::FROM_1_2, false), (table::FROM_2_0, true), (table::SUB_GROUPS, false)] {
+        for (families, from_2_0) in [
+            (table::FROM_1_2, false),
+            (table::FROM_2_0, true),
+            (table::SUB_GROUPS, false),
+        ] {
             for family in families {
                 for name in family.names.split(' ') {
                     index[name.as_bytes()[0] as usize % 32].push((name, family, from_2_0));
@@ -136,20 +150,31 @@ fn index() -> &'static [Vec<Entry>; 32] {
 /// A later version's entry replaces an earlier one's.
 fn family(name: &str, standard: Standard) -> Option<&'static Family> {
     let mut entries = index()[*name.as_bytes().first()? as usize % 32].iter();
-    entries.rfind(|entry| entry.0 == name && (!entry.2 || standard != Standard::Cl12)).map(|entry| entry.1)
+    entries
+        .rfind(|entry| entry.0 == name && (!entry.2 || standard != Standard::Cl12))
+        .map(|entry| entry.1)
 }
 
 /// The role and overloads of the builtin `name`. Those that are checked by rule have no overloads.
 pub fn find(name: &str, options: &Options, types: &mut Types) -> Option<(Role, Vec<Overload>)> {
-    let mut expander =
-        Expander { types, has_generic_space: options.has_generic_space(), only_width: None, overloads: Vec::new() };
+    let mut expander = Expander {
+        types,
+        has_generic_space: options.has_generic_space(),
+        only_width: None,
+        overloads: Vec::new(),
+    };
     let role = match family(name, options.standard) {
         Some(family) => {
-            family.patterns.iter().for_each(|pattern| expander.expand(pattern));
+            family
+                .patterns
+                .iter()
+                .for_each(|pattern| expander.expand(pattern));
             family.role
         }
         None if name == "printf" => Role::Printf,
-        None if matches!(name, "to_global" | "to_local" | "to_private") && options.has_generic_space() => {
+        None if matches!(name, "to_global" | "to_local" | "to_private")
+            && options.has_generic_space() =>
+        {
             Role::SpaceQuery
         }
         None if reinterpretation(name, expander.types).is_some() => Role::Reinterpret,
@@ -167,11 +192,22 @@ pub fn reinterpretation(name: &str, types: &mut Types) -> Option<Type> {
 
 /// Whether `name` is a builtin in this or a later version, without expanding its overloads where that can be helped.
 pub fn exists(name: &str, standard: Standard) -> bool {
-    let may_be_computed = ["convert_", "as_", "vload", "vstore", "shuffle", "printf", "read_", "write_", "get_", "to_"]
-        .iter()
-        .any(|prefix| name.starts_with(prefix));
+    let may_be_computed = [
+        "convert_", "as_", "vload", "vstore", "shuffle", "printf", "read_", "write_", "get_", "to_",
+    ]
+    .iter()
+    .any(|prefix| name.starts_with(prefix));
     family(name, standard).is_some()
-        || may_be_computed && find(name, &Options { standard, ..Options::default() }, &mut Types::new()).is_some()
+        || may_be_computed
+            && find(
+                name,
+                &Options {
+                    standard,
+                    ..Options::default()
+                },
+                &mut Types::new(),
+            )
+            .is_some()
 }
 
 pub fn is_unsupported(name: &str) -> bool {
@@ -180,14 +216,33 @@ pub fn is_unsupported(name: &str) -> bool {
 
 /// The names of the builtins, with the commonest conversions, loads and stores.
 pub fn names() -> Vec<String> {
-    let listed =
-        index().iter().flatten().map(|entry| entry.0).chain(table::COMPUTED_NAMES.split(' ')).map(str::to_owned);
+    let listed = index()
+        .iter()
+        .flatten()
+        .map(|entry| entry.0)
+        .chain(table::COMPUTED_NAMES.split(' '))
+        .map(str::to_owned);
     let widths = ["2", "3", "4", "8", "16"].into_iter();
     let transfers = widths.flat_map(|lanes| {
-        ["vload", "vstore", "vload_half", "vstore_half", "vloada_half", "vstorea_half"]
-            .map(|verb| format!("{verb}{lanes}"))
+        [
+            "vload",
+            "vstore",
+            "vload_half",
+            "vstore_half",
+            "vloada_half",
+            "vstorea_half",
+        ]
+        .map(|verb| format!("{verb}{lanes}"))
     });
-    let types = constants::type_names().into_iter().filter(|name| crate::types::parse_type_name(name).is_some());
-    let conversions = types.flat_map(|ty| [format!("convert_{ty}"), format!("convert_{ty}_sat"), format!("as_{ty}")]);
+    let types = constants::type_names()
+        .into_iter()
+        .filter(|name| crate::types::parse_type_name(name).is_some());
+    let conversions = types.flat_map(|ty| {
+        [
+            format!("convert_{ty}"),
+            format!("convert_{ty}_sat"),
+            format!("as_{ty}"),
+        ]
+    });
     listed.chain(transfers).chain(conversions).collect()
 }

@@ -76,9 +76,15 @@ impl Expander<'_> {
             b"void" => Shape::Fixed(Type::VOID),
             b"bool" => Shape::Fixed(Type::scalar(Scalar::Bool)),
             b"intN" => Shape::AtWidth(Scalar::Int),
-            _ => Shape::Fixed(constants::find_type(name, Standard::Cl30, self.types).unwrap_or(Type::ERROR)),
+            _ => Shape::Fixed(
+                constants::find_type(name, Standard::Cl30, self.types).unwrap_or(Type::ERROR),
+            ),
         };
-        Slot { shape, spaces, flags }
+        Slot {
+            shape,
+            spaces,
+            flags,
+        }
     }
 
     /// Adds the overloads that continue `overload` with `slots`, one for each choice of address spaces.
@@ -112,7 +118,10 @@ impl Expander<'_> {
 }
 
 fn scalars_of(letter: u8) -> &'static [Scalar] {
-    match (letter, b" cCsSiIlLhfd".iter().position(|&known| known == letter)) {
+    match (
+        letter,
+        b" cCsSiIlLhfd".iter().position(|&known| known == letter),
+    ) {
         (_, Some(index)) => &Scalar::ALL[index..=index],
         (b'Z', _) => &Scalar::ALL[1..9],
         (b'F', _) => &Scalar::ALL[9..],

@@ -21,7 +21,11 @@ pub struct Family {
 }
 
 const fn family(role: Role, names: &'static str, patterns: &'static [&'static str]) -> Family {
-    Family { names, patterns, role }
+    Family {
+        names,
+        patterns,
+        role,
+    }
 }
 
 #[rustfmt::skip]

@@ -52,13 +52,32 @@ pub struct Diagnostic {
 
 impl Diagnostic {
     pub(crate) fn help(&mut self, message: impl Into<String>) -> &mut Self {
-        let after_other_help = self.notes.iter().take_while(|note| note.kind == NoteKind::Help).count();
-        self.notes.insert(after_other_help, Note { kind: NoteKind::Help, message: message.into(), location: None });
+        let after_other_help = self
+            .notes
+            .iter()
+            .take_while(|note| note.kind == NoteKind::Help)
+            .count();
+        self.notes.insert(
+            after_other_help,
+            Note {
+                kind: NoteKind::Help,
+                message: message.into(),
+                location: None,
+            },
+        );
         self
     }
 
-    pub(crate) fn note(&mut self, message: impl Into<String>, location: Option<Location>) -> &mut Self {
-        self.notes.push(Note { kind: NoteKind::Note, message: message.into(), location });
+    pub(crate) fn note(
+        &mut self,
+        message: impl Into<String>,
+        location: Option<Location>,
+    ) -> &mut Self {
+        self.notes.push(Note {
+            kind: NoteKind::Note,
+            message: message.into(),
+            location,
+        });
         self
     }
 }

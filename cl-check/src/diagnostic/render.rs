@@ -11,7 +11,11 @@ const BOLD: &str = "\x1b[1m";
 
 impl Severity {
     fn name(self) -> &'static str {
-        if self == Self::Error { "error" } else { "warning" }
+        if self == Self::Error {
+            "error"
+        } else {
+            "warning"
+        }
     }
 }
 
@@ -23,38 +27,71 @@ impl NoteKind {
 }
 
 fn paint(colour: bool, style: &str, text: &str) -> String {
-    if colour { format!("{style}{text}\x1b[0m") } else { text.to_owned() }
+    if colour {
+        format!("{style}{text}\x1b[0m")
+    } else {
+        text.to_owned()
+    }
 }
 
 impl Diagnostic {
     /// The message, with the lint's name after it.
     pub fn title(&self) -> String {
-        self.lint.map_or_else(|| self.message.clone(), |lint| format!("{} [{}]", self.message, lint.name()))
+        self.lint.map_or_else(
+            || self.message.clone(),
+            |lint| format!("{} [{}]", self.message, lint.name()),
+        )
     }
 
     /// One line per message and note: `FILE:LINE:COL: error: text`.
     pub fn short(&self) -> String {
-        let line = |at: &Location, kind, text: &str| format!("{}:{}:{}: {kind}: {text}\n", at.file, at.line, at.column);
+        let line = |at: &Location, kind, text: &str| {
+            format!("{}:{}:{}: {kind}: {text}\n", at.file, at.line, at.column)
+        };
         let mut text = line(&self.location, self.severity.name(), &self.title());
         for note in &self.notes {
-            text += &line(note.location.as_ref().unwrap_or(&self.location), note.kind.name(), &note.message);
+            text += &line(
+                note.location.as_ref().unwrap_or(&self.location),
+                note.kind.name(),
+                &note.message,
+            );
         }
         text
     }
 
     /// The message with its source lines, as rustc lays it out.
     pub fn human(&self, colour: bool) -> String {
-        let style = if self.severity == Severity::Error { RED } else { YELLOW };
+        let style = if self.severity == Severity::Error {
+            RED
+        } else {
+            YELLOW
+        };
         let title = paint(colour, BOLD, &format!(": {}", self.title()));
         let mut text = format!("{}{title}\n", paint(colour, style, self.severity.name()));
-        let places = self.notes.iter().filter_map(|note| note.location.as_ref()).chain([&self.location]);
-        let gutter = places.map(|place| place.line.to_string().len()).max().unwrap_or(1);
+        let places = self
+            .notes
+            .iter()
+            .filter_map(|note| note.location.as_ref())
+            .chain([&self.location]);
+        let gutter = places
+            .map(|place| place.line.to_string().len())
+            .max()
+            .unwrap_or(1);
         text += &snippet(&self.location, gutter, colour, style);
         for note in &self.notes {
             let kind = paint(colour, BOLD, note.kind.name());
             text += &match &note.location {
-                Some(place) => format!("{kind}: {}\n{}", note.message, snippet(place, gutter, colour, BLUE)),
-                None => format!("{:gutter$} {} {kind}: {}\n", "", paint(colour, BLUE, "="), note.message),
+                Some(place) => format!(
+                    "{kind}: {}\n{}",
+                    note.message,
+                    snippet(place, gutter, colour, BLUE)
+                ),
+                None => format!(
+                    "{:gutter$} {} {kind}: {}\n",
+                    "",
+                    paint(colour, BLUE, "="),
+                    note.message
+                ),
             };
         }
         text
@@ -63,16 +100,30 @@ impl Diagnostic {
     /// One JSON object on one line.
     pub fn json(&self) -> String {
         let place = |at: &Location| {
-            format!(r#""file":{},"line":{},"column":{},"width":{}"#, quote(&at.file), at.line, at.column, at.width)
+            format!(
+                r#""file":{},"line":{},"column":{},"width":{}"#,
+                quote(&at.file),
+                at.line,
+                at.column,
+                at.width
+            )
         };
         let notes = self.notes.iter().map(|note| {
-            let at = note.location.as_ref().map_or(String::new(), |at| format!(",{}", place(at)));
-            format!(r#"{{"kind":"{}","message":{}{at}}}"#, note.kind.name(), quote(&note.message))
+            let at = note
+                .location
+                .as_ref()
+                .map_or(String::new(), |at| format!(",{}", place(at)));
+            format!(
+                r#"{{"kind":"{}","message":{}{at}}}"#,
+                note.kind.name(),
+                quote(&note.message)
+            )
         });
         format!(
             "{{\"severity\":\"{}\",\"lint\":{},\"message\":{},{},\"notes\":[{}],\"rendered\":{}}}\n",
             self.severity.name(),
-            self.lint.map_or("null".to_owned(), |lint| quote(lint.name())),
+            self.lint
+                .map_or("null".to_owned(), |lint| quote(lint.name())),
             quote(&self.message),
             place(&self.location),
             notes.collect::<Vec<_>>().join(","),
@@ -88,11 +139,19 @@ fn snippet(at: &Location, gutter: usize, colour: bool, style: &str) -> String {
         c => c.to_string(),
     };
     let before = (at.column - 1 - at.line_text_skipped) as usize;
-    let indent: usize = at.line_text.chars().take(before).map(|c| visible(c).chars().count()).sum();
+    let indent: usize = at
+        .line_text
+        .chars()
+        .take(before)
+        .map(|c| visible(c).chars().count())
+        .sum();
     let line: String = at.line_text.trim_end().chars().map(visible).collect();
     let bar = paint(colour, BLUE, &format!("{:gutter$} |", ""));
     let number = paint(colour, BLUE, &format!("{:gutter$} |", at.line));
-    let (arrow, carets) = (paint(colour, BLUE, "-->"), paint(colour, style, &"^".repeat(at.width as usize)));
+    let (arrow, carets) = (
+        paint(colour, BLUE, "-->"),
+        paint(colour, style, &"^".repeat(at.width as usize)),
+    );
     format!(
         "{:gutter$}{arrow} {}:{}:{}\n{bar}\n{number} {line}\n{bar} {:indent$}{carets}\n",
         "", at.file, at.line, at.column, ""

@@ -24,13 +24,20 @@ pub struct Text {
 
 impl Text {
     pub fn spelled(&self, token: Token) -> Span {
-        Span { start: token.position, len: self.names.text(token.symbol).len() as u32 }
+        Span {
+            start: token.position,
+            len: self.names.text(token.symbol).len() as u32,
+        }
     }
 
     /// Where the token stands in ordinary text: for one from a macro's body, at the macro's use.
     #[inline(always)]
     pub fn origin(&self, token: Token) -> Position {
-        if token.expansion == 0 { token.position } else { self.expansions[token.expansion as usize - 1].origin }
+        if token.expansion == 0 {
+            token.position
+        } else {
+            self.expansions[token.expansion as usize - 1].origin
+        }
     }
 
     fn outermost(&self, mut token: Token) -> Token {
@@ -42,10 +49,24 @@ impl Text {
 
     /// The text from one token to another, or only the first where they are far apart.
     pub fn span(&self, first: Token, last: Token) -> Span {
-        let (first, last) = (self.spelled(self.outermost(first)), self.spelled(self.outermost(last)));
-        let on_one_line =
-            last.start >= first.start && self.sources.file(first.start).line_range(first.start).contains(&last.start);
-        if on_one_line { Span { start: first.start, len: last.start + last.len - first.start } } else { first }
+        let (first, last) = (
+            self.spelled(self.outermost(first)),
+            self.spelled(self.outermost(last)),
+        );
+        let on_one_line = last.start >= first.start
+            && self
+                .sources
+                .file(first.start)
+                .line_range(first.start)
+                .contains(&last.start);
+        if on_one_line {
+            Span {
+                start: first.start,
+                len: last.start + last.len - first.start,
+            }
+        } else {
+            first
+        }
     }
 
     pub fn locate(&self, token: Token) -> Location {
@@ -54,18 +75,34 @@ impl Text {
 
     /// The tokens as they were written, or `...` if that is long.
     pub fn quote(&self, tokens: &[Token]) -> String {
-        let (Some(&first), Some(&last)) = (tokens.first(), tokens.last()) else { return String::new() };
+        let (Some(&first), Some(&last)) = (tokens.first(), tokens.last()) else {
+            return String::new();
+        };
         let written = self.sources.text(self.span(first, last));
         let is_whole = tokens.len() == 1
-            || self.line(first) == self.line(last) && self.origin(first) != self.origin(last) && last.expansion == 0;
-        let mut text = if is_whole && first.expansion == 0 { written.to_owned() } else { String::new() };
+            || self.line(first) == self.line(last)
+                && self.origin(first) != self.origin(last)
+                && last.expansion == 0;
+        let mut text = if is_whole && first.expansion == 0 {
+            written.to_owned()
+        } else {
+            String::new()
+        };
         if text.is_empty() {
             for token in tokens.iter().take(60) {
-                text += if token.flags & SPACED != 0 && !text.is_empty() { " " } else { "" };
+                text += if token.flags & SPACED != 0 && !text.is_empty() {
+                    " "
+                } else {
+                    ""
+                };
                 text += self.names.text(token.symbol);
             }
         }
-        if text.len() > 48 { "...".to_owned() } else { text }
+        if text.len() > 48 {
+            "...".to_owned()
+        } else {
+            text
+        }
     }
 
     pub fn line(&self, token: Token) -> u32 {
@@ -134,12 +171,15 @@ impl Report {
         let severity = match lint.map_or(Level::Deny, |lint| self.levels[lint as usize]) {
             _ if self.stopped => return self.discard(),
             Level::Deny => Severity::Error,
-            Level::Warn if self.diagnostics.len() - self.errors < limits::DIAGNOSTICS => Severity::Warning,
+            Level::Warn if self.diagnostics.len() - self.errors < limits::DIAGNOSTICS => {
+                Severity::Warning
+            }
             _ => return self.discard(),
         };
         let location = text.sources.locate(span);
         let repeats = |old: &Diagnostic| {
-            (old.location.line, old.location.column, old.lint) == (location.line, location.column, lint)
+            (old.location.line, old.location.column, old.lint)
+                == (location.line, location.column, lint)
                 && old.location.file == location.file
         };
         if self.diagnostics.iter().any(repeats) {
@@ -147,12 +187,21 @@ impl Report {
             self.stopped = self.repeated_errors > REPEATED_ERRORS;
             return self.discard();
         }
-        let mut diagnostic = Diagnostic { severity, lint, message, location, notes: Vec::new() };
+        let mut diagnostic = Diagnostic {
+            severity,
+            lint,
+            message,
+            location,
+            notes: Vec::new(),
+        };
         add_trail(&mut diagnostic, text, token, span);
         self.errors += usize::from(severity == Severity::Error);
         if self.errors == limits::DIAGNOSTICS {
             self.stopped = true;
-            diagnostic.note(format!("stopping after {} errors", limits::DIAGNOSTICS), None);
+            diagnostic.note(
+                format!("stopping after {} errors", limits::DIAGNOSTICS),
+                None,
+            );
         }
         let index = self.diagnostics.len();
         self.diagnostics.push(diagnostic);
@@ -174,12 +223,20 @@ fn add_trail(diagnostic: &mut Diagnostic, text: &Text, mut token: Token, span: S
     }
     for &(name, token) in steps.iter().rev() {
         let place = text.sources.locate(text.spelled(token));
-        diagnostic.note(format!("in the expansion of macro `{}`", text.names.text(name)), Some(place));
+        diagnostic.note(
+            format!("in the expansion of macro `{}`", text.names.text(name)),
+            Some(place),
+        );
     }
     let mut position = span.start;
     for _ in 0..EXPANSION_NOTES * 2 {
-        let Some(include) = text.sources.file(position).included_at else { break };
-        diagnostic.note("in a file included here", Some(text.sources.locate(include)));
+        let Some(include) = text.sources.file(position).included_at else {
+            break;
+        };
+        diagnostic.note(
+            "in a file included here",
+            Some(text.sources.locate(include)),
+        );
         position = include.start;
     }
 }

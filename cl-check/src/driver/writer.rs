@@ -35,10 +35,19 @@ pub struct Writer<'a> {
 
 impl<'a> Writer<'a> {
     pub fn new(program: &'a Program<'a>) -> Self {
-        let files = program.text.sources.files.iter().map(|file| file.source.name.clone()).collect();
+        let files = program
+            .text
+            .sources
+            .files
+            .iter()
+            .map(|file| file.source.name.clone())
+            .collect();
         let mut writer = Self {
             program,
-            output: DriverText { files, ..DriverText::default() },
+            output: DriverText {
+                files,
+                ..DriverText::default()
+            },
             pragmas: &program.preprocessed.pragmas,
             line: 0..0,
         };
@@ -93,12 +102,18 @@ impl<'a> Writer<'a> {
 
     /// Writes `text` on a line that maps to that of `token`.
     pub fn at(&mut self, token: TokenId, text: &str) {
-        let (sources, origin) = (&self.program.text.sources, self.program.text.origin(self.program.token(token)));
+        let (sources, origin) = (
+            &self.program.text.sources,
+            self.program.text.origin(self.program.token(token)),
+        );
         if self.line.contains(&origin) {
             self.output.text.push(' ');
         } else {
             self.line = sources.file(origin).line_range(origin);
-            self.new_line(Some((sources.file_index(origin) as u32, sources.file(origin).line(origin))));
+            self.new_line(Some((
+                sources.file_index(origin) as u32,
+                sources.file(origin).line(origin),
+            )));
         }
         self.output.text.push_str(text);
     }

@@ -29,7 +29,11 @@ pub struct KernelConstant {
 }
 
 /// The entries whose token lies in `tokens`, of a list that is sorted by token.
-fn within<'a, T>(sorted: &'a [T], tokens: &Range<TokenId>, token: impl Fn(&T) -> TokenId) -> &'a [T] {
+fn within<'a, T>(
+    sorted: &'a [T],
+    tokens: &Range<TokenId>,
+    token: impl Fn(&T) -> TokenId,
+) -> &'a [T] {
     &sorted[sorted.partition_point(|entry| token(entry) < tokens.start)
         ..sorted.partition_point(|entry| token(entry) < tokens.end)]
 }
@@ -38,8 +42,11 @@ impl Kernel<'_> {
     /// The constants that it, its helpers and its parameters' types use, by name.
     pub fn constants(self) -> Vec<KernelConstant> {
         let (program, tree) = (self.program, &self.program.tree);
-        let mut regions: Vec<Range<TokenId>> =
-            tree.reachable(self.id).into_iter().flat_map(|id| tree.function(id).declarations.clone()).collect();
+        let mut regions: Vec<Range<TokenId>> = tree
+            .reachable(self.id)
+            .into_iter()
+            .flat_map(|id| tree.function(id).declarations.clone())
+            .collect();
         let mut records: Vec<_> = tree
             .function(self.id)
             .parameters
@@ -48,23 +55,36 @@ impl Kernel<'_> {
             .map(|ty| tree.types.pointee(ty).unwrap_or(ty))
             .collect();
         while let Some(ty) = records.pop() {
-            if let Some(record) =
-                tree.types.record(tree.types.innermost(ty)).filter(|record| !regions.contains(&record.tokens))
+            if let Some(record) = tree
+                .types
+                .record(tree.types.innermost(ty))
+                .filter(|record| !regions.contains(&record.tokens))
             {
                 regions.push(record.tokens.clone());
                 records.extend(record.fields.iter().map(|field| field.ty));
             }
         }
         let mut found: BTreeMap<&str, (Scalar, Constant)> = BTreeMap::new();
-        let mut add =
-            |name: Symbol, scalar, constant| _ = found.entry(program.name(name)).or_insert((scalar, constant));
+        let mut add = |name: Symbol, scalar, constant| {
+            _ = found
+                .entry(program.name(name))
+                .or_insert((scalar, constant))
+        };
         for tokens in &regions {
             for &(_, index) in within(&tree.enumerator_uses, tokens, |entry| entry.0) {
                 let constant = tree.enumerators[index as usize];
-                add(constant.name, constant.ty.as_scalar().unwrap_or(Scalar::Int), Constant::Integer(constant.value));
+                add(
+                    constant.name,
+                    constant.ty.as_scalar().unwrap_or(Scalar::Int),
+                    Constant::Integer(constant.value),
+                );
             }
-            for used in within(&program.preprocessed.macro_uses, tokens, |used| used.end.saturating_sub(1)) {
-                if let Some(&(scalar, constant)) = program.constants_by_tokens().get(&(used.first, used.end)) {
+            for used in within(&program.preprocessed.macro_uses, tokens, |used| {
+                used.end.saturating_sub(1)
+            }) {
+                if let Some(&(scalar, constant)) =
+                    program.constants_by_tokens().get(&(used.first, used.end))
+                {
                     add(used.name, scalar, constant);
                 }
             }
@@ -91,10 +111,14 @@ impl crate::Program<'_> {
         self.macro_constants.get_or_init(|| {
             let mut found = BTreeMap::new();
             for expr in
-                self.tree.exprs.iter().filter(|expr| expr.constant.is_known() && self.token(expr.token).expansion != 0)
+                self.tree.exprs.iter().filter(|expr| {
+                    expr.constant.is_known() && self.token(expr.token).expansion != 0
+                })
             {
-                let Some(scalar) =
-                    expr.ty.as_scalar().filter(|_| !matches!(expr.kind, crate::tree::ExprKind::Convert(_)))
+                let Some(scalar) = expr
+                    .ty
+                    .as_scalar()
+                    .filter(|_| !matches!(expr.kind, crate::tree::ExprKind::Convert(_)))
                 else {
                     continue;
                 };
@@ -102,7 +126,10 @@ impl crate::Program<'_> {
                 let (mut first, mut last) = (expr.first, expr.last);
                 loop {
                     found.insert((first, last + 1), (scalar, expr.constant));
-                    let parens = (crate::text::symbol::sym::L_PAREN, crate::text::symbol::sym::R_PAREN);
+                    let parens = (
+                        crate::text::symbol::sym::L_PAREN,
+                        crate::text::symbol::sym::R_PAREN,
+                    );
                     if !expr.parenthesized
                         || first + 1 >= last
                         || (self.token(first).symbol, self.token(last).symbol) != parens

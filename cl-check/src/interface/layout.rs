@@ -3,7 +3,9 @@
 use crate::types::Scalar;
 
 pub(super) const fn mix(hash: u64, value: u64) -> u64 {
-    (hash.rotate_left(23) ^ value).wrapping_mul(0x9e37_79b9_7f4a_7c15).wrapping_add(1)
+    (hash.rotate_left(23) ^ value)
+        .wrapping_mul(0x9e37_79b9_7f4a_7c15)
+        .wrapping_add(1)
 }
 
 /// Of a scalar, with one lane, or a vector.

@@ -78,14 +78,21 @@ pub struct Requirements {
 impl Program<'_> {
     /// The kernels, in the order of their first declarations.
     pub fn kernels(&self) -> impl Iterator<Item = Kernel<'_>> {
-        let is_kernel =
-            |&id: &FunctionId| self.tree.function(id).is_kernel && !self.tree.function(id).tokens.is_empty();
-        (0..self.tree.functions.len() as FunctionId).filter(is_kernel).map(|id| Kernel { program: self, id })
+        let is_kernel = |&id: &FunctionId| {
+            self.tree.function(id).is_kernel && !self.tree.function(id).tokens.is_empty()
+        };
+        (0..self.tree.functions.len() as FunctionId)
+            .filter(is_kernel)
+            .map(|id| Kernel { program: self, id })
     }
 
     /// The functions that have a body but are not kernels, by name and place.
     pub fn helpers(&self) -> impl Iterator<Item = (&str, Location)> {
-        let helpers = self.tree.functions.iter().filter(|function| !function.is_kernel && function.body.is_some());
+        let helpers = self
+            .tree
+            .functions
+            .iter()
+            .filter(|function| !function.is_kernel && function.body.is_some());
         helpers.map(|function| (self.name(function.name), self.locate(function.token)))
     }
 }
@@ -98,18 +105,31 @@ impl<'a> Kernel<'a> {
 
     /// Where its name stands in its definition.
     pub fn location(self) -> Location {
-        self.program.locate(self.program.tree.function(self.id).token)
+        self.program
+            .locate(self.program.tree.function(self.id).token)
     }
 
     /// Its parameters.
     pub fn parameters(self) -> Vec<Parameter> {
-        self.program.tree.function(self.id).parameters.iter().map(|&id| self.parameter(id)).collect()
+        self.program
+            .tree
+            .function(self.id)
+            .parameters
+            .iter()
+            .map(|&id| self.parameter(id))
+            .collect()
     }
 
     fn parameter(self, id: VarId) -> Parameter {
-        let (program, types, variable) = (self.program, &self.program.tree.types, self.program.tree.variable(id));
+        let (program, types, variable) = (
+            self.program,
+            &self.program.tree.types,
+            self.program.tree.variable(id),
+        );
         let kind = match types.kind(variable.ty) {
-            Kind::Pointer(target) if target.space == Space::Local => ParameterKind::Local(program.shape(target)),
+            Kind::Pointer(target) if target.space == Space::Local => {
+                ParameterKind::Local(program.shape(target))
+            }
             Kind::Pointer(target) => {
                 let is_constant = target.space == Space::Constant;
                 // Without an analysis the kernel is never launched, and `&mut` coerces to `&`: this fits every call.
@@ -117,15 +137,27 @@ impl<'a> Kernel<'a> {
                     && !target.is_const()
                     && program.accepted()
                     && program.analysis().pointers.may_be_written(id);
-                ParameterKind::Buffer { element: program.shape(target), is_constant, is_written }
+                ParameterKind::Buffer {
+                    element: program.shape(target),
+                    is_constant,
+                    is_written,
+                }
             }
             Kind::Image(kind, access) => ParameterKind::Image(kind, access),
             Kind::Sampler => ParameterKind::Sampler,
             _ => ParameterKind::Value(program.shape(variable.ty)),
         };
         let name = program.name(variable.name).to_owned();
-        let declaration = format!("{} {name}", types.spell(variable.ty.value(), &program.text.names));
-        Parameter { name, kind, declaration, align: types.align(types.pointee(variable.ty).unwrap_or(variable.ty)) }
+        let declaration = format!(
+            "{} {name}",
+            types.spell(variable.ty.value(), &program.text.names)
+        );
+        Parameter {
+            name,
+            kind,
+            declaration,
+            align: types.align(types.pointee(variable.ty).unwrap_or(variable.ty)),
+        }
     }
 
     /// What it asks of the device and of the launch.

@@ -60,7 +60,9 @@ impl Shape {
     /// Its size in bytes; an opaque type counts in bytes.
     pub fn size(&self) -> u64 {
         match self {
-            Self::Number(scalar, lanes) => scalar.size() * if *lanes == 3 { 4 } else { u64::from(*lanes) },
+            Self::Number(scalar, lanes) => {
+                scalar.size() * if *lanes == 3 { 4 } else { u64::from(*lanes) }
+            }
             Self::Array(element, length) => element.size() * length,
             Self::Record(record) => record.size,
             Self::Opaque | Self::Unknown => 1,
@@ -97,7 +99,9 @@ impl Program<'_> {
             Kind::Atomic(Scalar::Bool) => Shape::Number(Scalar::Int, 1),
             Kind::Atomic(scalar) => Shape::Number(scalar, 1),
             Kind::Pointer(_) => Shape::Number(Scalar::Ulong, 1),
-            Kind::Array(element, length) => Shape::Array(Box::new(self.shape(element)), length.unwrap_or(0)),
+            Kind::Array(element, length) => {
+                Shape::Array(Box::new(self.shape(element)), length.unwrap_or(0))
+            }
             Kind::Record(id) if self.tree.types.records[id as usize].is_complete => {
                 Shape::Record(self.record_shape(id))
             }
@@ -120,15 +124,23 @@ impl Program<'_> {
         let fields: Vec<FieldShape> = record.fields.iter().map(field).collect();
         let shape = Arc::new(RecordShape {
             id,
-            name: self.name(if record.alias == sym::NONE { record.tag } else { record.alias }).to_owned(),
+            name: self
+                .name(if record.alias == sym::NONE {
+                    record.tag
+                } else {
+                    record.alias
+                })
+                .to_owned(),
             tag: self.name(record.tag).to_owned(),
             docs: self.docs_of_line(record.token),
             is_union: record.is_union,
             size: record.size,
             align: record.align,
-            fingerprint: fields.iter().fold(layout::record(record.size), |hash, field| {
-                layout::with_field(hash, field.offset, field.shape.fingerprint())
-            }),
+            fingerprint: fields
+                .iter()
+                .fold(layout::record(record.size), |hash, field| {
+                    layout::with_field(hash, field.offset, field.shape.fingerprint())
+                }),
             fields,
         });
         self.record_shapes.borrow_mut().insert(id, shape.clone());

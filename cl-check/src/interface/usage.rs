@@ -25,15 +25,17 @@ impl Kernel<'_> {
             .types
             .pointee(tree.variable(buffer).ty)
             .filter(|_| !function.has_goto && !tree.has_statement_expressions)?;
-        let mentions = function
-            .exprs
-            .clone()
-            .filter(|&id| matches!(tree.expr(id).kind, ExprKind::Variable(variable) if variable == buffer));
+        let mentions = function.exprs.clone().filter(
+            |&id| matches!(tree.expr(id).kind, ExprKind::Variable(variable) if variable == buffer),
+        );
         // A store of a struct or a 3-vector may leave its padding as it was.
         let is_dense = element.as_number().is_some_and(|number| number.1 != 3);
         let mut limits = Vec::new();
         (is_dense && mentions.count() == 1 && self.stores(function.body?, buffer, &mut limits))
-            .then(|| Overwrite { limits, element_bytes: tree.types.stride(element) })
+            .then(|| Overwrite {
+                limits,
+                element_bytes: tree.types.stride(element),
+            })
     }
 
     fn stores(self, id: StmtId, buffer: VarId, limits: &mut Vec<Input>) -> bool {
@@ -45,17 +47,22 @@ impl Kernel<'_> {
                 }
                 _ => false,
             },
-            StmtKind::If(condition, then, None) => self.limit(condition, BinaryOp::Lt).is_some_and(|limit| {
-                limits.push(limit);
-                self.stores(then, buffer, limits)
-            }),
+            StmtKind::If(condition, then, None) => {
+                self.limit(condition, BinaryOp::Lt).is_some_and(|limit| {
+                    limits.push(limit);
+                    self.stores(then, buffer, limits)
+                })
+            }
             StmtKind::Block(items) => {
                 for &item in tree.list(items) {
                     match tree.stmt(item).kind {
                         _ if self.stores(item, buffer, limits) => return true,
                         _ if !self.returns(item) => {}
                         StmtKind::If(condition, _, None)
-                            if self.limit(condition, BinaryOp::Ge).map(|limit| limits.push(limit)).is_some() => {}
+                            if self
+                                .limit(condition, BinaryOp::Ge)
+                                .map(|limit| limits.push(limit))
+                                .is_some() => {}
                         _ => break,
                     }
                 }
@@ -67,7 +74,9 @@ impl Kernel<'_> {
 
     fn returns(self, id: StmtId) -> bool {
         let mut found = matches!(self.program.tree.stmt(id).kind, StmtKind::Return(_));
-        self.program.tree.for_each_child(id, &mut |child| found = found || self.returns(child));
+        self.program
+            .tree
+            .for_each_child(id, &mut |child| found = found || self.returns(child));
         found
     }
 
@@ -76,7 +85,10 @@ impl Kernel<'_> {
         let tree = &self.program.tree;
         match tree.expr(id).kind {
             ExprKind::Convert(inner) | ExprKind::Cast(inner)
-                if tree.ty(id).as_integer().is_some_and(|scalar| scalar >= Scalar::Int) =>
+                if tree
+                    .ty(id)
+                    .as_integer()
+                    .is_some_and(|scalar| scalar >= Scalar::Int) =>
             {
                 self.unwidened(inner)
             }
@@ -85,9 +97,12 @@ impl Kernel<'_> {
     }
 
     fn unchanged_variable(self, id: ExprId) -> Option<VarId> {
-        let ExprKind::Variable(variable) = self.program.tree.expr(id).kind else { return None };
+        let ExprKind::Variable(variable) = self.program.tree.expr(id).kind else {
+            return None;
+        };
         Some(variable).filter(|&id| {
-            !self.program.tree.variable(id).reassigned && self.program.tree.variable(id).addresses_taken == 0
+            !self.program.tree.variable(id).reassigned
+                && self.program.tree.variable(id).addresses_taken == 0
         })
     }
 
@@ -103,21 +118,34 @@ impl Kernel<'_> {
     /// The argument `n` in the condition `id op n`.
     fn limit(self, condition: ExprId, op: BinaryOp) -> Option<Input> {
         let tree = &self.program.tree;
-        let ExprKind::Binary(found, left, right) = tree.expr(condition).kind else { return None };
-        let variable = self.unchanged_variable(tree.unconverted(right)).filter(|_| found == op && self.is_id(left))?;
-        let index = tree.function(self.id).parameters.iter().position(|&parameter| parameter == variable)?;
-        Some(Input::Argument(index.try_into().ok()?, 0, tree.variable(variable).ty.as_integer()?))
+        let ExprKind::Binary(found, left, right) = tree.expr(condition).kind else {
+            return None;
+        };
+        let variable = self
+            .unchanged_variable(tree.unconverted(right))
+            .filter(|_| found == op && self.is_id(left))?;
+        let index = tree
+            .function(self.id)
+            .parameters
+            .iter()
+            .position(|&parameter| parameter == variable)?;
+        Some(Input::Argument(
+            index.try_into().ok()?,
+            0,
+            tree.variable(variable).ty.as_integer()?,
+        ))
     }
 
     /// The types as which it reads or writes the pixels of an image parameter: `float`, `int` or `uint`.
     pub fn pixel_types(self, parameter: usize) -> Vec<Scalar> {
         let tree = &self.program.tree;
-        let mut pending: Vec<(FunctionId, VarId)> = vec![(self.id, tree.function(self.id).parameters[parameter])];
-        pending.retain(|entry| matches!(tree.types.kind(tree.variable(entry.1).ty), Kind::Image(..)));
+        let mut pending: Vec<(FunctionId, VarId)> =
+            vec![(self.id, tree.function(self.id).parameters[parameter])];
+        pending
+            .retain(|entry| matches!(tree.types.kind(tree.variable(entry.1).ty), Kind::Image(..)));
         let (mut found, mut next) = (Vec::new(), 0);
         while let Some(&(function, image)) = pending.get(next) {
-            let is_image =
-                |&id: &ExprId| matches!(tree.expr(id).kind, ExprKind::Variable(variable) if variable == image);
+            let is_image = |&id: &ExprId| matches!(tree.expr(id).kind, ExprKind::Variable(variable) if variable == image);
             for id in tree.function(function).exprs.clone() {
                 let pixel = match (tree.builtin_call(id), tree.expr(id).kind) {
                     (Some((Role::ReadImage, [first, ..])), _) if is_image(first) => id,
@@ -129,16 +157,22 @@ impl Kernel<'_> {
                             .zip(&tree.function(callee).parameters)
                             .filter(|pair| is_image(pair.0))
                             .map(|pair| (callee, *pair.1));
-                        pending.extend(passed.filter(|entry| !pending.contains(entry)).collect::<Vec<_>>());
+                        pending.extend(
+                            passed
+                                .filter(|entry| !pending.contains(entry))
+                                .collect::<Vec<_>>(),
+                        );
                         continue;
                     }
                     _ => continue,
                 };
-                found.extend(
-                    tree.ty(pixel)
-                        .as_number()
-                        .map(|(scalar, _)| if scalar.is_float() { Scalar::Float } else { scalar }),
-                );
+                found.extend(tree.ty(pixel).as_number().map(|(scalar, _)| {
+                    if scalar.is_float() {
+                        Scalar::Float
+                    } else {
+                        scalar
+                    }
+                }));
             }
             next += 1;
         }

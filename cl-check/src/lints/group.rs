@@ -14,9 +14,13 @@ impl Linter<'_> {
         let summary = &uniformity.functions[function as usize];
         let mut pending: Vec<Event> = Vec::new();
         for &event in &summary.events {
-            let event = Event { control: uniformity.resolve(function, event.control), ..event };
+            let event = Event {
+                control: uniformity.resolve(function, event.control),
+                ..event
+            };
             match event.kind {
-                EventKind::Call(callee) if !uniformity.functions[callee as usize].has_collective => {}
+                EventKind::Call(callee)
+                    if !uniformity.functions[callee as usize].has_collective => {}
                 EventKind::Collective | EventKind::Call(_) => {
                     pending.clear();
                     if event.control & (ID | DATA) != 0 {
@@ -24,7 +28,8 @@ impl Linter<'_> {
                     }
                 }
                 EventKind::Write { value, updates } => {
-                    let is_alone = (event.control | summary.called_under) & (SELECTS | UNKNOWN) != 0;
+                    let is_alone =
+                        (event.control | summary.called_under) & (SELECTS | UNKNOWN) != 0;
                     if summary.uses_id
                         && !is_alone
                         && uniformity.of(function, event.expr) & MAY_VARY == 0
@@ -32,7 +37,9 @@ impl Linter<'_> {
                     {
                         self.data_race(event, updates);
                     }
-                    if self.tree.ty(event.expr).space == Space::Local && pending.len() < PENDING_WRITES {
+                    if self.tree.ty(event.expr).space == Space::Local
+                        && pending.len() < PENDING_WRITES
+                    {
                         pending.push(event);
                     }
                 }
@@ -81,9 +88,9 @@ impl Linter<'_> {
                 Some((variable, Vec::new()))
             }
             ExprKind::Decay(inner) | ExprKind::Deref(inner) => self.element(inner),
-            ExprKind::Index(pointer, index) => {
-                self.element(pointer).map(|(variable, indices)| (variable, [indices, vec![index]].concat()))
-            }
+            ExprKind::Index(pointer, index) => self
+                .element(pointer)
+                .map(|(variable, indices)| (variable, [indices, vec![index]].concat())),
             _ => None,
         }
     }
@@ -105,10 +112,17 @@ impl Linter<'_> {
             {
                 is_uniform(b) && self.tree.integer(b) != Some(0)
             }
-            ExprKind::Binary(BinaryOp::Add | BinaryOp::Sub, a, b) if self.own_index(b) == Some(own) => {
+            ExprKind::Binary(BinaryOp::Add | BinaryOp::Sub, a, b)
+                if self.own_index(b) == Some(own) =>
+            {
                 is_uniform(a) && self.tree.integer(a) != Some(0)
             }
-            _ => is_uniform(index) || self.own_index(index).is_some_and(|dimension| dimension != own),
+            _ => {
+                is_uniform(index)
+                    || self
+                        .own_index(index)
+                        .is_some_and(|dimension| dimension != own)
+            }
         }
     }
 
@@ -118,42 +132,55 @@ impl Linter<'_> {
             self.tree.expr(self.tree.underlying(index)).kind,
             condition.map(|condition| self.tree.expr(condition).kind),
         ) {
-            (ExprKind::Binary(BinaryOp::Add, a, b), Some(ExprKind::Binary(BinaryOp::Lt, _, bound))) => {
-                [a, b].iter().any(|&part| self.program.quote(part) == self.program.quote(bound))
-            }
+            (
+                ExprKind::Binary(BinaryOp::Add, a, b),
+                Some(ExprKind::Binary(BinaryOp::Lt, _, bound)),
+            ) => [a, b]
+                .iter()
+                .any(|&part| self.program.quote(part) == self.program.quote(bound)),
             _ => false,
         }
     }
 
     fn missing_barrier(&mut self, function: FunctionId, read: Event, pending: &[Event]) {
         // Code written for lock-step warps marks its memory volatile, and means to do without barriers.
-        let Some((variable, indices)) =
-            self.element(read.expr).filter(|_| !pending.is_empty() && self.tree.ty(read.expr).flags & VOLATILE == 0)
+        let Some((variable, indices)) = self
+            .element(read.expr)
+            .filter(|_| !pending.is_empty() && self.tree.ty(read.expr).flags & VOLATILE == 0)
         else {
             return;
         };
         let writes: Vec<(Event, Vec<ExprId>)> = pending
             .iter()
             .filter_map(|&write| {
-                self.element(write.expr).filter(|element| element.0 == variable).map(|element| (write, element.1))
+                self.element(write.expr)
+                    .filter(|element| element.0 == variable)
+                    .map(|element| (write, element.1))
             })
             .collect();
         let is_by_another = |(write, written): &(Event, Vec<ExprId>)| {
             if self.program.analysis().uniformity.of(function, write.expr) & MAY_VARY == 0 {
-                let same_place = written
-                    .iter()
-                    .zip(&indices)
-                    .all(|(&a, &b)| self.tree.integer(a).zip(self.tree.integer(b)).is_none_or(|(a, b)| a == b));
-                return write.control & (ID | SELECTS) == ID | SELECTS && read.control & SELECTS == 0 && same_place;
+                let same_place = written.iter().zip(&indices).all(|(&a, &b)| {
+                    self.tree
+                        .integer(a)
+                        .zip(self.tree.integer(b))
+                        .is_none_or(|(a, b)| a == b)
+                });
+                return write.control & (ID | SELECTS) == ID | SELECTS
+                    && read.control & SELECTS == 0
+                    && same_place;
             }
             if write.cause == read.cause
                 && write.expr < read.expr
-                && indices.iter().any(|&index| self.is_in_upper_half(index, read.cause))
+                && indices
+                    .iter()
+                    .any(|&index| self.is_in_upper_half(index, read.cause))
             {
                 return false;
             }
             // Work-item 0 reading element 0 reads its own.
-            let own: Option<Vec<i64>> = written.iter().map(|&index| self.own_index(index)).collect();
+            let own: Option<Vec<i64>> =
+                written.iter().map(|&index| self.own_index(index)).collect();
             let differs = |(&index, own): (&ExprId, i64)| {
                 self.is_anothers(function, index, own)
                     && !(read.control & SELECTS != 0 && self.tree.integer(index) == Some(0))
@@ -161,7 +188,10 @@ impl Linter<'_> {
             own.is_some_and(|own| indices.iter().zip(own).any(differs))
         };
         if let Some((write, _)) = writes.last().filter(|_| writes.iter().all(is_by_another)) {
-            let (name, written) = (self.program.name(self.tree.variable(variable).name), self.locate(write.expr));
+            let (name, written) = (
+                self.program.name(self.tree.variable(variable).name),
+                self.locate(write.expr),
+            );
             self.warn(
                 Lint::MissingBarrier,
                 read.expr,

@@ -67,12 +67,16 @@ impl Lint {
             return Ok(None);
         }
         let names = || Self::ALL.iter().map(|lint| lint.name());
-        match (Self::ALL.iter().find(|lint| lint.name() == name), crate::suggest::closest(&name, names())) {
+        match (
+            Self::ALL.iter().find(|lint| lint.name() == name),
+            crate::suggest::closest(&name, names()),
+        ) {
             (Some(&lint), _) => Ok(Some(lint)),
             (None, Some(meant)) => Err(format!("unknown lint `{name}`; did you mean `{meant}`?")),
-            (None, None) => {
-                Err(format!("unknown lint `{name}`; the lints are {}", names().collect::<Vec<_>>().join(", ")))
-            }
+            (None, None) => Err(format!(
+                "unknown lint `{name}`; the lints are {}",
+                names().collect::<Vec<_>>().join(", ")
+            )),
         }
     }
 }

@@ -15,9 +15,14 @@ impl Parser<'_> {
     pub(super) fn external_declaration(&mut self) -> Parsed<()> {
         match self.symbol {
             sym::SEMI => _ = self.advance(),
-            _ if self.token().is_word() && !matches!(self.symbol, sym::IF..=sym::FALSE) => _ = self.declaration()?,
+            _ if self.token().is_word() && !matches!(self.symbol, sym::IF..=sym::FALSE) => {
+                _ = self.declaration()?
+            }
             sym::R_BRACE | sym::IF..=sym::RETURN => {
-                let message = format!("expected a declaration, found {} outside any function", self.found());
+                let message = format!(
+                    "expected a declaration, found {} outside any function",
+                    self.found()
+                );
                 self.sema.error(self.at, message).help("a `{` may be missing, or a `}` too many, further up; a macro that goes on needs `\\` at the end of its line");
                 self.skip_to_next_function();
             }
@@ -29,7 +34,12 @@ impl Parser<'_> {
     /// Skips the rest of a function body that was closed too early.
     fn skip_to_next_function(&mut self) {
         self.advance();
-        while !self.at_end() && !matches!(self.symbol, sym::KERNEL | sym::TYPEDEF | sym::STATIC | sym::INLINE) {
+        while !self.at_end()
+            && !matches!(
+                self.symbol,
+                sym::KERNEL | sym::TYPEDEF | sym::STATIC | sym::INLINE
+            )
+        {
             if self.tokens[self.at as usize - 1].symbol == sym::R_BRACE
                 && self.is_type_start(self.token())
                 && self.peek(2) == sym::L_PAREN
@@ -49,7 +59,11 @@ impl Parser<'_> {
         }
         let specifiers = self.specifiers()?;
         if self.symbol == sym::SEMI
-            || specifiers.has_tag && matches!(self.symbol, sym::VOID..=sym::ENUM | sym::KERNEL | sym::TYPEDEF)
+            || specifiers.has_tag
+                && matches!(
+                    self.symbol,
+                    sym::VOID..=sym::ENUM | sym::KERNEL | sym::TYPEDEF
+                )
         {
             self.reject_function_specifiers(&specifiers, "a type");
             return self.semicolon("the type's definition").map(|()| variables);
@@ -62,12 +76,18 @@ impl Parser<'_> {
                 self.sema.declare_typedef(&declared, specifiers.enumeration);
             } else if let Kind::Function(signature) = self.sema.tree.types.kind(declared.ty) {
                 if is_first && self.symbol == sym::L_BRACE {
-                    return self.function_definition(&mut declared, signature, start).map(|()| variables);
+                    return self
+                        .function_definition(&mut declared, signature, start)
+                        .map(|()| variables);
                 }
                 let function = self.sema.declare_function(&declared, signature, false);
                 if is_first && self.symbol == sym::SEMI {
-                    self.sema.tree.functions[function as usize].declarations.push(start..self.at + 1);
-                } else if self.sema.scopes.nesting == 0 && !matches!(self.symbol, sym::COMMA | sym::SEMI) {
+                    self.sema.tree.functions[function as usize]
+                        .declarations
+                        .push(start..self.at + 1);
+                } else if self.sema.scopes.nesting == 0
+                    && !matches!(self.symbol, sym::COMMA | sym::SEMI)
+                {
                     return self.missing_body();
                 }
             } else {
@@ -82,10 +102,22 @@ impl Parser<'_> {
     }
 
     fn missing_body(&mut self) -> Parsed<Vec<VarId>> {
-        let message = format!("expected `{{` or `;` after the function's parameters, found {}", self.found());
-        self.sema.error(if self.token().kind == TokenKind::Reported { self.at } else { self.at - 1 }, message);
-        if !matches!(self.symbol, sym::KERNEL | sym::TYPEDEF | sym::STATIC | sym::INLINE)
-            && self.peek(2) != sym::L_PAREN
+        let message = format!(
+            "expected `{{` or `;` after the function's parameters, found {}",
+            self.found()
+        );
+        self.sema.error(
+            if self.token().kind == TokenKind::Reported {
+                self.at
+            } else {
+                self.at - 1
+            },
+            message,
+        );
+        if !matches!(
+            self.symbol,
+            sym::KERNEL | sym::TYPEDEF | sym::STATIC | sym::INLINE
+        ) && self.peek(2) != sym::L_PAREN
         {
             self.skip_to_next_function();
         }
@@ -93,11 +125,20 @@ impl Parser<'_> {
     }
 
     fn reject_function_specifiers(&mut self, specifiers: &Specifiers, what: &str) {
-        if let Some(token) = specifiers.kernel.or(specifiers.inline).filter(|_| !specifiers.ty.is_error()) {
+        if let Some(token) = specifiers
+            .kernel
+            .or(specifiers.inline)
+            .filter(|_| !specifiers.ty.is_error())
+        {
             let keyword = self.sema.spelling(token);
             self.sema
-                .error(token, format!("`{keyword}` applies to functions, but here it stands before {what}"))
-                .help(format!("move `{keyword}` to just before the function that it is meant for"));
+                .error(
+                    token,
+                    format!("`{keyword}` applies to functions, but here it stands before {what}"),
+                )
+                .help(format!(
+                    "move `{keyword}` to just before the function that it is meant for"
+                ));
         }
     }
 
@@ -118,13 +159,24 @@ impl Parser<'_> {
         Ok(id)
     }
 
-    fn function_definition(&mut self, declared: &mut Declared, signature: u32, start: TokenId) -> Parsed<()> {
+    fn function_definition(
+        &mut self,
+        declared: &mut Declared,
+        signature: u32,
+        start: TokenId,
+    ) -> Parsed<()> {
         if self.sema.scopes.nesting > 0 {
-            let outer = self.sema.function.and_then(|outer| self.sema.locate(self.sema.tree.function(outer).token));
+            let outer = self
+                .sema
+                .function
+                .and_then(|outer| self.sema.locate(self.sema.tree.function(outer).token));
             self.sema
                 .error(
                     if declared.is_kernel { start } else { self.at },
-                    format!("function `{}` is defined inside another function", self.sema.name(declared.name)),
+                    format!(
+                        "function `{}` is defined inside another function",
+                        self.sema.name(declared.name)
+                    ),
                 )
                 .help("a `}` is probably missing further up")
                 .note("this function is still open", outer);
@@ -132,14 +184,22 @@ impl Parser<'_> {
             return Err(Stop);
         }
         let id = self.sema.declare_function(declared, signature, true);
-        let counts =
-            |tree: &crate::tree::Tree| (tree.exprs.len() as u32, tree.stmts.len() as u32, tree.variables.len() as u32);
+        let counts = |tree: &crate::tree::Tree| {
+            (
+                tree.exprs.len() as u32,
+                tree.stmts.len() as u32,
+                tree.variables.len() as u32,
+            )
+        };
         let before = counts(&self.sema.tree);
         self.sema.function = Some(id);
         self.sema.scopes.enter();
         for &parameter in &declared.parameters {
             let variable = self.sema.tree.variable(parameter);
-            let binding = self.sema.scopes.binding(Meaning::Variable(parameter), variable.token);
+            let binding = self
+                .sema
+                .scopes
+                .binding(Meaning::Variable(parameter), variable.token);
             if variable.name != sym::NONE {
                 self.sema.scopes.ordinary.bind(variable.name, binding);
             }
@@ -167,12 +227,19 @@ impl Parser<'_> {
             return self.expected("`(`");
         }
         let arguments = self.arguments()?.0;
-        let Some(&condition) = arguments.first() else { return self.expected("a condition") };
-        if self.sema.integer_constant(condition, "the asserted condition") == Some(0) {
-            let reason = arguments
-                .get(1)
-                .map_or(String::new(), |&text| format!(": {}", self.sema.spelling(self.sema.tree.expr(text).first)));
-            self.sema.error(token, format!("static assertion failed{reason}"));
+        let Some(&condition) = arguments.first() else {
+            return self.expected("a condition");
+        };
+        if self
+            .sema
+            .integer_constant(condition, "the asserted condition")
+            == Some(0)
+        {
+            let reason = arguments.get(1).map_or(String::new(), |&text| {
+                format!(": {}", self.sema.spelling(self.sema.tree.expr(text).first))
+            });
+            self.sema
+                .error(token, format!("static assertion failed{reason}"));
         }
         self.semicolon("the assertion")
     }

@@ -36,12 +36,17 @@ impl Parser<'_> {
         let start = self.at;
         let specifiers = self.specifiers()?;
         if specifiers.storage != sym::NONE || specifiers.kernel.is_some() {
-            self.sema.error(start, "expected a type, found a declaration");
+            self.sema
+                .error(start, "expected a type, found a declaration");
         }
         Ok(self.declarator(&specifiers, Naming::Absent)?.ty)
     }
 
-    pub(super) fn declarator(&mut self, specifiers: &Specifiers, naming: Naming) -> Parsed<Declared> {
+    pub(super) fn declarator(
+        &mut self,
+        specifiers: &Specifiers,
+        naming: Naming,
+    ) -> Parsed<Declared> {
         let mut declared = Declared {
             name: sym::NONE,
             token: self.at,
@@ -55,12 +60,15 @@ impl Parser<'_> {
         };
         let mut layers = Vec::new();
         self.layers(naming, &mut declared, &mut layers)?;
-        if let (Some(lanes), Some(scalar)) = (declared.attributes.vector_lanes, declared.ty.as_scalar()) {
+        if let (Some(lanes), Some(scalar)) =
+            (declared.attributes.vector_lanes, declared.ty.as_scalar())
+        {
             declared.ty = Type::number(scalar, lanes).within(declared.ty);
         }
         if layers.is_empty() {
             return Ok(declared);
-        } else if layers.len() as u32 + self.sema.tree.types.depth(declared.ty) > limits::TYPE_DEPTH {
+        } else if layers.len() as u32 + self.sema.tree.types.depth(declared.ty) > limits::TYPE_DEPTH
+        {
             return self.too_deep("types", limits::TYPE_DEPTH);
         }
         while let Some((layer, token)) = layers.pop() {
@@ -71,7 +79,12 @@ impl Parser<'_> {
 
     // declarator: ('*' qualifier*)* (name | '(' declarator ')') ('[' length ']' | '(' parameters ')')* attributes
     // The layers are pushed from the name outwards.
-    fn layers(&mut self, naming: Naming, declared: &mut Declared, layers: &mut Vec<(Layer, TokenId)>) -> Parsed<()> {
+    fn layers(
+        &mut self,
+        naming: Naming,
+        declared: &mut Declared,
+        layers: &mut Vec<(Layer, TokenId)>,
+    ) -> Parsed<()> {
         let mut pointers = Vec::new();
         self.attributes(&mut declared.attributes)?;
         while self.symbol == sym::STAR {
@@ -84,19 +97,26 @@ impl Parser<'_> {
         if self.at_name() && naming != Naming::Absent {
             (declared.name, declared.token) = (self.symbol, self.advance());
         } else if self.symbol == sym::L_PAREN
-            && (naming == Naming::Required || self.peek(1) != sym::R_PAREN && !self.is_type_start(self.peek_token(1)))
+            && (naming == Naming::Required
+                || self.peek(1) != sym::R_PAREN && !self.is_type_start(self.peek_token(1)))
         {
             let open = self.advance();
             self.nested(|this| this.layers(naming, declared, layers))?;
             self.close(sym::R_PAREN, open)?;
         } else if naming != Naming::Absent
             && is_keyword(self.symbol)
-            && matches!(self.peek(1), sym::EQ | sym::SEMI | sym::COMMA | sym::L_BRACKET | sym::R_PAREN)
+            && matches!(
+                self.peek(1),
+                sym::EQ | sym::SEMI | sym::COMMA | sym::L_BRACKET | sym::R_PAREN
+            )
         {
             self.sema
                 .error(
                     self.at,
-                    format!("`{}` is a keyword of OpenCL C, so it cannot be a name", self.sema.spelling(self.at)),
+                    format!(
+                        "`{}` is a keyword of OpenCL C, so it cannot be a name",
+                        self.sema.spelling(self.at)
+                    ),
                 )
                 .help("choose another name");
             // Each later use would be a syntax error of its own.
@@ -109,8 +129,11 @@ impl Parser<'_> {
         }
         while matches!(self.symbol, sym::L_BRACKET | sym::L_PAREN) {
             let token = self.at;
-            let layer =
-                self.nested(if self.symbol == sym::L_BRACKET { Self::array_layer } else { Self::function_layer })?;
+            let layer = self.nested(if self.symbol == sym::L_BRACKET {
+                Self::array_layer
+            } else {
+                Self::function_layer
+            })?;
             layers.push((layer, token));
         }
         while let Some(pointer) = pointers.pop() {
@@ -127,7 +150,12 @@ impl Parser<'_> {
         } else if token.expansion == 0 || self.symbol == sym::SEMI {
             return self.expected("a name");
         }
-        let name = self.sema.text.sources.text(self.sema.text.span(token, token)).to_owned();
+        let name = self
+            .sema
+            .text
+            .sources
+            .text(self.sema.text.span(token, token))
+            .to_owned();
         self.sema
             .error(self.at, format!("expected a name, found {}", self.found()))
             .help(format!("`{name}` is a macro here; rename one of the two"));
@@ -143,20 +171,27 @@ impl Parser<'_> {
         let length = self.assignment()?;
         self.close(sym::R_BRACKET, open)?;
         let tree = &self.sema.tree;
-        if tree.ty(length).is_integer() && (tree.integer(length).is_none() || !tree.is_strict_integer(length)) {
+        if tree.ty(length).is_integer()
+            && (tree.integer(length).is_none() || !tree.is_strict_integer(length))
+        {
             self.sema
                 .error_in(length, "OpenCL C has no variable length arrays: the length must be an integer constant")
                 .help("give the length with `#define`, or take a `local` or `global` pointer that the host sizes");
             return Ok(Layer::Invalid);
         }
-        Ok(match self.sema.integer_constant(length, "an array's length") {
-            Some(count @ 0..) => Layer::Array(Some(count as u64)),
-            Some(count) => {
-                self.sema.error_in(length, format!("an array's length cannot be negative, and this is {count}"));
-                Layer::Invalid
-            }
-            None => Layer::Invalid,
-        })
+        Ok(
+            match self.sema.integer_constant(length, "an array's length") {
+                Some(count @ 0..) => Layer::Array(Some(count as u64)),
+                Some(count) => {
+                    self.sema.error_in(
+                        length,
+                        format!("an array's length cannot be negative, and this is {count}"),
+                    );
+                    Layer::Invalid
+                }
+                None => Layer::Invalid,
+            },
+        )
     }
 
     // parameters: 'void' | [parameter (',' parameter)*] [',' '...']
@@ -164,7 +199,8 @@ impl Parser<'_> {
         let open = self.advance();
         let names_void = |meaning| matches!(meaning, Meaning::Typedef(ty) if ty.is_void());
         if self.peek(1) == sym::R_PAREN
-            && (self.symbol == sym::VOID || self.at_name() && names_void(self.sema.lookup(self.symbol)))
+            && (self.symbol == sym::VOID
+                || self.at_name() && names_void(self.sema.lookup(self.symbol)))
         {
             self.advance();
         }
@@ -179,7 +215,10 @@ impl Parser<'_> {
                 let start = self.at;
                 let specifiers = self.specifiers()?;
                 if specifiers.storage != sym::NONE || specifiers.kernel.is_some() {
-                    self.sema.error(start, "a parameter cannot be `static`, `extern`, `typedef` or `kernel`");
+                    self.sema.error(
+                        start,
+                        "a parameter cannot be `static`, `extern`, `typedef` or `kernel`",
+                    );
                 }
                 let declared = self.declarator(&specifiers, Naming::Optional)?;
                 self.note_enumeration_use(&specifiers, declared.token);
@@ -192,19 +231,31 @@ impl Parser<'_> {
         };
         let close = read_all();
         self.sema.scopes.leave();
-        Ok(Layer::Function { parameters, variadic, close: close? })
+        Ok(Layer::Function {
+            parameters,
+            variadic,
+            close: close?,
+        })
     }
 
     /// A parameter or field of an enum type brings in all of that enum's constants.
     pub(super) fn note_enumeration_use(&mut self, specifiers: &Specifiers, token: TokenId) {
-        let Some(members) = specifiers.enumeration.and_then(|enumeration| self.enumerations.get(&enumeration)) else {
+        let Some(members) = specifiers
+            .enumeration
+            .and_then(|enumeration| self.enumerations.get(&enumeration))
+        else {
             return;
         };
         let uses = &mut self.sema.tree.enumerator_uses;
         uses.extend(members.clone().map(|index| (token, index)));
         if uses.len() > limits::TOKENS {
-            self.sema
-                .fatal(token, format!("enum constants are brought in more often than the limit of {}", limits::TOKENS));
+            self.sema.fatal(
+                token,
+                format!(
+                    "enum constants are brought in more often than the limit of {}",
+                    limits::TOKENS
+                ),
+            );
         }
     }
 
@@ -213,9 +264,14 @@ impl Parser<'_> {
         let (inner, types) = (declared.ty, &self.sema.tree.types);
         let message = match (layer, types.kind(inner)) {
             (Layer::Invalid, _) => return Type::ERROR,
-            (Layer::Pointer(_), Kind::Function(_)) => "OpenCL C has no function pointers".to_owned(),
+            (Layer::Pointer(_), Kind::Function(_)) => {
+                "OpenCL C has no function pointers".to_owned()
+            }
             (Layer::Pointer(_) | Layer::Array(_), Kind::Image(..) | Kind::Sampler) => {
-                format!("there are no pointers to `{0}` and no arrays of it", self.sema.spell(inner.value()))
+                format!(
+                    "there are no pointers to `{0}` and no arrays of it",
+                    self.sema.spell(inner.value())
+                )
             }
             (Layer::Pointer(qualifiers), _) => {
                 let target = if matches!(inner.space, Space::Unspecified) {
@@ -223,22 +279,45 @@ impl Parser<'_> {
                 } else {
                     inner
                 };
-                return self.sema.tree.types.pointer_to(target).with(qualifiers.flags).in_space(qualifiers.space);
+                return self
+                    .sema
+                    .tree
+                    .types
+                    .pointer_to(target)
+                    .with(qualifiers.flags)
+                    .in_space(qualifiers.space);
             }
             (Layer::Array(length), _) => match types.size(inner) {
                 Some(size) if size.saturating_mul(length.unwrap_or(0)) <= limits::OBJECT_BYTES => {
                     return self.sema.tree.types.array_of(inner, length);
                 }
                 Some(_) => "this array is too large".to_owned(),
-                None => format!("an array cannot hold the incomplete type `{}`", self.sema.spell(inner.value())),
+                None => format!(
+                    "an array cannot hold the incomplete type `{}`",
+                    self.sema.spell(inner.value())
+                ),
             },
             (Layer::Function { .. }, Kind::Function(_) | Kind::Array(..)) => {
                 "a function cannot return an array or a function".to_owned()
             }
-            (Layer::Function { parameters, variadic, close }, _) => {
-                let types = parameters.iter().map(|&parameter| self.sema.tree.variable(parameter).ty.value()).collect();
+            (
+                Layer::Function {
+                    parameters,
+                    variadic,
+                    close,
+                },
+                _,
+            ) => {
+                let types = parameters
+                    .iter()
+                    .map(|&parameter| self.sema.tree.variable(parameter).ty.value())
+                    .collect();
                 (declared.parameters, declared.parens) = (parameters, (token, close));
-                return self.sema.tree.types.function(Signature { result: inner, parameters: types, variadic });
+                return self.sema.tree.types.function(Signature {
+                    result: inner,
+                    parameters: types,
+                    variadic,
+                });
             }
         };
         self.sema.error(token, message);

@@ -41,7 +41,9 @@ impl Parser<'_> {
         }
         let token = self.advance();
         if self.symbol == sym::COLON {
-            self.sema.error(token, "`a ?: b` is not supported").help("write `a ? a : b`");
+            self.sema
+                .error(token, "`a ?: b` is not supported")
+                .help("write `a ? a : b`");
             return Err(Stop);
         }
         let yes = self.nested(Self::expression)?;
@@ -90,7 +92,12 @@ impl Parser<'_> {
             sym::OFFSETOF => self.nested(Self::offset_of),
             sym::L_PAREN if self.at_parenthesized_type() => self.nested(Self::cast),
             _ => match self.primary() {
-                Ok(operand) if matches!(self.symbol, sym::L_PAREN | sym::L_BRACKET | sym::DOT..=sym::MINUS_MINUS) => {
+                Ok(operand)
+                    if matches!(
+                        self.symbol,
+                        sym::L_PAREN | sym::L_BRACKET | sym::DOT..=sym::MINUS_MINUS
+                    ) =>
+                {
                     self.postfix(operand)
                 }
                 other => other,
@@ -111,13 +118,18 @@ impl Parser<'_> {
         self.close(sym::R_PAREN, open).map(|_| ty)
     }
 
-    pub(super) fn unevaluated<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+    pub(super) fn unevaluated<T>(
+        &mut self,
+        parse: impl FnOnce(&mut Self) -> Parsed<T>,
+    ) -> Parsed<T> {
         let first = self.sema.tree.exprs.len();
         self.sema.unevaluated += 1;
         let result = parse(self);
         self.sema.unevaluated -= 1;
         // The analyses scan a function's expressions in order, and must not find these.
-        self.sema.tree.exprs[first..].iter_mut().for_each(|expr| expr.kind = ExprKind::Error);
+        self.sema.tree.exprs[first..]
+            .iter_mut()
+            .for_each(|expr| expr.kind = ExprKind::Error);
         result
     }
 
@@ -144,7 +156,11 @@ impl Parser<'_> {
         let (mut ty, mut offset) = (self.type_name()?, 0u64);
         self.expect(sym::COMMA)?;
         loop {
-            let Some(path) = self.sema.field_path(ty, self.symbol).filter(|_| self.at_name()) else {
+            let Some(path) = self
+                .sema
+                .field_path(ty, self.symbol)
+                .filter(|_| self.at_name())
+            else {
                 return if ty.is_error() {
                     Err(Stop)
                 } else {
@@ -161,7 +177,10 @@ impl Parser<'_> {
             {
                 let index = self.constant("the index")?.unwrap_or(0) as u64;
                 self.expect(sym::R_BRACKET)?;
-                (ty, offset) = (element, offset.wrapping_add(index.wrapping_mul(self.sema.tree.types.stride(element))));
+                (ty, offset) = (
+                    element,
+                    offset.wrapping_add(index.wrapping_mul(self.sema.tree.types.stride(element))),
+                );
             }
             if !self.eat(sym::DOT) {
                 self.close(sym::R_PAREN, open)?;
@@ -189,7 +208,8 @@ impl Parser<'_> {
         {
             match &mut self.arguments()?.0[..] {
                 [] => {
-                    self.sema.error(self.at - 1, "expected the vector's components");
+                    self.sema
+                        .error(self.at - 1, "expected the vector's components");
                     return Err(Stop);
                 }
                 &mut [only] => self.sema.cast(ty, only, token),
@@ -207,13 +227,25 @@ impl Parser<'_> {
         let init = self.initializer(&mut ty)?;
         if self.sema.function.is_none() {
             return Ok(init);
-        } else if !matches!(ty.space, Space::Unspecified | Space::Private) || self.sema.tree.types.size(ty).is_none() {
-            self.sema.error(token, format!("a compound literal in a function cannot be `{}`", self.sema.spell(ty)));
+        } else if !matches!(ty.space, Space::Unspecified | Space::Private)
+            || self.sema.tree.types.size(ty).is_none()
+        {
+            self.sema.error(
+                token,
+                format!(
+                    "a compound literal in a function cannot be `{}`",
+                    self.sema.spell(ty)
+                ),
+            );
         }
         let ty = ty.in_space(Space::Private);
-        let variable = self.sema.add_variable(sym::NONE, ty, token, Storage::Automatic);
+        let variable = self
+            .sema
+            .add_variable(sym::NONE, ty, token, Storage::Automatic);
         self.sema.tree.variables[variable as usize].init = Some(init);
-        Ok(self.sema.lvalue(ExprKind::Temporary(variable), ty, token, &[init]))
+        Ok(self
+            .sema
+            .lvalue(ExprKind::Temporary(variable), ty, token, &[init]))
     }
 
     // postfix: primary ('[' expression ']' | '.' name | '->' name | '++' | '--')*
@@ -237,7 +269,11 @@ impl Parser<'_> {
                     self.sema.member(operand, token)
                 }
                 sym::PLUS_PLUS | sym::MINUS_MINUS => {
-                    let op = if self.symbol == sym::PLUS_PLUS { BinaryOp::Add } else { BinaryOp::Sub };
+                    let op = if self.symbol == sym::PLUS_PLUS {
+                        BinaryOp::Add
+                    } else {
+                        BinaryOp::Sub
+                    };
                     self.advance();
                     self.sema.step(op, operand, true, token)
                 }
@@ -279,17 +315,25 @@ impl Parser<'_> {
             TokenKind::Word if self.peek(1) == sym::L_PAREN && self.is_type_start(self.token()) => {
                 return self.constructor();
             }
-            TokenKind::Word if self.at_name() && self.peek(1) == sym::L_PAREN => return self.call(),
-            TokenKind::Word if self.symbol == sym::GENERIC_SELECTION => return self.nested(Self::selection),
+            TokenKind::Word if self.at_name() && self.peek(1) == sym::L_PAREN => {
+                return self.call();
+            }
+            TokenKind::Word if self.symbol == sym::GENERIC_SELECTION => {
+                return self.nested(Self::selection);
+            }
             TokenKind::Punctuator if self.at_parenthesized_callee() => return self.call(),
-            TokenKind::Punctuator if self.symbol == sym::L_PAREN => return self.nested(Self::parenthesized),
+            TokenKind::Punctuator if self.symbol == sym::L_PAREN => {
+                return self.nested(Self::parenthesized);
+            }
             _ => {}
         }
         let id = match self.token().kind {
             TokenKind::Word if self.at_name() => self.sema.identifier(token),
-            TokenKind::Word if matches!(self.symbol, sym::TRUE | sym::FALSE) => {
-                self.sema.integer((self.symbol == sym::TRUE).into(), Type::scalar(Scalar::Bool), token)
-            }
+            TokenKind::Word if matches!(self.symbol, sym::TRUE | sym::FALSE) => self.sema.integer(
+                (self.symbol == sym::TRUE).into(),
+                Type::scalar(Scalar::Bool),
+                token,
+            ),
             TokenKind::Number => self.sema.number(token),
             TokenKind::Character => self.sema.character(token),
             TokenKind::String => {
@@ -314,7 +358,10 @@ impl Parser<'_> {
             && self.peek(2) == sym::R_PAREN
             && self.peek(3) == sym::L_PAREN
             && self.peek_token(1).is_word()
-            && matches!(self.sema.lookup(self.peek(1)), Meaning::Function(_) | Meaning::Builtin(_))
+            && matches!(
+                self.sema.lookup(self.peek(1)),
+                Meaning::Function(_) | Meaning::Builtin(_)
+            )
     }
 
     // call: (name | '(' name ')') arguments
@@ -333,7 +380,10 @@ impl Parser<'_> {
     fn constructor(&mut self) -> Parsed<ExprId> {
         let (name, token) = (self.sema.spelling(self.at), self.advance());
         self.sema
-            .error(token, format!("expected a value, found the type `{name}`: OpenCL C has no constructors"))
+            .error(
+                token,
+                format!("expected a value, found the type `{name}`: OpenCL C has no constructors"),
+            )
             .help(format!("put the type in parentheses: `({name})(...)`"));
         self.arguments()?;
         Ok(self.sema.invalid(token))
@@ -356,7 +406,11 @@ impl Parser<'_> {
             self.advance();
             return self.unary().map(|_| self.sema.invalid(open));
         }
-        let id = if self.symbol == sym::L_BRACE { self.statement_expression()? } else { self.expression()? };
+        let id = if self.symbol == sym::L_BRACE {
+            self.statement_expression()?
+        } else {
+            self.expression()?
+        };
         let close = self.close(sym::R_PAREN, open)?;
         let expr = self.sema.expr_mut(id);
         (expr.first, expr.last, expr.parenthesized) = (open, close, true);
@@ -383,25 +437,44 @@ impl Parser<'_> {
         let tallest = (first..self.sema.tree.exprs.len())
             .max_by_key(|&id| self.sema.tree.exprs[id].height)
             .map(|id| id as ExprId);
-        Ok(self.sema.node(ExprKind::Block(block), ty, Constant::None, token, tallest.as_slice()))
+        Ok(self.sema.node(
+            ExprKind::Block(block),
+            ty,
+            Constant::None,
+            token,
+            tallest.as_slice(),
+        ))
     }
 
     // selection: '_Generic' '(' assignment (',' (type-name | 'default') ':' assignment)+ ')'
     fn selection(&mut self) -> Parsed<ExprId> {
         let (token, open) = (self.advance(), self.expect(sym::L_PAREN)?);
-        let subject = self.unevaluated(|this| this.assignment().map(|subject| this.sema.value(subject)))?;
+        let subject =
+            self.unevaluated(|this| this.assignment().map(|subject| this.sema.value(subject)))?;
         let (subject, mut chosen) = (self.sema.tree.ty(subject), None);
         while self.eat(sym::COMMA) {
-            let ty = if self.eat(sym::DEFAULT) { None } else { Some(self.type_name()?) };
+            let ty = if self.eat(sym::DEFAULT) {
+                None
+            } else {
+                Some(self.type_name()?)
+            };
             self.expect(sym::COLON)?;
             let value = self.assignment()?;
-            if ty.map_or(chosen.is_none(), |ty| self.sema.tree.types.compatible(ty, subject)) {
+            if ty.map_or(chosen.is_none(), |ty| {
+                self.sema.tree.types.compatible(ty, subject)
+            }) {
                 chosen = Some(value);
             }
         }
         self.close(sym::R_PAREN, open)?;
         Ok(chosen.unwrap_or_else(|| {
-            self.sema.error(token, format!("no branch of `_Generic` matches `{}`", self.sema.spell(subject.value())));
+            self.sema.error(
+                token,
+                format!(
+                    "no branch of `_Generic` matches `{}`",
+                    self.sema.spell(subject.value())
+                ),
+            );
             self.sema.invalid(token)
         }))
     }

@@ -35,7 +35,9 @@ impl Parser<'_> {
             return Ok(self.initial_value(value, ty));
         } else if !self.is_aggregate(*ty) {
             return self.nested(|this| this.braced_value(*ty));
-        } else if self.is_char_array(*ty) && self.peek_token(1).kind == crate::text::token::TokenKind::String {
+        } else if self.is_char_array(*ty)
+            && self.peek_token(1).kind == crate::text::token::TokenKind::String
+        {
             let (open, value) = (self.advance(), self.initializer(ty)?);
             self.eat(sym::COMMA);
             return self.close(sym::R_BRACE, open).map(|_| value);
@@ -43,24 +45,43 @@ impl Parser<'_> {
         let (open, mut filling) = (self.at, Filling::default());
         self.nested(|this| this.braced_list(*ty, &mut filling))?;
         self.complete(ty, filling.length);
-        let list = List { start: self.sema.tree.initializers.len() as u32, len: filling.entries.len() as u32 };
+        let list = List {
+            start: self.sema.tree.initializers.len() as u32,
+            len: filling.entries.len() as u32,
+        };
         let values: Vec<ExprId> = filling.entries.iter().map(|entry| entry.value).collect();
         self.sema.tree.initializers.extend(filling.entries);
-        Ok(self.sema.node(ExprKind::Aggregate(list), ty.value(), Constant::None, open, &values))
+        Ok(self.sema.node(
+            ExprKind::Aggregate(list),
+            ty.value(),
+            Constant::None,
+            open,
+            &values,
+        ))
     }
 
     fn complete(&mut self, ty: &mut Type, length: u64) {
         if let Kind::Array(element, None) = self.sema.tree.types.kind(*ty) {
-            *ty = self.sema.tree.types.array_of(element.within(*ty), Some(length));
+            *ty = self
+                .sema
+                .tree
+                .types
+                .array_of(element.within(*ty), Some(length));
         }
     }
 
     fn is_aggregate(&self, ty: Type) -> bool {
-        matches!(self.sema.tree.types.kind(ty), Kind::Array(..) | Kind::Record(_))
+        matches!(
+            self.sema.tree.types.kind(ty),
+            Kind::Array(..) | Kind::Record(_)
+        )
     }
 
     fn is_char_array(&self, ty: Type) -> bool {
-        matches!(self.sema.tree.types.element(ty).and_then(Type::as_scalar), Some(Scalar::Char | Scalar::Uchar))
+        matches!(
+            self.sema.tree.types.element(ty).and_then(Type::as_scalar),
+            Some(Scalar::Char | Scalar::Uchar)
+        )
     }
 
     fn initial_value(&mut self, value: ExprId, ty: &mut Type) -> ExprId {
@@ -73,7 +94,8 @@ impl Parser<'_> {
             return value;
         }
         if !expr.ty.is_error() {
-            self.sema.error_in(value, "an array is initialised with a list in braces");
+            self.sema
+                .error_in(value, "an array is initialised with a list in braces");
         }
         *ty = Type::ERROR;
         self.sema.invalid(expr.token)
@@ -86,7 +108,9 @@ impl Parser<'_> {
             if ty.is_error() && matches!(self.symbol, sym::DOT | sym::L_BRACKET) {
                 return Err(Stop);
             }
-            let part = ty.as_number().map_or(ty, |(scalar, _)| Type::scalar(scalar));
+            let part = ty
+                .as_number()
+                .map_or(ty, |(scalar, _)| Type::scalar(scalar));
             parts.push(if self.symbol == sym::L_BRACE {
                 self.nested(|this| this.braced_value(part))?
             } else {
@@ -103,7 +127,10 @@ impl Parser<'_> {
         if let Some(&extra) = parts.get(1).filter(|_| !ty.is_error()) {
             self.excess(self.sema.tree.expr(extra).first, ty);
         }
-        let value = parts.first().copied().unwrap_or_else(|| self.sema.integer(0, Type::INT, open));
+        let value = parts
+            .first()
+            .copied()
+            .unwrap_or_else(|| self.sema.integer(0, Type::INT, open));
         Ok(self.sema.convert(value, ty, Purpose::Initialize))
     }
 
@@ -111,7 +138,10 @@ impl Parser<'_> {
         self.sema.warn(
             Lint::ExcessInitializers,
             token,
-            format!("more values than `{}` holds; the rest are dropped", self.sema.spell(ty.value())),
+            format!(
+                "more values than `{}` holds; the rest are dropped",
+                self.sema.spell(ty.value())
+            ),
         );
     }
 
@@ -119,14 +149,25 @@ impl Parser<'_> {
     fn part(&self, level: Level) -> Option<Type> {
         let types = &self.sema.tree.types;
         match types.kind(level.ty) {
-            Kind::Array(element, length) => length.is_none_or(|length| level.next < length).then_some(element),
+            Kind::Array(element, length) => length
+                .is_none_or(|length| level.next < length)
+                .then_some(element),
             _ => Some(types.record(level.ty)?.fields.get(level.next as usize)?.ty),
         }
     }
 
     fn step_past(&self, level: &mut Level) {
-        let is_union = self.sema.tree.types.record(level.ty).is_some_and(|record| record.is_union);
-        level.next = if is_union { u32::MAX.into() } else { level.next + 1 };
+        let is_union = self
+            .sema
+            .tree
+            .types
+            .record(level.ty)
+            .is_some_and(|record| record.is_union);
+        level.next = if is_union {
+            u32::MAX.into()
+        } else {
+            level.next + 1
+        };
     }
 
     fn braced_list(&mut self, ty: Type, filling: &mut Filling) -> Parsed<()> {
@@ -151,20 +192,40 @@ impl Parser<'_> {
     }
 
     /// Gives the entries from `first` on to the other `indices` of the array at `level` too.
-    fn repeat(&mut self, filling: &mut Filling, first: usize, level: usize, indices: Range<u32>) -> Parsed<()> {
+    fn repeat(
+        &mut self,
+        filling: &mut Filling,
+        first: usize,
+        level: usize,
+        indices: Range<u32>,
+    ) -> Parsed<()> {
         let entries = filling.entries[first..].to_vec();
         let steps: u64 = entries.iter().map(|entry| u64::from(entry.path.len)).sum();
-        self.repeated_values += steps.max(1).saturating_mul(indices.len() as u64).min(u32::MAX.into());
+        self.repeated_values += steps
+            .max(1)
+            .saturating_mul(indices.len() as u64)
+            .min(u32::MAX.into());
         if self.repeated_values > limits::REPEATED_VALUES {
-            self.sema
-                .fatal(self.at, format!("ranges repeat more values than the limit of {}", limits::REPEATED_VALUES));
+            self.sema.fatal(
+                self.at,
+                format!(
+                    "ranges repeat more values than the limit of {}",
+                    limits::REPEATED_VALUES
+                ),
+            );
             return Err(Stop);
         }
         for index in indices {
             for entry in &entries {
                 let mut path = self.sema.tree.list(entry.path).to_vec();
-                path.iter_mut().skip(level).take(1).for_each(|step| *step = index);
-                filling.entries.push(Initializer { path: self.sema.tree.add_list(&path), value: entry.value });
+                path.iter_mut()
+                    .skip(level)
+                    .take(1)
+                    .for_each(|step| *step = index);
+                filling.entries.push(Initializer {
+                    path: self.sema.tree.add_list(&path),
+                    value: entry.value,
+                });
             }
         }
         Ok(())
@@ -172,14 +233,22 @@ impl Parser<'_> {
 
     // designators: ('.' name | '[' constant ['...' constant] ']')+ '='
     /// Goes to the last index of each range, and adds its level and its other indices to `ranges`.
-    fn designators(&mut self, filling: &mut Filling, ranges: &mut Vec<(usize, Range<u32>)>) -> Parsed<()> {
+    fn designators(
+        &mut self,
+        filling: &mut Filling,
+        ranges: &mut Vec<(usize, Range<u32>)>,
+    ) -> Parsed<()> {
         let mut ty = filling.levels.pop().map_or(Type::ERROR, |level| level.ty);
         while !self.eat(sym::EQ) {
             let token = self.at;
             let path = match (self.symbol, self.sema.tree.types.kind(ty)) {
                 (sym::DOT, Kind::Record(_)) => {
                     self.advance();
-                    let Some(path) = self.sema.field_path(ty, self.symbol).filter(|_| self.at_name()) else {
+                    let Some(path) = self
+                        .sema
+                        .field_path(ty, self.symbol)
+                        .filter(|_| self.at_name())
+                    else {
                         self.sema.unknown_field(ty, self.at);
                         return Err(Stop);
                     };
@@ -194,12 +263,19 @@ impl Parser<'_> {
                     } else {
                         first
                     };
-                    if !(0..length.unwrap_or(u64::MAX).min(u32::MAX.into()).into()).contains(&index) {
-                        self.sema.error(token, format!("index {index} is outside `{}`", self.sema.spell(ty.value())));
+                    if !(0..length.unwrap_or(u64::MAX).min(u32::MAX.into()).into()).contains(&index)
+                    {
+                        self.sema.error(
+                            token,
+                            format!("index {index} is outside `{}`", self.sema.spell(ty.value())),
+                        );
                         return Err(Stop);
                     }
                     if !(0..=index).contains(&first) {
-                        self.sema.error(token, format!("a range of indices cannot run from {first} to {index}"));
+                        self.sema.error(
+                            token,
+                            format!("a range of indices cannot run from {first} to {index}"),
+                        );
                         return Err(Stop);
                     } else if first < index {
                         ranges.push((filling.levels.len(), first as u32..index as u32));
@@ -210,14 +286,20 @@ impl Parser<'_> {
                 (sym::DOT | sym::L_BRACKET, _) => {
                     self.sema.error(
                         token,
-                        format!("this designator does not fit the type `{}`", self.sema.spell(ty.value())),
+                        format!(
+                            "this designator does not fit the type `{}`",
+                            self.sema.spell(ty.value())
+                        ),
                     );
                     return Err(Stop);
                 }
                 _ => return self.expected("`=`"),
             };
             for index in path {
-                let level = Level { ty, next: index.into() };
+                let level = Level {
+                    ty,
+                    next: index.into(),
+                };
                 filling.levels.push(level);
                 ty = self.part(level).unwrap_or(Type::ERROR);
             }
@@ -228,7 +310,11 @@ impl Parser<'_> {
     /// Reads one item of the list at level `own`, and puts it in the next free place.
     fn item(&mut self, filling: &mut Filling, own: usize) -> Parsed<()> {
         let start = self.at;
-        let plain = if self.symbol == sym::L_BRACE { None } else { Some(self.assignment()?) };
+        let plain = if self.symbol == sym::L_BRACE {
+            None
+        } else {
+            Some(self.assignment()?)
+        };
         let mut ty = loop {
             let innermost = filling.levels.len() - 1;
             match self.part(filling.levels[innermost]) {
@@ -253,7 +339,8 @@ impl Parser<'_> {
         filling.length = filling.length.max(filling.levels[0].next + 1);
         let value = match plain {
             Some(value) => Some(self.initial_value(value, &mut ty)),
-            None if self.is_aggregate(ty) && self.peek_token(1).kind != crate::text::token::TokenKind::String
+            None if self.is_aggregate(ty)
+                && self.peek_token(1).kind != crate::text::token::TokenKind::String
                 || self.is_aggregate(ty) && !self.is_char_array(ty) =>
             {
                 self.nested(|this| this.braced_list(ty, filling))?;
@@ -262,8 +349,15 @@ impl Parser<'_> {
             None => Some(self.initializer(&mut ty)?),
         };
         if let Some(value) = value {
-            let path: Vec<u32> = filling.levels.iter().map(|level| level.next as u32).collect();
-            filling.entries.push(Initializer { path: self.sema.tree.add_list(&path), value });
+            let path: Vec<u32> = filling
+                .levels
+                .iter()
+                .map(|level| level.next as u32)
+                .collect();
+            filling.entries.push(Initializer {
+                path: self.sema.tree.add_list(&path),
+                value,
+            });
         }
         let innermost = filling.levels.len() - 1;
         self.step_past(&mut filling.levels[innermost]);

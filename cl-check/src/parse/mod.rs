@@ -90,7 +90,11 @@ impl Parser<'_> {
     #[inline(always)]
     fn peek_token(&self, ahead: u32) -> Token {
         let index = (self.at + ahead) as usize;
-        self.tokens[if index < self.tokens.len() { index } else { self.tokens.len() - 1 }]
+        self.tokens[if index < self.tokens.len() {
+            index
+        } else {
+            self.tokens.len() - 1
+        }]
     }
 
     #[inline(always)]
@@ -126,13 +130,18 @@ impl Parser<'_> {
     fn found(&self) -> String {
         match self.token().kind {
             TokenKind::End => "the end of the source".to_owned(),
-            TokenKind::Word if is_keyword(self.symbol) => format!("the keyword `{}`", self.sema.spelling(self.at)),
+            TokenKind::Word if is_keyword(self.symbol) => {
+                format!("the keyword `{}`", self.sema.spelling(self.at))
+            }
             _ => format!("`{}`", self.sema.spelling(self.at)),
         }
     }
 
     fn expected<T>(&mut self, what: &str) -> Parsed<T> {
-        let (message, is_directive) = (format!("expected {what}, found {}", self.found()), self.symbol == sym::HASH);
+        let (message, is_directive) = (
+            format!("expected {what}, found {}", self.found()),
+            self.symbol == sym::HASH,
+        );
         let diagnostic = self.sema.error(self.at, message);
         if is_directive {
             diagnostic.help("a directive must be the first thing on its line");
@@ -141,7 +150,11 @@ impl Parser<'_> {
     }
 
     fn expect(&mut self, symbol: Symbol) -> Parsed<TokenId> {
-        if self.symbol == symbol { Ok(self.advance()) } else { self.expected(&format!("`{}`", self.sema.name(symbol))) }
+        if self.symbol == symbol {
+            Ok(self.advance())
+        } else {
+            self.expected(&format!("`{}`", self.sema.name(symbol)))
+        }
     }
 
     /// Expects the bracket that closes the one at `open`.
@@ -149,15 +162,23 @@ impl Parser<'_> {
         if self.symbol == symbol {
             return Ok(self.advance());
         }
-        let (message, opened) =
-            (format!("expected `{}`, found {}", self.sema.name(symbol), self.found()), self.sema.locate(open));
+        let (message, opened) = (
+            format!(
+                "expected `{}`, found {}",
+                self.sema.name(symbol),
+                self.found()
+            ),
+            self.sema.locate(open),
+        );
         let note = format!("to close this `{}`", self.sema.spelling(open));
         self.sema.error(self.at, message).note(note, opened);
         Err(Stop)
     }
 
     fn starts_line(&self) -> bool {
-        self.at > 0 && self.sema.text.line(self.token()) != self.sema.text.line(self.tokens[self.at as usize - 1])
+        self.at > 0
+            && self.sema.text.line(self.token())
+                != self.sema.text.line(self.tokens[self.at as usize - 1])
     }
 
     /// Expects a `;`. One that is missing at the end of a line is reported there, and parsing goes on.
@@ -167,10 +188,18 @@ impl Parser<'_> {
         } else if self.token().kind == TokenKind::Reported {
             return Err(Stop);
         }
-        let can_go_on = self.symbol == sym::R_BRACE || self.starts_line() && self.symbol != sym::R_PAREN;
+        let can_go_on =
+            self.symbol == sym::R_BRACE || self.starts_line() && self.symbol != sym::R_PAREN;
         if !can_go_on || self.tokens[self.at as usize - 1].kind != TokenKind::Reported {
             let message = format!("expected `;` after {after}, found {}", self.found());
-            self.sema.error(if can_go_on || self.at_end() { self.at - 1 } else { self.at }, message);
+            self.sema.error(
+                if can_go_on || self.at_end() {
+                    self.at - 1
+                } else {
+                    self.at
+                },
+                message,
+            );
         }
         if can_go_on { Ok(()) } else { Err(Stop) }
     }
@@ -202,7 +231,10 @@ impl Parser<'_> {
     }
 
     fn too_deep<T>(&mut self, what: &str, limit: u32) -> Parsed<T> {
-        self.sema.fatal(self.at, format!("{what} are nested deeper than the limit of {limit}"));
+        self.sema.fatal(
+            self.at,
+            format!("{what} are nested deeper than the limit of {limit}"),
+        );
         Err(Stop)
     }
 
@@ -213,10 +245,18 @@ impl Parser<'_> {
         }
         let step = |symbol| i32::from(symbol == sym::L_BRACE) - i32::from(symbol == sym::R_BRACE);
         let read = &self.tokens[start as usize..self.at as usize];
-        let mut braces: i32 = read.iter().map(|token| step(token.symbol)).sum::<i32>().max(0);
+        let mut braces: i32 = read
+            .iter()
+            .map(|token| step(token.symbol))
+            .sum::<i32>()
+            .max(0);
         // The `;` of a `for` header ends nothing.
         let mut in_header = if self.tokens[start as usize].symbol == sym::FOR {
-            2 - read.iter().filter(|token| token.symbol == sym::SEMI).count().min(2)
+            2 - read
+                .iter()
+                .filter(|token| token.symbol == sym::SEMI)
+                .count()
+                .min(2)
         } else {
             0
         };
@@ -227,7 +267,11 @@ impl Parser<'_> {
             match symbol {
                 sym::SEMI if braces == 0 && in_header > 0 => in_header -= 1,
                 sym::SEMI | sym::R_BRACE
-                    if braces == 0 && !matches!(self.symbol, sym::ELSE | sym::SEMI | sym::COMMA | sym::R_PAREN) =>
+                    if braces == 0
+                        && !matches!(
+                            self.symbol,
+                            sym::ELSE | sym::SEMI | sym::COMMA | sym::R_PAREN
+                        ) =>
                 {
                     break;
                 }
@@ -246,10 +290,20 @@ impl Parser<'_> {
                 self.sema.half_enabled = enabled;
             } else if let Some(arguments) = pragma.text.strip_prefix("pack ") {
                 self.pack(arguments);
-            } else if pragma.is_loop_hint() && !matches!(self.symbol, sym::FOR | sym::WHILE | sym::DO | sym::ATTRIBUTE)
+            } else if pragma.is_loop_hint()
+                && !matches!(
+                    self.symbol,
+                    sym::FOR | sym::WHILE | sym::DO | sym::ATTRIBUTE
+                )
             {
-                self.sema
-                    .error(self.at, format!("expected a loop after `#pragma {}`, found {}", pragma.text, self.found()));
+                self.sema.error(
+                    self.at,
+                    format!(
+                        "expected a loop after `#pragma {}`, found {}",
+                        pragma.text,
+                        self.found()
+                    ),
+                );
             }
         }
     }

@@ -21,7 +21,11 @@ impl Parser<'_> {
     pub(super) fn record(&mut self) -> Parsed<Type> {
         let (is_union, keyword) = (self.symbol == sym::UNION, self.advance());
         let mut attributes = self.trailing_attributes()?;
-        let (tag, token) = if self.at_name() { (self.symbol, self.advance()) } else { (sym::NONE, keyword) };
+        let (tag, token) = if self.at_name() {
+            (self.symbol, self.advance())
+        } else {
+            (sym::NONE, keyword)
+        };
         let defines = self.symbol == sym::L_BRACE;
         if !defines && tag == sym::NONE {
             return self.expected("a name or `{`");
@@ -31,7 +35,8 @@ impl Parser<'_> {
         if !defines {
             return Ok(ty);
         }
-        let (open, errors, mut fields) = (self.advance(), self.sema.report.errors, Fields::default());
+        let (open, errors, mut fields) =
+            (self.advance(), self.sema.report.errors, Fields::default());
         let pack_limit = self.pack_limits.last().copied().unwrap_or(0);
         self.open_records.push(id);
         while self.symbol != sym::R_BRACE && !self.at_end() {
@@ -43,14 +48,25 @@ impl Parser<'_> {
         self.open_records.pop();
         self.close(sym::R_BRACE, open)?;
         self.attributes(&mut attributes)?;
-        if let Some(unsized_field) =
-            fields.list.iter().rev().skip(1).find(|field| self.sema.tree.types.size(field.ty).is_none())
+        if let Some(unsized_field) = fields
+            .list
+            .iter()
+            .rev()
+            .skip(1)
+            .find(|field| self.sema.tree.types.size(field.ty).is_none())
         {
-            self.sema.error(unsized_field.token, "only the last field can be an array without a length");
+            self.sema.error(
+                unsized_field.token,
+                "only the last field can be an array without a length",
+            );
         }
         let record = &mut self.sema.tree.types.records[id as usize];
-        (record.packed, record.aligned, record.pack_limit, record.token) =
-            (attributes.packed, attributes.aligned, pack_limit, token);
+        (
+            record.packed,
+            record.aligned,
+            record.pack_limit,
+            record.token,
+        ) = (attributes.packed, attributes.aligned, pack_limit, token);
         record.tokens = open..self.at;
         record.has_errors = self.sema.report.errors > errors;
         self.sema.tree.types.complete_record(id, fields.list);
@@ -65,27 +81,49 @@ impl Parser<'_> {
         Ok(ty)
     }
 
-    fn record_for_tag(&mut self, tag: Symbol, token: TokenId, is_union: bool, defines: bool) -> RecordId {
+    fn record_for_tag(
+        &mut self,
+        tag: Symbol,
+        token: TokenId,
+        is_union: bool,
+        defines: bool,
+    ) -> RecordId {
         let scopes = &self.sema.scopes;
-        if let Some(&old) = scopes.tags.get(tag).filter(|old| !defines || scopes.is_innermost(old)) {
+        if let Some(&old) = scopes
+            .tags
+            .get(tag)
+            .filter(|old| !defines || scopes.is_innermost(old))
+        {
             match old.meaning {
-                Meaning::Record(id) if self.sema.tree.types.records[id as usize].is_union == is_union => {
+                Meaning::Record(id)
+                    if self.sema.tree.types.records[id as usize].is_union == is_union =>
+                {
                     if !defines
-                        || !self.sema.tree.types.records[id as usize].is_complete && !self.open_records.contains(&id)
+                        || !self.sema.tree.types.records[id as usize].is_complete
+                            && !self.open_records.contains(&id)
                     {
                         return id;
                     }
                     self.sema.redefinition(token, old.token);
                 }
                 _ => {
-                    _ = self
-                        .sema
-                        .error(token, format!("`{}` is already the tag of another kind of type", self.sema.name(tag)))
+                    _ = self.sema.error(
+                        token,
+                        format!(
+                            "`{}` is already the tag of another kind of type",
+                            self.sema.name(tag)
+                        ),
+                    )
                 }
             }
         }
         let id = self.sema.tree.types.records.len() as RecordId;
-        self.sema.tree.types.records.push(Record { tag, token, is_union, ..Record::default() });
+        self.sema.tree.types.records.push(Record {
+            tag,
+            token,
+            is_union,
+            ..Record::default()
+        });
         if tag != sym::NONE {
             let binding = self.sema.scopes.binding(Meaning::Record(id), token);
             self.sema.scopes.tags.bind(tag, binding);
@@ -100,12 +138,23 @@ impl Parser<'_> {
         }
         let start = self.at;
         let specifiers = self.specifiers()?;
-        if specifiers.storage != sym::NONE || specifiers.kernel.is_some() || specifiers.inline.is_some() {
-            self.sema.error(start, "a field cannot be `static`, `extern`, `typedef`, `inline` or `kernel`");
+        if specifiers.storage != sym::NONE
+            || specifiers.kernel.is_some()
+            || specifiers.inline.is_some()
+        {
+            self.sema.error(
+                start,
+                "a field cannot be `static`, `extern`, `typedef`, `inline` or `kernel`",
+            );
         }
         if self.eat(sym::SEMI) {
             if specifiers.has_tag
-                && self.sema.tree.types.record(specifiers.ty).is_some_and(|record| record.tag == sym::NONE)
+                && self
+                    .sema
+                    .tree
+                    .types
+                    .record(specifiers.ty)
+                    .is_some_and(|record| record.tag == sym::NONE)
             {
                 fields.list.push(Field {
                     name: sym::NONE,
@@ -122,7 +171,8 @@ impl Parser<'_> {
         loop {
             let declared = self.declarator(&specifiers, Naming::Required)?;
             if self.eat(sym::COLON) {
-                self.sema.error(declared.token, "OpenCL C has no bit-fields");
+                self.sema
+                    .error(declared.token, "OpenCL C has no bit-fields");
                 self.constant("a bit-field's width")?;
             }
             if let Some(earlier) = fields.names.insert(declared.name, declared.token) {
@@ -149,12 +199,17 @@ impl Parser<'_> {
         let types = &self.sema.tree.types;
         let problem = match types.kind(types.innermost(ty)) {
             Kind::Error => return ty,
-            _ if ty.space != Space::Unspecified => "a field cannot have an address space".to_owned(),
+            _ if ty.space != Space::Unspecified => {
+                "a field cannot have an address space".to_owned()
+            }
             Kind::Image(..) | Kind::Sampler | Kind::Event | Kind::Function(_) => {
                 format!("a field cannot be `{}`", self.sema.spell(ty))
             }
             _ if types.size(types.element(ty).unwrap_or(ty)).is_none() => {
-                format!("this field has the incomplete type `{}`", self.sema.spell(ty))
+                format!(
+                    "this field has the incomplete type `{}`",
+                    self.sema.spell(ty)
+                )
             }
             _ => return ty,
         };
@@ -169,33 +224,57 @@ impl Parser<'_> {
         let tag = self.at_name().then(|| (self.symbol, self.advance()));
         let old = tag.and_then(|(tag, _)| self.sema.scopes.tags.get(tag).copied());
         if self.symbol != sym::L_BRACE {
-            if let Some(Binding { meaning: Meaning::Enum(ty), enumeration, .. }) = old {
+            if let Some(Binding {
+                meaning: Meaning::Enum(ty),
+                enumeration,
+                ..
+            }) = old
+            {
                 *definition = enumeration;
                 return Ok(ty);
             }
-            let Some((tag, token)) = tag else { return self.expected("a name or `{`") };
+            let Some((tag, token)) = tag else {
+                return self.expected("a name or `{`");
+            };
             if self.symbol != sym::SEMI {
-                self.sema.error(token, format!("`enum {}` is not defined", self.sema.name(tag)));
+                self.sema.error(
+                    token,
+                    format!("`enum {}` is not defined", self.sema.name(tag)),
+                );
             }
             return Ok(Type::ERROR);
         }
         let first = self.sema.tree.enumerators.len() as u32;
         let (least, greatest) = self.enumerators()?;
-        self.enumerations.insert(keyword, first..self.sema.tree.enumerators.len() as u32);
+        self.enumerations
+            .insert(keyword, first..self.sema.tree.enumerators.len() as u32);
         self.attributes(&mut attributes)?;
-        let candidates =
-            &Scalar::ALL[if attributes.packed { Scalar::Char } else { Scalar::Int } as usize..=Scalar::Ulong as usize];
+        let candidates = &Scalar::ALL[if attributes.packed {
+            Scalar::Char
+        } else {
+            Scalar::Int
+        } as usize..=Scalar::Ulong as usize];
         let fits = |scalar: &&Scalar| {
-            scalar.is_signed() == (least < 0) && scalar.range().0 <= least && greatest <= scalar.range().1
+            scalar.is_signed() == (least < 0)
+                && scalar.range().0 <= least
+                && greatest <= scalar.range().1
         };
-        let ty = Type::scalar(*candidates.iter().find(fits).unwrap_or(&Scalar::Long))
-            .with(if greatest <= i128::from(i32::MAX) { ENUM } else { 0 });
+        let ty = Type::scalar(*candidates.iter().find(fits).unwrap_or(&Scalar::Long)).with(
+            if greatest <= i128::from(i32::MAX) {
+                ENUM
+            } else {
+                0
+            },
+        );
         *definition = Some(keyword);
         if let Some((tag, token)) = tag {
             if let Some(old) = old.filter(|old| self.sema.scopes.is_innermost(old)) {
                 self.sema.redefinition(token, old.token);
             }
-            let binding = Binding { enumeration: *definition, ..self.sema.scopes.binding(Meaning::Enum(ty), token) };
+            let binding = Binding {
+                enumeration: *definition,
+                ..self.sema.scopes.binding(Meaning::Enum(ty), token)
+            };
             self.sema.scopes.tags.bind(tag, binding);
         }
         Ok(ty)
@@ -215,10 +294,20 @@ impl Parser<'_> {
                 value = self.constant("an enum constant's value")?.unwrap_or(value);
             }
             let holds = |scalar: &Scalar| (scalar.range().0..=scalar.range().1).contains(&value);
-            let scalar = [Scalar::Int, Scalar::Uint, Scalar::Long].into_iter().find(holds).unwrap_or(Scalar::Ulong);
+            let scalar = [Scalar::Int, Scalar::Uint, Scalar::Long]
+                .into_iter()
+                .find(holds)
+                .unwrap_or(Scalar::Ulong);
             let index = self.sema.tree.enumerators.len() as u32;
-            self.sema.tree.enumerators.push(Enumerator { name, value: value as i64, ty: Type::scalar(scalar) });
-            self.sema.declare(name, self.sema.scopes.binding(Meaning::Enumerator(index), token));
+            self.sema.tree.enumerators.push(Enumerator {
+                name,
+                value: value as i64,
+                ty: Type::scalar(scalar),
+            });
+            self.sema.declare(
+                name,
+                self.sema.scopes.binding(Meaning::Enumerator(index), token),
+            );
             (least, greatest, value) = (least.min(value), greatest.max(value), value + 1);
             if !self.eat(sym::COMMA) || self.symbol == sym::R_BRACE {
                 return self.close(sym::R_BRACE, open).map(|_| (least, greatest));

@@ -41,7 +41,9 @@ impl Parser<'_> {
     pub(super) fn is_type_start(&mut self, token: Token) -> bool {
         let symbol = crate::text::symbol::canonical(token.symbol);
         matches!(symbol, sym::VOID..=sym::IMAGE3D_T) && !self.is_plain_name(symbol)
-            || token.is_word() && !is_keyword(symbol) && matches!(self.sema.lookup(symbol), Meaning::Typedef(_))
+            || token.is_word()
+                && !is_keyword(symbol)
+                && matches!(self.sema.lookup(symbol), Meaning::Typedef(_))
     }
 
     /// `pipe` is an ordinary name before OpenCL C 2.0.
@@ -51,13 +53,22 @@ impl Parser<'_> {
 
     /// Whether the current name is unknown, and stands where only a type can.
     pub(super) fn at_unknown_type(&mut self) -> bool {
-        if !self.at_name() || !matches!(self.sema.lookup(self.symbol), Meaning::Unknown | Meaning::Reported) {
+        if !self.at_name()
+            || !matches!(
+                self.sema.lookup(self.symbol),
+                Meaning::Unknown | Meaning::Reported
+            )
+        {
             return false;
         }
-        let after_stars = (1..).find(|&ahead| self.peek(ahead) != sym::STAR).unwrap_or(1);
+        let after_stars = (1..)
+            .find(|&ahead| self.peek(ahead) != sym::STAR)
+            .unwrap_or(1);
         let declares_pointer = matches!(self.peek(after_stars), sym::CONST | sym::RESTRICT)
             || matches!(self.peek(after_stars + 1), sym::EQ | sym::SEMI | sym::COMMA);
-        self.peek_token(after_stars).is_word() && (after_stars == 1 || declares_pointer) && !self.at_asm()
+        self.peek_token(after_stars).is_word()
+            && (after_stars == 1 || declares_pointer)
+            && !self.at_asm()
     }
 
     // qualifier: 'const' | 'volatile' | 'restrict' | address-space
@@ -67,8 +78,13 @@ impl Parser<'_> {
             sym::VOLATILE => ty.flags |= VOLATILE,
             sym::RESTRICT => ty.flags |= RESTRICT,
             sym::GLOBAL..=sym::GENERIC => {
-                let space = [Space::Global, Space::Local, Space::Constant, Space::Private, Space::Generic]
-                    [(self.symbol - sym::GLOBAL) as usize];
+                let space = [
+                    Space::Global,
+                    Space::Local,
+                    Space::Constant,
+                    Space::Private,
+                    Space::Generic,
+                ][(self.symbol - sym::GLOBAL) as usize];
                 if self.keyword_is_used_as_name() {
                     return false;
                 } else if space == Space::Generic && !self.sema.options.has_generic_space() {
@@ -88,15 +104,24 @@ impl Parser<'_> {
 
     fn set_space(&mut self, ty: &mut Type, space: Space, token: TokenId) {
         if !matches!(ty.space, Space::Unspecified) && ty.space != space {
-            self.sema.error(token, format!("a type cannot be both `{}` and `{}`", ty.space.name(), space.name()));
+            self.sema.error(
+                token,
+                format!(
+                    "a type cannot be both `{}` and `{}`",
+                    ty.space.name(),
+                    space.name()
+                ),
+            );
         }
         ty.space = space;
     }
 
     /// Whether the current keyword stands where a declarator's name should, as in `int local = 0`.
     fn keyword_is_used_as_name(&self) -> bool {
-        matches!(self.peek(1), sym::EQ | sym::SEMI | sym::COMMA | sym::L_BRACKET)
-            || self.peek(1) == sym::R_PAREN && !self.sema.spelling(self.at).starts_with("__")
+        matches!(
+            self.peek(1),
+            sym::EQ | sym::SEMI | sym::COMMA | sym::L_BRACKET
+        ) || self.peek(1) == sym::R_PAREN && !self.sema.spelling(self.at).starts_with("__")
     }
 
     // specifiers: (storage | qualifier | type-word | 'kernel' | 'inline' | attributes)+
@@ -125,7 +150,9 @@ impl Parser<'_> {
                 // What follows `struct s {...}` on a new line belongs to the next declaration: a `;` is missing.
                 sym::VOID..=sym::ENUM | sym::KERNEL | sym::TYPEDEF
                     if found.has_tag
-                        && (self.starts_line() && symbol < sym::KERNEL && symbol != sym::TYPEDEF
+                        && (self.starts_line()
+                            && symbol < sym::KERNEL
+                            && symbol != sym::TYPEDEF
                             || self.tokens[token as usize - 1].symbol == sym::R_BRACE) =>
                 {
                     break;
@@ -133,11 +160,14 @@ impl Parser<'_> {
                 sym::CONST..=sym::GENERIC if self.qualifier(&mut found.ty) => {}
                 sym::READ_ONLY..=sym::READ_WRITE => {
                     words.access = Some((
-                        [Access::Read, Access::Write, Access::ReadWrite][(self.symbol - sym::READ_ONLY) as usize],
+                        [Access::Read, Access::Write, Access::ReadWrite]
+                            [(self.symbol - sym::READ_ONLY) as usize],
                         self.advance(),
                     ))
                 }
-                sym::TYPEDEF | sym::EXTERN | sym::STATIC | sym::AUTO | sym::REGISTER => self.storage_class(&mut found),
+                sym::TYPEDEF | sym::EXTERN | sym::STATIC | sym::AUTO | sym::REGISTER => {
+                    self.storage_class(&mut found)
+                }
                 sym::KERNEL => found.kernel = Some(self.advance()),
                 sym::INLINE => found.inline = Some(self.advance()),
                 sym::NORETURN | sym::EXTENSION => _ = self.advance(),
@@ -157,8 +187,13 @@ impl Parser<'_> {
         if !matches!(written.space, Space::Unspecified) {
             self.set_space(&mut found.ty, written.space, start);
         }
-        if written.flags & RESTRICT != 0 && !base.is_error() && !self.sema.tree.types.is_pointer(base) {
-            self.sema.error(start, "`restrict` applies to pointers").help("put it after the `*`");
+        if written.flags & RESTRICT != 0
+            && !base.is_error()
+            && !self.sema.tree.types.is_pointer(base)
+        {
+            self.sema
+                .error(start, "`restrict` applies to pointers")
+                .help("put it after the `*`");
         }
         Ok(found)
     }
@@ -167,12 +202,19 @@ impl Parser<'_> {
         let (symbol, token) = (self.symbol, self.advance());
         if matches!(symbol, sym::AUTO | sym::REGISTER) {
             self.sema
-                .error(token, format!("OpenCL C has no `{}` storage class", self.sema.name(symbol)))
+                .error(
+                    token,
+                    format!("OpenCL C has no `{}` storage class", self.sema.name(symbol)),
+                )
                 .help("remove it, and name the type");
         } else if found.storage != sym::NONE && found.storage != symbol {
             self.sema.error(
                 token,
-                format!("`{}` cannot be combined with `{}`", self.sema.name(symbol), self.sema.name(found.storage)),
+                format!(
+                    "`{}` cannot be combined with `{}`",
+                    self.sema.name(symbol),
+                    self.sema.name(found.storage)
+                ),
             );
         } else {
             found.storage = symbol;
@@ -220,7 +262,9 @@ impl Parser<'_> {
             }
             sym::TYPEOF => self.nested(Self::type_of)?,
             _ => {
-                let Some(ty) = self.named_type(words, found) else { return Ok(false) };
+                let Some(ty) = self.named_type(words, found) else {
+                    return Ok(false);
+                };
                 self.advance();
                 ty
             }
@@ -251,33 +295,43 @@ impl Parser<'_> {
             sym::HALF => Type::scalar(Scalar::Half),
             sym::FLOAT => Type::scalar(Scalar::Float),
             sym::DOUBLE => Type::scalar(Scalar::Double),
-            sym::IMAGE1D_T..=sym::IMAGE3D_T => self
-                .sema
-                .tree
-                .types
-                .intern(Kind::Image(ImageKind::ALL[(self.symbol - sym::IMAGE1D_T) as usize], Access::Read)),
-            _ if !self.at_name() || !words.is_empty() && !words.base.is_some_and(Type::is_error) => return None,
+            sym::IMAGE1D_T..=sym::IMAGE3D_T => self.sema.tree.types.intern(Kind::Image(
+                ImageKind::ALL[(self.symbol - sym::IMAGE1D_T) as usize],
+                Access::Read,
+            )),
+            _ if !self.at_name()
+                || !words.is_empty() && !words.base.is_some_and(Type::is_error) =>
+            {
+                return None;
+            }
             name => match self.sema.lookup(name) {
                 Meaning::Typedef(_)
-                    if !words.is_empty() && !self.peek_token(1).is_word() && self.peek(1) != sym::STAR =>
+                    if !words.is_empty()
+                        && !self.peek_token(1).is_word()
+                        && self.peek(1) != sym::STAR =>
                 {
                     return None;
                 }
                 Meaning::Typedef(ty) => {
-                    found.enumeration = self.sema.scopes.ordinary.get(name).and_then(|binding| binding.enumeration);
+                    found.enumeration = self
+                        .sema
+                        .scopes
+                        .ordinary
+                        .get(name)
+                        .and_then(|binding| binding.enumeration);
                     ty
                 }
                 meaning @ (Meaning::Unknown | Meaning::Reported)
-                    if words.is_empty() && (self.peek_token(1).is_word() || self.peek(1) == sym::STAR) =>
+                    if words.is_empty()
+                        && (self.peek_token(1).is_word() || self.peek(1) == sym::STAR) =>
                 {
                     if let Meaning::Unknown = meaning {
                         self.sema.unknown_name(self.at, Use::Type);
                     }
                     // It may have stood for a qualifier, as `__shared__` does.
-                    found.kernel = found
-                        .kernel
-                        .or((self.sema.name(name).contains("kernel") || self.sema.name(name) == "__global__")
-                            .then_some(self.at));
+                    found.kernel = found.kernel.or((self.sema.name(name).contains("kernel")
+                        || self.sema.name(name) == "__global__")
+                        .then_some(self.at));
                     Type::ERROR
                 }
                 _ => return None,
@@ -303,19 +357,32 @@ impl Parser<'_> {
         let modified = words.sign != sym::NONE || words.short || words.longs > 0;
         let base = match words.base {
             Some(base) if !modified || base.is_error() => base,
-            None if !modified && self.at == start && !self.at_name() => return self.expected("a type"),
+            None if !modified && self.at == start && !self.at_name() => {
+                return self.expected("a type");
+            }
             None if !modified => {
-                let (name, follows_macro) =
-                    (self.found(), self.sema.scopes.nesting == 0 && self.at == start && self.peek(1) != sym::L_PAREN);
-                let diagnostic =
-                    self.sema.error(self.at, format!("expected a type before {name}: OpenCL C has no implicit `int`"));
+                let (name, follows_macro) = (
+                    self.found(),
+                    self.sema.scopes.nesting == 0
+                        && self.at == start
+                        && self.peek(1) != sym::L_PAREN,
+                );
+                let diagnostic = self.sema.error(
+                    self.at,
+                    format!("expected a type before {name}: OpenCL C has no implicit `int`"),
+                );
                 if follows_macro {
-                    diagnostic.help("if this line continues a macro, end the line before it with `\\`");
+                    diagnostic
+                        .help("if this line continues a macro, end the line before it with `\\`");
                 }
                 Type::ERROR
             }
             base => {
-                let scalar = match (base.map_or(Some(Scalar::Int), Type::as_scalar), words.short, words.longs) {
+                let scalar = match (
+                    base.map_or(Some(Scalar::Int), Type::as_scalar),
+                    words.short,
+                    words.longs,
+                ) {
                     (Some(Scalar::Int), true, 0) => Scalar::Short,
                     (Some(Scalar::Int), false, 1 | 2) => Scalar::Long,
                     (Some(scalar @ (Scalar::Int | Scalar::Char)), false, 0) => scalar,
@@ -325,19 +392,32 @@ impl Parser<'_> {
                         return Ok(Type::ERROR);
                     }
                 };
-                Type::scalar(if words.sign == sym::UNSIGNED { scalar.unsigned() } else { scalar })
+                Type::scalar(if words.sign == sym::UNSIGNED {
+                    scalar.unsigned()
+                } else {
+                    scalar
+                })
             }
         };
-        Ok(words.access.map_or(base, |(access, token)| self.with_access(base, access, token)))
+        Ok(words.access.map_or(base, |(access, token)| {
+            self.with_access(base, access, token)
+        }))
     }
 
     fn with_access(&mut self, ty: Type, access: Access, token: TokenId) -> Type {
         match self.sema.tree.types.kind(ty) {
             Kind::Image(..)
-                if access == Access::ReadWrite && !self.sema.options.has_feature("__opencl_c_read_write_images") =>
+                if access == Access::ReadWrite
+                    && !self
+                        .sema
+                        .options
+                        .has_feature("__opencl_c_read_write_images") =>
             {
                 self.sema
-                    .error(token, "`read_write` images need OpenCL C 2.0, or 3.0 on a device that has them")
+                    .error(
+                        token,
+                        "`read_write` images need OpenCL C 2.0, or 3.0 on a device that has them",
+                    )
                     .help("pass two images, one `read_only` and one `write_only`");
                 Type::ERROR
             }

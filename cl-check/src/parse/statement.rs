@@ -14,7 +14,11 @@ impl Parser<'_> {
 
     /// Adds a statement that runs from `token` to the token just read.
     pub(super) fn add_statement(&mut self, kind: StmtKind, token: TokenId) -> StmtId {
-        self.sema.tree.stmts.push(Stmt { kind, token, last: self.at - 1 });
+        self.sema.tree.stmts.push(Stmt {
+            kind,
+            token,
+            last: self.at - 1,
+        });
         self.sema.tree.stmts.len() as StmtId - 1
     }
 
@@ -47,7 +51,9 @@ impl Parser<'_> {
             sym::IF..=sym::RETURN => false,
             sym::STATIC_ASSERT => true,
             sym::ATTRIBUTE => !matches!(
-                self.sema.spelling((self.at + 3).min(self.tokens.len() as u32 - 1)).trim_matches('_'),
+                self.sema
+                    .spelling((self.at + 3).min(self.tokens.len() as u32 - 1))
+                    .trim_matches('_'),
                 "opencl_unroll_hint" | "fallthrough"
             ),
             _ => {
@@ -72,14 +78,19 @@ impl Parser<'_> {
     pub(super) fn statement(&mut self) -> Parsed<StmtId> {
         self.apply_pragmas();
         let token = self.at;
-        let unroll_hint = if self.symbol == sym::ATTRIBUTE { self.trailing_attributes()?.unroll_hint } else { None };
+        let unroll_hint = if self.symbol == sym::ATTRIBUTE {
+            self.trailing_attributes()?.unroll_hint
+        } else {
+            None
+        };
         let symbol = self.symbol;
         let kind = match symbol {
             sym::L_BRACE => return self.block(),
             sym::IF => self.deeper(Self::if_statement)?,
-            sym::FOR | sym::WHILE | sym::DO => {
-                StmtKind::Loop(Loop { unroll_hint, ..self.scoped(Self::loop_statement)? })
-            }
+            sym::FOR | sym::WHILE | sym::DO => StmtKind::Loop(Loop {
+                unroll_hint,
+                ..self.scoped(Self::loop_statement)?
+            }),
             sym::SWITCH => self.nested(Self::switch)?,
             sym::CASE | sym::DEFAULT => self.deeper(Self::case)?,
             sym::BREAK | sym::CONTINUE | sym::GOTO | sym::RETURN => self.jump()?,
@@ -105,7 +116,15 @@ impl Parser<'_> {
     fn if_statement(&mut self) -> Parsed<StmtKind> {
         self.advance();
         let (condition, then) = (self.parenthesized_condition()?, self.statement()?);
-        Ok(StmtKind::If(condition, then, if self.eat(sym::ELSE) { Some(self.statement()?) } else { None }))
+        Ok(StmtKind::If(
+            condition,
+            then,
+            if self.eat(sym::ELSE) {
+                Some(self.statement()?)
+            } else {
+                None
+            },
+        ))
     }
 
     // loop: 'while' '(' expression ')' statement | 'do' statement 'while' '(' expression ')' ';'
@@ -182,7 +201,9 @@ impl Parser<'_> {
             } else if self.eat(sym::L_BRACKET) {
                 self.advance();
                 self.expect(sym::R_BRACKET)?;
-            } else if self.token().kind == TokenKind::String || matches!(self.symbol, sym::COLON | sym::COMMA) {
+            } else if self.token().kind == TokenKind::String
+                || matches!(self.symbol, sym::COLON | sym::COMMA)
+            {
                 self.advance();
             } else {
                 break;

@@ -11,8 +11,20 @@ use crate::tree::{BinaryOp, Constant};
 use crate::types::Scalar;
 
 /// clang's questions about itself. Drivers differ, so the answer is no, except for what all of them take.
-const QUERIES: [&str; 4] = ["__has_attribute", "__has_builtin", "__has_extension", "__has_feature"];
-const COMMON_ATTRIBUTES: [&str; 6] = ["aligned", "packed", "overloadable", "always_inline", "noinline", "unused"];
+const QUERIES: [&str; 4] = [
+    "__has_attribute",
+    "__has_builtin",
+    "__has_extension",
+    "__has_feature",
+];
+const COMMON_ATTRIBUTES: [&str; 6] = [
+    "aligned",
+    "packed",
+    "overloadable",
+    "always_inline",
+    "noinline",
+    "unused",
+];
 
 /// The preprocessor computes in `long` and `ulong` only.
 #[derive(Clone, Copy)]
@@ -23,7 +35,10 @@ struct Value {
 
 impl From<bool> for Value {
     fn from(truth: bool) -> Self {
-        Self { bits: truth.into(), unsigned: false }
+        Self {
+            bits: truth.into(),
+            unsigned: false,
+        }
     }
 }
 
@@ -38,15 +53,30 @@ struct Evaluator<'p, 'a> {
 impl Preprocessor<'_> {
     pub(super) fn evaluate_condition(&mut self, directive: Token, line: &[Token]) -> bool {
         let result = self.isolated(line, |preprocessor| {
-            let mut evaluator = Evaluator { token: preprocessor.next_expanded(), preprocessor, depth: 0 };
+            let mut evaluator = Evaluator {
+                token: preprocessor.next_expanded(),
+                preprocessor,
+                depth: 0,
+            };
             let value = evaluator.conditional(true)?;
-            if evaluator.token.is_end() { Ok(value) } else { evaluator.expected("an operator") }
+            if evaluator.token.is_end() {
+                Ok(value)
+            } else {
+                evaluator.expected("an operator")
+            }
         });
         match result {
             Ok(value) => value.bits != 0,
             Err((token, message)) => {
                 // Which text is active is now unknown, so later errors would be guesses.
-                self.fatal(if token.is_end() { line.last().copied().unwrap_or(directive) } else { token }, message);
+                self.fatal(
+                    if token.is_end() {
+                        line.last().copied().unwrap_or(directive)
+                    } else {
+                        token
+                    },
+                    message,
+                );
                 false
             }
         }
@@ -64,12 +94,21 @@ impl Evaluator<'_, '_> {
         } else {
             format!("`{}`", self.preprocessor.name(self.token))
         };
-        Err((self.token, format!("expected {what} in the `#if` condition, found {found}")))
+        Err((
+            self.token,
+            format!("expected {what} in the `#if` condition, found {found}"),
+        ))
     }
 
     fn nested(&mut self, parse: impl FnOnce(&mut Self) -> Evaluated) -> Evaluated {
         if self.depth >= limits::NESTING {
-            return Err((self.token, format!("the condition is nested deeper than the limit of {}", limits::NESTING)));
+            return Err((
+                self.token,
+                format!(
+                    "the condition is nested deeper than the limit of {}",
+                    limits::NESTING
+                ),
+            ));
         }
         self.depth += 1;
         let value = parse(self);
@@ -92,23 +131,45 @@ impl Evaluator<'_, '_> {
         }
         self.advance();
         let no = self.nested(|this| this.conditional(live && !holds))?;
-        Ok(Value { bits: if holds { yes.bits } else { no.bits }, unsigned: yes.unsigned || no.unsigned })
+        Ok(Value {
+            bits: if holds { yes.bits } else { no.bits },
+            unsigned: yes.unsigned || no.unsigned,
+        })
     }
 
     // binary: unary (operator unary)*
     fn binary(&mut self, weakest: u8, live: bool) -> Evaluated {
         let mut left = self.unary(live)?;
-        while let Some(op) = BinaryOp::from_symbol(self.token.symbol).filter(|op| op.precedence() >= weakest) {
+        while let Some(op) =
+            BinaryOp::from_symbol(self.token.symbol).filter(|op| op.precedence() >= weakest)
+        {
             let operator = self.advance();
-            let decided = op == BinaryOp::And && left.bits == 0 || op == BinaryOp::Or && left.bits != 0;
+            let decided =
+                op == BinaryOp::And && left.bits == 0 || op == BinaryOp::Or && left.bits != 0;
             let right = self.binary(op.precedence() + 1, live && !decided)?;
             let unsigned = left.unsigned || right.unsigned && !op.is_shift();
-            let bits =
-                match fold_integers(op, left.bits, right.bits, if unsigned { Scalar::Ulong } else { Scalar::Long }) {
-                    None if live => return Err((operator, "division by zero in the `#if` condition".to_owned())),
-                    folded => folded.unwrap_or(0),
-                };
-            left = Value { bits, unsigned: unsigned && !op.gives_truth() };
+            let bits = match fold_integers(
+                op,
+                left.bits,
+                right.bits,
+                if unsigned {
+                    Scalar::Ulong
+                } else {
+                    Scalar::Long
+                },
+            ) {
+                None if live => {
+                    return Err((
+                        operator,
+                        "division by zero in the `#if` condition".to_owned(),
+                    ));
+                }
+                folded => folded.unwrap_or(0),
+            };
+            left = Value {
+                bits,
+                unsigned: unsigned && !op.gives_truth(),
+            };
         }
         Ok(left)
     }
@@ -121,8 +182,14 @@ impl Evaluator<'_, '_> {
                 let value = self.nested(|this| this.unary(live))?;
                 Ok(match operator {
                     sym::PLUS => value,
-                    sym::MINUS => Value { bits: value.bits.wrapping_neg(), ..value },
-                    sym::TILDE => Value { bits: !value.bits, ..value },
+                    sym::MINUS => Value {
+                        bits: value.bits.wrapping_neg(),
+                        ..value
+                    },
+                    sym::TILDE => Value {
+                        bits: !value.bits,
+                        ..value
+                    },
                     _ => (value.bits == 0).into(),
                 })
             }
@@ -157,20 +224,36 @@ impl Evaluator<'_, '_> {
 
     fn operand(&self) -> Evaluated {
         let (token, text) = (self.token, self.preprocessor.name(self.token));
-        let not_integer = || Err((token, format!("`#if` works on integers only, and `{text}` is not one")));
+        let not_integer = || {
+            Err((
+                token,
+                format!("`#if` works on integers only, and `{text}` is not one"),
+            ))
+        };
         match token.kind {
             TokenKind::Number => match literal::number(text).map_err(|message| (token, message))? {
-                Number::Integer(bits, _) => Ok(Value { bits, unsigned: bits < 0 || text.contains(['u', 'U']) }),
+                Number::Integer(bits, _) => Ok(Value {
+                    bits,
+                    unsigned: bits < 0 || text.contains(['u', 'U']),
+                }),
                 Number::Float(..) => not_integer(),
             },
-            TokenKind::Character => {
-                literal::character(text).map(|bits| Value { bits, unsigned: false }).map_err(|message| (token, message))
-            }
+            TokenKind::Character => literal::character(text)
+                .map(|bits| Value {
+                    bits,
+                    unsigned: false,
+                })
+                .map_err(|message| (token, message)),
             TokenKind::Word if self.preprocessor.is_named_constant(token.symbol) => {
                 match constants::find(text, self.preprocessor.options.standard) {
-                    Some(constants::Named { value: Constant::Integer(bits), scalar, .. }) => {
-                        Ok(Value { bits, unsigned: scalar == Scalar::Ulong })
-                    }
+                    Some(constants::Named {
+                        value: Constant::Integer(bits),
+                        scalar,
+                        ..
+                    }) => Ok(Value {
+                        bits,
+                        unsigned: scalar == Scalar::Ulong,
+                    }),
                     _ => not_integer(),
                 }
             }
@@ -206,7 +289,10 @@ impl Evaluator<'_, '_> {
         if (open.symbol, close.symbol) != (sym::L_PAREN, sym::R_PAREN) {
             return Err((
                 self.token,
-                format!("`{}` takes one name in parentheses", self.preprocessor.name(self.token)),
+                format!(
+                    "`{}` takes one name in parentheses",
+                    self.preprocessor.name(self.token)
+                ),
             ));
         }
         let query = self.advance();
@@ -217,9 +303,13 @@ impl Evaluator<'_, '_> {
     // has_include: '__has_include' '(' header ')'
     fn has_include(&mut self) -> Evaluated {
         let tokens = std::iter::repeat_with(|| self.preprocessor.next_unexpanded());
-        let inside: Vec<Token> =
-            tokens.skip(1).take_while(|token| !token.is_end() && token.symbol != sym::R_PAREN).collect();
-        let Some((header, _)) = self.preprocessor.header_name(&inside) else { return self.expected("a file name") };
+        let inside: Vec<Token> = tokens
+            .skip(1)
+            .take_while(|token| !token.is_end() && token.symbol != sym::R_PAREN)
+            .collect();
+        let Some((header, _)) = self.preprocessor.header_name(&inside) else {
+            return self.expected("a file name");
+        };
         self.advance();
         Ok(self.preprocessor.header_exists(&header).into())
     }

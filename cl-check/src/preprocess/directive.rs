@@ -8,8 +8,8 @@ use crate::text::token::{LINE_START, Token, TokenKind};
 use std::ops::Range;
 
 const DIRECTIVES: &[&str] = &[
-    "define", "undef", "include", "if", "ifdef", "ifndef", "elif", "else", "endif", "pragma", "error", "warning",
-    "line",
+    "define", "undef", "include", "if", "ifdef", "ifndef", "elif", "else", "endif", "pragma",
+    "error", "warning", "line",
 ];
 
 /// An `#if` whose `#endif` is still to come.
@@ -33,7 +33,9 @@ impl Preprocessor<'_> {
 
     pub(super) fn directive(&mut self) {
         let tokens = self.file.tokens.clone();
-        let [directive, line @ ..] = &tokens[self.take_line()] else { return };
+        let [directive, line @ ..] = &tokens[self.take_line()] else {
+            return;
+        };
         let directive = *directive;
         match self.name(directive) {
             "define" => self.define(directive, line),
@@ -42,7 +44,11 @@ impl Preprocessor<'_> {
             "pragma" => self.pragma(directive, line),
             "if" | "ifdef" | "ifndef" => {
                 let taken = self.condition_holds(directive, line);
-                self.conditions.push(Condition { opened: directive, taken, in_else: false });
+                self.conditions.push(Condition {
+                    opened: directive,
+                    taken,
+                    in_else: false,
+                });
                 if !taken {
                     self.skip_group();
                 }
@@ -53,7 +59,13 @@ impl Preprocessor<'_> {
                 }
             }
             "error" => _ = self.error(directive, format!("#error {}", self.spell(line))),
-            "warning" => _ = self.warn(Lint::Directive, directive, format!("#warning {}", self.spell(line))),
+            "warning" => {
+                _ = self.warn(
+                    Lint::Directive,
+                    directive,
+                    format!("#warning {}", self.spell(line)),
+                )
+            }
             // Messages keep the lines of the real file, which is the one that can be edited.
             "line" | "ident" => {}
             _ if directive.kind == TokenKind::Number => {}
@@ -72,15 +84,24 @@ impl Preprocessor<'_> {
             "if" | "elif" => return self.evaluate_condition(directive, line),
             name => !name.ends_with("ndef"),
         };
-        let Some(name) = self.macro_name(directive, line) else { return false };
+        let Some(name) = self.macro_name(directive, line) else {
+            return false;
+        };
         self.ignore_rest(directive, &line[1..]);
         self.is_defined(name.symbol) == wants_defined
     }
 
     pub(super) fn ignore_rest(&mut self, directive: Token, rest: &[Token]) {
         if let Some(&first) = rest.first() {
-            self.warn(Lint::Directive, first, format!("the rest of this `#{}` line is ignored", self.name(directive)))
-                .help("a directive ends with its line: put code on the next one");
+            self.warn(
+                Lint::Directive,
+                first,
+                format!(
+                    "the rest of this `#{}` line is ignored",
+                    self.name(directive)
+                ),
+            )
+            .help("a directive ends with its line: put code on the next one");
         }
     }
 
@@ -91,7 +112,9 @@ impl Preprocessor<'_> {
             self.error(directive, format!("`#{name}` without `#if`"));
             return true;
         }
-        let Some(mut condition) = self.conditions.pop() else { return true };
+        let Some(mut condition) = self.conditions.pop() else {
+            return true;
+        };
         if name == "endif" || name == "else" {
             self.ignore_rest(directive, line);
         }
@@ -113,18 +136,24 @@ impl Preprocessor<'_> {
         let shared = self.file.tokens.clone();
         let (tokens, mut depth, mut active) = (&*shared, 0, false);
         while !active && !tokens[self.file.next].is_end() {
-            if tokens[self.file.next].symbol != sym::HASH || tokens[self.file.next].flags & LINE_START == 0 {
+            if tokens[self.file.next].symbol != sym::HASH
+                || tokens[self.file.next].flags & LINE_START == 0
+            {
                 self.file.next += 1;
                 continue;
             }
-            let [directive, line @ ..] = &tokens[self.take_line()] else { continue };
+            let [directive, line @ ..] = &tokens[self.take_line()] else {
+                continue;
+            };
             match self.name(*directive) {
                 "if" | "ifdef" | "ifndef" => depth += 1,
                 "endif" if depth > 0 => depth -= 1,
                 "elif" | "elifdef" | "elifndef" | "else" | "endif" if depth == 0 => {
                     active = self.next_branch(*directive, line);
                 }
-                "include" if self.options.read_inactive_includes => self.read_inactive_include(line),
+                "include" if self.options.read_inactive_includes => {
+                    self.read_inactive_include(line)
+                }
                 _ => {}
             }
         }
@@ -132,9 +161,15 @@ impl Preprocessor<'_> {
 
     /// Reports the `#if` groups that the file leaves open.
     pub(super) fn close_conditions(&mut self) {
-        let innermost = self.conditions.drain(self.file.outer_conditions..).next_back();
+        let innermost = self
+            .conditions
+            .drain(self.file.outer_conditions..)
+            .next_back();
         if let Some(open) = innermost {
-            self.fatal(open.opened, format!("this `#{}` has no `#endif`", self.name(open.opened)));
+            self.fatal(
+                open.opened,
+                format!("this `#{}` has no `#endif`", self.name(open.opened)),
+            );
         }
     }
 }

@@ -39,7 +39,9 @@ impl Preprocessor<'_> {
     }
 
     fn leave_context(&mut self) {
-        let Some(context) = self.contexts.pop() else { return };
+        let Some(context) = self.contexts.pop() else {
+            return;
+        };
         let replaced = &mut self.macros[context.replaces as usize - 1];
         replaced.expanding = false;
         if let Some(first) = context.output_start {
@@ -52,8 +54,11 @@ impl Preprocessor<'_> {
     }
 
     fn open_paren_follows(&self) -> bool {
-        let pending =
-            self.contexts.iter().rev().find(|context| context.next < context.tokens.len() || context.replaces == 0);
+        let pending = self
+            .contexts
+            .iter()
+            .rev()
+            .find(|context| context.next < context.tokens.len() || context.replaces == 0);
         let next = match pending {
             Some(context) => context.tokens.get(context.next),
             None => self.file.tokens.get(self.file.next),
@@ -82,17 +87,28 @@ impl Preprocessor<'_> {
                     None => return token.reported(),
                 }
             }
-            self.text.expansions.push(Expansion { call: token, origin: self.text.origin(token) });
-            let mut tokens = self.substitute(&definition, &arguments, self.text.expansions.len() as u32);
+            self.text.expansions.push(Expansion {
+                call: token,
+                origin: self.text.origin(token),
+            });
+            let mut tokens =
+                self.substitute(&definition, &arguments, self.text.expansions.len() as u32);
             if let Some(first) = tokens.first_mut() {
                 first.flags = first.flags & !SPACED | token.flags & SPACED;
             }
             self.charge(token, self.weight(&tokens) + 1);
             let replaced = &mut self.macros[number as usize - 1];
             replaced.expanding = true;
-            let may_be_constant = definition.parameters.is_none() && replaced.origin != Origin::Implementation;
-            let output_start = (may_be_constant && self.isolation == 0).then_some(self.output.tokens.len() as TokenId);
-            self.contexts.push(Context { tokens: tokens.into(), next: 0, replaces: number, output_start });
+            let may_be_constant =
+                definition.parameters.is_none() && replaced.origin != Origin::Implementation;
+            let output_start = (may_be_constant && self.isolation == 0)
+                .then_some(self.output.tokens.len() as TokenId);
+            self.contexts.push(Context {
+                tokens: tokens.into(),
+                next: 0,
+                replaces: number,
+                output_start,
+            });
         }
     }
 
@@ -108,31 +124,56 @@ impl Preprocessor<'_> {
     pub(super) fn charge(&mut self, token: Token, tokens: usize) {
         self.expanded_tokens += tokens;
         if self.expanded_tokens > limits::EXPANDED_TOKENS && !self.report.stopped {
-            self.fatal(token, format!("macros expand to more than the limit of {} tokens", limits::EXPANDED_TOKENS));
+            self.fatal(
+                token,
+                format!(
+                    "macros expand to more than the limit of {} tokens",
+                    limits::EXPANDED_TOKENS
+                ),
+            );
         }
     }
 
     fn computed_macro(&mut self, token: Token) -> Token {
         let (kind, text) = match token.symbol {
             sym::LINE => (TokenKind::Number, self.text.line(token).to_string()),
-            sym::FILE => {
-                (TokenKind::String, format!("{:?}", self.text.sources.file(self.text.origin(token)).source.name))
-            }
+            sym::FILE => (
+                TokenKind::String,
+                format!(
+                    "{:?}",
+                    self.text.sources.file(self.text.origin(token)).source.name
+                ),
+            ),
             _ => {
                 self.counter += 1;
                 (TokenKind::Number, (self.counter - 1).to_string())
             }
         };
-        Token { kind, symbol: self.text.names.intern(&text), ..token }
+        Token {
+            kind,
+            symbol: self.text.names.intern(&text),
+            ..token
+        }
     }
 
     /// Runs `read` with `tokens` as all the input there is.
     pub(super) fn isolated<T>(&mut self, tokens: &[Token], read: impl FnOnce(&mut Self) -> T) -> T {
         let outer = self.contexts.len();
-        self.contexts.push(Context { tokens: tokens.into(), next: 0, replaces: 0, output_start: None });
+        self.contexts.push(Context {
+            tokens: tokens.into(),
+            next: 0,
+            replaces: 0,
+            output_start: None,
+        });
         self.isolation += 1;
         if let (true, Some(&first)) = (self.isolation > limits::NESTING, tokens.first()) {
-            self.fatal(first, format!("macro arguments are nested deeper than the limit of {}", limits::NESTING));
+            self.fatal(
+                first,
+                format!(
+                    "macro arguments are nested deeper than the limit of {}",
+                    limits::NESTING
+                ),
+            );
         }
         let result = read(self);
         while self.contexts.len() > outer + 1 {
@@ -144,16 +185,26 @@ impl Preprocessor<'_> {
     }
 
     pub(super) fn expand_all(&mut self, tokens: &[Token]) -> Vec<Token> {
-        if tokens.iter().all(|token| self.definitions.get(token.symbol) == 0) {
+        if tokens
+            .iter()
+            .all(|token| self.definitions.get(token.symbol) == 0)
+        {
             return tokens.to_vec();
         }
         self.isolated(tokens, |this| {
-            std::iter::repeat_with(|| this.next_expanded()).take_while(|token| !token.is_end()).collect()
+            std::iter::repeat_with(|| this.next_expanded())
+                .take_while(|token| !token.is_end())
+                .collect()
         })
     }
 
     // arguments: '(' [balanced (',' balanced)*] ')'
-    fn arguments(&mut self, name: Token, number: u32, definition: &Definition) -> Option<Vec<Vec<Token>>> {
+    fn arguments(
+        &mut self,
+        name: Token,
+        number: u32,
+        definition: &Definition,
+    ) -> Option<Vec<Vec<Token>>> {
         let wanted = definition.parameters.as_ref().map_or(0, Vec::len);
         let (mut arguments, mut current, mut depth) = (Vec::with_capacity(wanted), Vec::new(), 0);
         self.next_unexpanded();
@@ -163,12 +214,17 @@ impl Preprocessor<'_> {
                 _ if token.is_end() => {
                     self.fatal(
                         name,
-                        format!("the arguments of macro `{}` are never closed: expected `)`", self.name(name)),
+                        format!(
+                            "the arguments of macro `{}` are never closed: expected `)`",
+                            self.name(name)
+                        ),
                     );
                     return None;
                 }
                 sym::R_PAREN if depth == 0 => break,
-                sym::COMMA if depth == 0 && !(definition.variadic && arguments.len() + 1 == wanted) => {
+                sym::COMMA
+                    if depth == 0 && !(definition.variadic && arguments.len() + 1 == wanted) =>
+                {
                     arguments.push(std::mem::take(&mut current));
                     continue;
                 }
@@ -193,22 +249,33 @@ impl Preprocessor<'_> {
                 crate::count(wanted, "argument"),
                 arguments.len()
             );
-            self.error(name, message).note("the macro is defined here", Some(defined));
+            self.error(name, message)
+                .note("the macro is defined here", Some(defined));
             return None;
         }
         Some(arguments)
     }
 
     /// The macro's body with its arguments put in, and `#` and `##` applied.
-    fn substitute(&mut self, definition: &Definition, arguments: &[Vec<Token>], expansion: u32) -> Vec<Token> {
+    fn substitute(
+        &mut self,
+        definition: &Definition,
+        arguments: &[Vec<Token>],
+        expansion: u32,
+    ) -> Vec<Token> {
         let body = definition.body.as_slice();
         let mut result: Vec<Token> = Vec::with_capacity(body.len());
         let mut expanded: Vec<Option<Vec<Token>>> = vec![None; arguments.len()];
         let no_rest = definition.variadic && arguments.last().is_some_and(Vec::is_empty);
         // `paste_onto` is set after `##`, unless its left side was empty.
-        let (mut index, mut after_paste, mut paste_onto, mut optional_end) = (0, false, false, usize::MAX);
+        let (mut index, mut after_paste, mut paste_onto, mut optional_end) =
+            (0, false, false, usize::MAX);
         while index < body.len() && !self.report.stopped {
-            let token = Token { expansion, flags: body[index].flags & !LINE_START, ..body[index] };
+            let token = Token {
+                expansion,
+                flags: body[index].flags & !LINE_START,
+                ..body[index]
+            };
             let (start, parameter) = (result.len(), definition.parameter_of[index]);
             index += 1;
             if token.symbol == sym::VA_OPT && definition.variadic {
@@ -218,7 +285,8 @@ impl Preprocessor<'_> {
             } else if index - 1 == optional_end {
                 continue;
             } else if token.symbol == sym::HASH && definition.parameters.is_some() {
-                let quoted = definition.parameter_of[index].map_or(&[][..], |parameter| &arguments[parameter]);
+                let quoted = definition.parameter_of[index]
+                    .map_or(&[][..], |parameter| &arguments[parameter]);
                 result.push(self.stringify(token, quoted));
                 index += 1;
             } else if let Some(parameter) = parameter {
@@ -232,7 +300,8 @@ impl Preprocessor<'_> {
                     result.extend_from_slice(&arguments[parameter]);
                 } else {
                     result.extend_from_slice(
-                        expanded[parameter].get_or_insert_with(|| self.expand_all(&arguments[parameter])),
+                        expanded[parameter]
+                            .get_or_insert_with(|| self.expand_all(&arguments[parameter])),
                     );
                 }
                 if let Some(first) = result.get_mut(start) {
@@ -258,14 +327,27 @@ impl Preprocessor<'_> {
     }
 
     fn stringify(&mut self, hash: Token, tokens: &[Token]) -> Token {
-        let text = format!("\"{}\"", self.spell(tokens).replace('\\', "\\\\").replace('"', "\\\""));
+        let text = format!(
+            "\"{}\"",
+            self.spell(tokens)
+                .replace('\\', "\\\\")
+                .replace('"', "\\\"")
+        );
         self.charge(hash, text.len());
-        Token { kind: TokenKind::String, symbol: self.text.names.intern(&text), ..hash }
+        Token {
+            kind: TokenKind::String,
+            symbol: self.text.names.intern(&text),
+            ..hash
+        }
     }
 
     /// Joins `tokens[right]` to the token before it.
     fn paste(&mut self, tokens: &mut Vec<Token>, right: usize, place: Token) {
-        let text = format!("{}{}", self.name(tokens[right - 1]), self.name(tokens[right]));
+        let text = format!(
+            "{}{}",
+            self.name(tokens[right - 1]),
+            self.name(tokens[right])
+        );
         self.charge(place, text.len() / 8);
         match lex(&text, 0, &mut self.text.names).as_deref() {
             Ok([joined, _end]) => {
@@ -277,7 +359,12 @@ impl Preprocessor<'_> {
                 };
                 tokens.remove(right);
             }
-            _ => _ = self.error(place, format!("pasting with `##` gives `{text}`, which is not one token")),
+            _ => {
+                _ = self.error(
+                    place,
+                    format!("pasting with `##` gives `{text}`, which is not one token"),
+                )
+            }
         }
     }
 }
@@ -289,5 +376,8 @@ fn closing_paren(tokens: &[Token], open: usize) -> usize {
         depth += i32::from(token.symbol == sym::L_PAREN) - i32::from(token.symbol == sym::R_PAREN);
         depth <= 0
     };
-    tokens[open..].iter().position(closes).map_or(tokens.len(), |offset| open + offset)
+    tokens[open..]
+        .iter()
+        .position(closes)
+        .map_or(tokens.len(), |offset| open + offset)
 }

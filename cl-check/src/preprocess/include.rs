@@ -49,7 +49,10 @@ impl Preprocessor<'_> {
         if first.kind == TokenKind::String {
             return Some((self.name(first).trim_matches('"').to_owned(), &line[1..]));
         }
-        let close = line.iter().position(|token| token.symbol == sym::GT).filter(|_| first.symbol == sym::LT)?;
+        let close = line
+            .iter()
+            .position(|token| token.symbol == sym::GT)
+            .filter(|_| first.symbol == sym::LT)?;
         Some((self.spell(&line[1..close]), &line[close + 1..]))
     }
 
@@ -58,8 +61,13 @@ impl Preprocessor<'_> {
     }
 
     fn candidates(&self, includer: &str, header: &str) -> Vec<String> {
-        let beside = includer.rfind(['/', '\\']).map_or("", |slash| &includer[..=slash]);
-        let directories = [beside].into_iter().chain(self.options.include_dirs.iter().map(String::as_str)).chain([""]);
+        let beside = includer
+            .rfind(['/', '\\'])
+            .map_or("", |slash| &includer[..=slash]);
+        let directories = [beside]
+            .into_iter()
+            .chain(self.options.include_dirs.iter().map(String::as_str))
+            .chain([""]);
         let mut paths: Vec<String> = Vec::new();
         for path in directories.map(|directory| join(directory, &header.replace('\\', "/"))) {
             if !paths.contains(&path) {
@@ -81,7 +89,9 @@ impl Preprocessor<'_> {
                     Err(error)
                         if matches!(
                             error.kind(),
-                            ErrorKind::NotFound | ErrorKind::IsADirectory | ErrorKind::NotADirectory
+                            ErrorKind::NotFound
+                                | ErrorKind::IsADirectory
+                                | ErrorKind::NotADirectory
                         ) =>
                     {
                         None
@@ -106,10 +116,16 @@ impl Preprocessor<'_> {
     }
 
     pub(super) fn include(&mut self, directive: Token, line: &[Token]) {
-        let expanded = if self.header_name(line).is_some() { line.to_vec() } else { self.expand_all(line) };
+        let expanded = if self.header_name(line).is_some() {
+            line.to_vec()
+        } else {
+            self.expand_all(line)
+        };
         let Some((header, rest)) = self.header_name(&expanded) else {
-            return self
-                .fatal(line.first().copied().unwrap_or(directive), "expected `\"file\"` or `<file>` after `#include`");
+            return self.fatal(
+                line.first().copied().unwrap_or(directive),
+                "expected `\"file\"` or `<file>` after `#include`",
+            );
         };
         self.ignore_rest(directive, rest);
         let (place, includer) = (line[0], self.current_path());
@@ -118,22 +134,36 @@ impl Preprocessor<'_> {
             Ok(None) => return self.missing_header(place, &includer, &header),
             Err(message) => return self.fatal(place, message),
         };
-        if self.includes.once.contains(&tidy(&self.output.included[entry].0)) {
+        if self
+            .includes
+            .once
+            .contains(&tidy(&self.output.included[entry].0))
+        {
             return;
         }
         if !self.includes.loaded.contains_key(&entry) {
             let (path, text) = self.output.included[entry].clone();
-            let loaded = self.load(Source::new(path, text), None, Some(self.text.span(place, line[line.len() - 1])));
+            let loaded = self.load(
+                Source::new(path, text),
+                None,
+                Some(self.text.span(place, line[line.len() - 1])),
+            );
             self.includes.loaded.insert(entry, loaded);
         }
         let (index, tokens) = self.includes.loaded[&entry].clone();
         self.includes.followed += 1;
         self.includes.tokens_read += tokens.len();
         if self.outer_files.len() >= limits::INCLUDE_DEPTH {
-            let message = format!("includes are nested deeper than the limit of {}", limits::INCLUDE_DEPTH);
-            self.error(place, message).help("a file that includes itself needs `#pragma once` or an include guard");
+            let message = format!(
+                "includes are nested deeper than the limit of {}",
+                limits::INCLUDE_DEPTH
+            );
+            self.error(place, message)
+                .help("a file that includes itself needs `#pragma once` or an include guard");
             self.report.stopped = true;
-        } else if self.includes.followed > limits::INCLUDES || self.includes.tokens_read > 4 * limits::TOKENS {
+        } else if self.includes.followed > limits::INCLUDES
+            || self.includes.tokens_read > 4 * limits::TOKENS
+        {
             self.fatal(
                 place,
                 format!(
@@ -143,15 +173,30 @@ impl Preprocessor<'_> {
                 ),
             );
         }
-        let inner = OpenFile { index, tokens, next: 0, outer_conditions: self.conditions.len() };
-        self.outer_files.push(std::mem::replace(&mut self.file, inner));
+        let inner = OpenFile {
+            index,
+            tokens,
+            next: 0,
+            outer_conditions: self.conditions.len(),
+        };
+        self.outer_files
+            .push(std::mem::replace(&mut self.file, inner));
     }
 
     fn missing_header(&mut self, place: Token, includer: &str, header: &str) {
         let tried = self.candidates(includer, header).join("`, `");
-        let is_c_library =
-            ["math.h", "stdio.h", "stdlib.h", "stdint.h", "stdbool.h", "stddef.h", "string.h", "float.h", "limits.h"]
-                .contains(&header);
+        let is_c_library = [
+            "math.h",
+            "stdio.h",
+            "stdlib.h",
+            "stdint.h",
+            "stdbool.h",
+            "stddef.h",
+            "string.h",
+            "float.h",
+            "limits.h",
+        ]
+        .contains(&header);
         self.error(place, format!("cannot find the included file `{header}`"))
             .help(if is_c_library {
                 "OpenCL C has no C library headers; its functions and constants need no `#include`"
@@ -164,14 +209,23 @@ impl Preprocessor<'_> {
 
     /// Reads the file that an inactive `#include` names, and those that it names in turn.
     pub(super) fn read_inactive_include(&mut self, line: &[Token]) {
-        let mut pending: Vec<_> =
-            self.header_name(line).map(|(header, _)| (self.current_path(), header)).into_iter().collect();
+        let mut pending: Vec<_> = self
+            .header_name(line)
+            .map(|(header, _)| (self.current_path(), header))
+            .into_iter()
+            .collect();
         while let Some((includer, header)) = pending.pop() {
             let known = self.output.included.len();
-            if known < limits::INCLUDE_DEPTH * 10 && self.find(&includer, &header) == Ok(Some(known)) {
+            if known < limits::INCLUDE_DEPTH * 10
+                && self.find(&includer, &header) == Ok(Some(known))
+            {
                 let (path, text) = &self.output.included[known];
                 let named = text.lines().filter_map(|line| {
-                    let rest = line.trim_start().strip_prefix('#')?.trim_start().strip_prefix("include")?;
+                    let rest = line
+                        .trim_start()
+                        .strip_prefix('#')?
+                        .trim_start()
+                        .strip_prefix("include")?;
                     rest.split(['"', '<', '>']).nth(1)
                 });
                 pending.extend(named.map(|header| (tidy(path), header.to_owned())));

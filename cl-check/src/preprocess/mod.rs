@@ -90,7 +90,12 @@ pub fn preprocess(
         options,
         files,
         output: Preprocessed::default(),
-        file: OpenFile { index: 0, tokens: Rc::new([Token::end(0)]), next: 0, outer_conditions: 0 },
+        file: OpenFile {
+            index: 0,
+            tokens: Rc::new([Token::end(0)]),
+            next: 0,
+            outer_conditions: 0,
+        },
         outer_files: Vec::new(),
         includes: include::Includes::default(),
         conditions: Vec::new(),
@@ -116,7 +121,12 @@ impl Preprocessor<'_> {
     fn run(&mut self, source: Source, root_index: Option<usize>) -> Token {
         let (index, tokens) = self.load(source, root_index, None);
         self.output.tokens.reserve(tokens.len());
-        self.file = OpenFile { index, tokens, next: 0, outer_conditions: 0 };
+        self.file = OpenFile {
+            index,
+            tokens,
+            next: 0,
+            outer_conditions: 0,
+        };
         loop {
             self.copy_plain_tokens();
             let token = self.next_expanded();
@@ -127,7 +137,13 @@ impl Preprocessor<'_> {
                 _ => self.output.tokens.push(token),
             }
             if self.output.tokens.len() > limits::TOKENS {
-                self.fatal(token, format!("the program is longer than the limit of {} tokens", limits::TOKENS));
+                self.fatal(
+                    token,
+                    format!(
+                        "the program is longer than the limit of {} tokens",
+                        limits::TOKENS
+                    ),
+                );
             }
         }
     }
@@ -163,14 +179,24 @@ impl Preprocessor<'_> {
         let index = self.text.sources.add(source, root_index, included_at);
         let file = &self.text.sources.files[index];
         let (position, message) = match lex(&file.source.text, file.start, &mut self.text.names) {
-            _ if too_large => {
-                (file.start, format!("the source is larger than the limit of {} MiB", limits::SOURCE_BYTES >> 20))
-            }
+            _ if too_large => (
+                file.start,
+                format!(
+                    "the source is larger than the limit of {} MiB",
+                    limits::SOURCE_BYTES >> 20
+                ),
+            ),
             Ok(tokens) => return (index, tokens.into()),
-            Err(LexError::UnclosedComment(at)) => (at, "this `/*` comment is never closed".to_owned()),
-            Err(LexError::TooManyTokens(at)) => {
-                (at, format!("the file is longer than the limit of {} tokens", limits::TOKENS))
+            Err(LexError::UnclosedComment(at)) => {
+                (at, "this `/*` comment is never closed".to_owned())
             }
+            Err(LexError::TooManyTokens(at)) => (
+                at,
+                format!(
+                    "the file is longer than the limit of {} tokens",
+                    limits::TOKENS
+                ),
+            ),
         };
         self.fatal(Token::end(position), message);
         (index, Rc::new([Token::end(position)]))
@@ -203,18 +229,34 @@ impl Preprocessor<'_> {
         let (message, help) = match character {
             '"' => ("this string is never closed".to_owned(), None),
             '\'' => ("this character constant is never closed".to_owned(), None),
-            '“' | '”' | '„' => {
-                (format!("curly quote `{character}` in the code"), Some("write a straight quote: `\"`"))
-            }
-            '‘' | '’' => (format!("curly quote `{character}` in the code"), Some("write a straight quote: `'`")),
-            '–' | '—' | '−' => {
-                (format!("typographic dash `{character}` in the code"), Some("write a minus sign: `-`"))
-            }
-            '\\' => {
-                ("stray `\\` in the code".to_owned(), Some("a backslash continues a line only as its last character"))
-            }
-            '\0' => ("NUL byte in the code".to_owned(), Some("save the file as UTF-8 text")),
-            _ => (format!("unexpected character `{}` (U+{:04X})", character.escape_debug(), character as u32), None),
+            '“' | '”' | '„' => (
+                format!("curly quote `{character}` in the code"),
+                Some("write a straight quote: `\"`"),
+            ),
+            '‘' | '’' => (
+                format!("curly quote `{character}` in the code"),
+                Some("write a straight quote: `'`"),
+            ),
+            '–' | '—' | '−' => (
+                format!("typographic dash `{character}` in the code"),
+                Some("write a minus sign: `-`"),
+            ),
+            '\\' => (
+                "stray `\\` in the code".to_owned(),
+                Some("a backslash continues a line only as its last character"),
+            ),
+            '\0' => (
+                "NUL byte in the code".to_owned(),
+                Some("save the file as UTF-8 text"),
+            ),
+            _ => (
+                format!(
+                    "unexpected character `{}` (U+{:04X})",
+                    character.escape_debug(),
+                    character as u32
+                ),
+                None,
+            ),
         };
         let diagnostic = self.error(token, message);
         if let Some(help) = help {
@@ -225,7 +267,11 @@ impl Preprocessor<'_> {
 
     fn invalid_token(&mut self, token: Token) {
         if matches!(self.report_invalid(token), '–' | '—' | '−') {
-            return self.output.tokens.push(Token { kind: TokenKind::Punctuator, symbol: sym::MINUS, ..token });
+            return self.output.tokens.push(Token {
+                kind: TokenKind::Punctuator,
+                symbol: sym::MINUS,
+                ..token
+            });
         }
         self.output.tokens.push(token.reported());
         // The rest of the line would only repeat the complaint, or be misread as code.
@@ -244,12 +290,24 @@ impl Preprocessor<'_> {
 
     fn error(&mut self, token: Token, message: impl Into<String>) -> &mut Diagnostic {
         self.report.cursor = self.output.tokens.len() as TokenId;
-        self.report.add(self.text, None, token, self.text.span(token, token), message.into())
+        self.report.add(
+            self.text,
+            None,
+            token,
+            self.text.span(token, token),
+            message.into(),
+        )
     }
 
     fn warn(&mut self, lint: Lint, token: Token, message: impl Into<String>) -> &mut Diagnostic {
         self.report.cursor = self.output.tokens.len() as TokenId;
-        self.report.add(self.text, Some(lint), token, self.text.span(token, token), message.into())
+        self.report.add(
+            self.text,
+            Some(lint),
+            token,
+            self.text.span(token, token),
+            message.into(),
+        )
     }
 
     /// Reports an error after which nothing more can be trusted.

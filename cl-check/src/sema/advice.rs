@@ -18,10 +18,22 @@ pub enum Use {
 
 /// Names from CUDA, C and shading languages, and what OpenCL C has for them.
 const FOREIGN: &[(&str, &str)] = &[
-    ("threadIdx", "`get_local_id(0)`, with 1 and 2 for `.y` and `.z`"),
-    ("blockIdx", "`get_group_id(0)`; `blockIdx.x * blockDim.x + threadIdx.x` is `get_global_id(0)`"),
-    ("blockDim", "`get_local_size(0)`, with 1 and 2 for `.y` and `.z`"),
-    ("gridDim", "`get_num_groups(0)`, with 1 and 2 for `.y` and `.z`"),
+    (
+        "threadIdx",
+        "`get_local_id(0)`, with 1 and 2 for `.y` and `.z`",
+    ),
+    (
+        "blockIdx",
+        "`get_group_id(0)`; `blockIdx.x * blockDim.x + threadIdx.x` is `get_global_id(0)`",
+    ),
+    (
+        "blockDim",
+        "`get_local_size(0)`, with 1 and 2 for `.y` and `.z`",
+    ),
+    (
+        "gridDim",
+        "`get_num_groups(0)`, with 1 and 2 for `.y` and `.z`",
+    ),
     ("__syncthreads", "`barrier(CLK_LOCAL_MEM_FENCE)`"),
     ("__threadfence", "`mem_fence(CLK_GLOBAL_MEM_FENCE)`"),
     ("__threadfence_block", "`mem_fence(CLK_LOCAL_MEM_FENCE)`"),
@@ -77,7 +89,10 @@ const FOREIGN: &[(&str, &str)] = &[
     ("usize", "`size_t`"),
     ("u8", "`uchar`"),
     ("let", "the variable's type"),
-    ("malloc", "a fixed-size array, or a buffer that the host passes"),
+    (
+        "malloc",
+        "a fixed-size array, or a buffer that the host passes",
+    ),
     ("memcpy", "a loop, or `async_work_group_copy`"),
     ("memset", "a loop"),
     ("rand", "a generator of your own, seeded by the host"),
@@ -88,7 +103,12 @@ impl Sema<'_> {
         let (symbol, name) = (self.tokens[token as usize].symbol, self.spelling(token));
         self.scopes.mark_reported(symbol);
         if builtins::is_unsupported(name) {
-            self.error(token, format!("`{name}` belongs to pipes or device-side enqueue, which are not supported"));
+            self.error(
+                token,
+                format!(
+                    "`{name}` belongs to pipes or device-side enqueue, which are not supported"
+                ),
+            );
             return;
         }
         let advice = self.advice(token, used_as);
@@ -104,26 +124,44 @@ impl Sema<'_> {
     }
 
     fn advice(&mut self, token: TokenId, used_as: Use) -> Option<String> {
-        let (symbol, name, standard) =
-            (self.tokens[token as usize].symbol, self.spelling(token), self.options.standard);
+        let (symbol, name, standard) = (
+            self.tokens[token as usize].symbol,
+            self.spelling(token),
+            self.options.standard,
+        );
         if let Some((_, instead)) = FOREIGN.iter().find(|entry| entry.0 == name) {
             return Some(format!("in OpenCL C, write {instead}"));
         }
-        if let Some(plain) = name.strip_suffix(['f', 'l']).filter(|_| used_as == Use::Function) {
-            let meant = plain.strip_prefix("__").map_or(plain.to_owned(), |fast| format!("native_{fast}"));
+        if let Some(plain) = name
+            .strip_suffix(['f', 'l'])
+            .filter(|_| used_as == Use::Function)
+        {
+            let meant = plain
+                .strip_prefix("__")
+                .map_or(plain.to_owned(), |fast| format!("native_{fast}"));
             if builtins::exists(&meant, standard) {
-                return Some(format!("write `{meant}`: OpenCL C's math functions take any floating-point type"));
+                return Some(format!(
+                    "write `{meant}`: OpenCL C's math functions take any floating-point type"
+                ));
             }
         }
-        if let Some(ty) = name.strip_prefix("make_").filter(|ty| parse_type_name(ty).is_some()) {
+        if let Some(ty) = name
+            .strip_prefix("make_")
+            .filter(|ty| parse_type_name(ty).is_some())
+        {
             return Some(format!("write a vector literal: `({ty})(...)`"));
         }
-        if let Some(ty) = name.strip_prefix("cl_").filter(|ty| parse_type_name(ty).is_some()) {
+        if let Some(ty) = name
+            .strip_prefix("cl_")
+            .filter(|ty| parse_type_name(ty).is_some())
+        {
             return Some(format!("write `{ty}`: `{name}` is the host's name for it"));
         }
-        let in_2_0 = builtins::exists(name, Standard::Cl20) || constants::find(name, Standard::Cl20).is_some();
+        let in_2_0 = builtins::exists(name, Standard::Cl20)
+            || constants::find(name, Standard::Cl20).is_some();
         if standard == Standard::Cl12
-            && (in_2_0 || constants::find_type(name, Standard::Cl20, &mut self.tree.types).is_some())
+            && (in_2_0
+                || constants::find_type(name, Standard::Cl20, &mut self.tree.types).is_some())
         {
             return Some(format!(
                 "`{name}` needs OpenCL C 2.0 or 3.0: set `std = \"CL2.0\"`, or `-cl-std=CL2.0` on the command line"
@@ -131,10 +169,16 @@ impl Sema<'_> {
         }
         match self.scopes.tags.get(symbol).map(|tag| tag.meaning) {
             Some(Meaning::Record(id)) if used_as == Use::Type => {
-                let keyword = if self.tree.types.records[id as usize].is_union { "union" } else { "struct" };
+                let keyword = if self.tree.types.records[id as usize].is_union {
+                    "union"
+                } else {
+                    "struct"
+                };
                 return Some(format!("write `{keyword} {name}`, or give it a typedef"));
             }
-            Some(_) if used_as == Use::Type => return Some(format!("write `enum {name}`, or give it a typedef")),
+            Some(_) if used_as == Use::Type => {
+                return Some(format!("write `enum {name}`, or give it a typedef"));
+            }
             _ => {}
         }
         if used_as == Use::Function
@@ -155,25 +199,41 @@ impl Sema<'_> {
             Meaning::Typedef(_) => used_as == Use::Type,
             _ => used_as == Use::Value,
         };
-        let declared = self.scopes.ordinary.visible().filter(|entry| fits(entry.1)).map(|entry| entry.0).take(5000);
+        let declared = self
+            .scopes
+            .ordinary
+            .visible()
+            .filter(|entry| fits(entry.1))
+            .map(|entry| entry.0)
+            .take(5000);
         let macros = self.text.macro_names.iter().copied().take(5000);
-        let candidates =
-            declared.chain(macros).map(|name| self.name(name)).chain(predefined.iter().map(String::as_str));
+        let candidates = declared
+            .chain(macros)
+            .map(|name| self.name(name))
+            .chain(predefined.iter().map(String::as_str));
         match closest(name, candidates) {
             Some(meant) => Some(format!("did you mean `{meant}`?")),
-            None => (used_as == Use::Function)
-                .then(|| "to call a builtin of one vendor's driver, declare it with a prototype".to_owned()),
+            None => (used_as == Use::Function).then(|| {
+                "to call a builtin of one vendor's driver, declare it with a prototype".to_owned()
+            }),
         }
     }
 
     /// The line on which a function of this name is declared, after the current one.
     fn later_definition(&self, token: TokenId) -> Option<u32> {
         use crate::text::symbol::sym;
-        let (symbol, mut depth) = (self.tokens[token as usize].symbol, self.scopes.braces as i64);
-        let later = self.tokens[token as usize + 1..].windows(2).take(200_000).find(|pair| {
-            depth += i64::from(pair[0].symbol == sym::L_BRACE) - i64::from(pair[0].symbol == sym::R_BRACE);
-            depth == 0 && pair[0].symbol == symbol && pair[1].symbol == sym::L_PAREN
-        });
+        let (symbol, mut depth) = (
+            self.tokens[token as usize].symbol,
+            self.scopes.braces as i64,
+        );
+        let later = self.tokens[token as usize + 1..]
+            .windows(2)
+            .take(200_000)
+            .find(|pair| {
+                depth += i64::from(pair[0].symbol == sym::L_BRACE)
+                    - i64::from(pair[0].symbol == sym::R_BRACE);
+                depth == 0 && pair[0].symbol == symbol && pair[1].symbol == sym::L_PAREN
+            });
         later.map(|pair| self.text.line(pair[0]))
     }
 }

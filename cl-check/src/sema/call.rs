@@ -27,8 +27,13 @@ impl Sema<'_> {
             Meaning::Unknown | Meaning::Reported => None,
             _ => {
                 let hides = builtins::exists(self.name(symbol), self.options.standard);
-                let declared = self.scopes.ordinary.get(symbol).and_then(|binding| self.locate(binding.token));
-                let diagnostic = self.error(token, format!("`{}` is not a function", self.name(symbol)));
+                let declared = self
+                    .scopes
+                    .ordinary
+                    .get(symbol)
+                    .and_then(|binding| self.locate(binding.token));
+                let diagnostic =
+                    self.error(token, format!("`{}` is not a function", self.name(symbol)));
                 if hides {
                     diagnostic.note("this declaration hides the builtin of that name", declared);
                 }
@@ -65,7 +70,12 @@ impl Sema<'_> {
             arguments.len()
         );
         let declared = declared.and_then(|token| self.locate(token));
-        let diagnostic = self.error(arguments.get(wanted).map_or(close, |&extra| self.tree.expr(extra).first), message);
+        let diagnostic = self.error(
+            arguments
+                .get(wanted)
+                .map_or(close, |&extra| self.tree.expr(extra).first),
+            message,
+        );
         if declared.is_some() {
             diagnostic.note("the function is declared here", declared);
         }
@@ -79,8 +89,13 @@ impl Sema<'_> {
         arguments: &mut [ExprId],
         close: TokenId,
     ) -> Option<ExprId> {
-        let signature = self.tree.types.signatures[self.tree.function(function).signature as usize].clone();
-        let fixed = if signature.variadic { arguments.len().min(signature.parameters.len()) } else { arguments.len() };
+        let signature =
+            self.tree.types.signatures[self.tree.function(function).signature as usize].clone();
+        let fixed = if signature.variadic {
+            arguments.len().min(signature.parameters.len())
+        } else {
+            arguments.len()
+        };
         if signature.result.is_error()
             || !self.has_arity(
                 signature.parameters.len(),
@@ -93,13 +108,25 @@ impl Sema<'_> {
             return None;
         }
         for (index, &parameter) in signature.parameters.iter().enumerate() {
-            arguments[index] = self.convert(arguments[index], parameter, Purpose::Argument(index, Some(function)));
+            arguments[index] = self.convert(
+                arguments[index],
+                parameter,
+                Purpose::Argument(index, Some(function)),
+            );
         }
         if let (Some(caller), 0) = (self.function, self.unevaluated) {
-            self.tree.functions[caller as usize].calls.push((function, token));
+            self.tree.functions[caller as usize]
+                .calls
+                .push((function, token));
         }
         let list = self.tree.add_list(arguments);
-        Some(self.node(ExprKind::Call(function, list), signature.result.value(), Constant::None, token, arguments))
+        Some(self.node(
+            ExprKind::Call(function, list),
+            signature.result.value(),
+            Constant::None,
+            token,
+            arguments,
+        ))
     }
 
     /// The user's overloads compete with those of a builtin of the same name.
@@ -111,15 +138,24 @@ impl Sema<'_> {
         close: TokenId,
     ) -> Option<ExprId> {
         let functions: Vec<FunctionId> =
-            std::iter::successors(Some(first), |&id| self.tree.function(id).next_overload).collect();
+            std::iter::successors(Some(first), |&id| self.tree.function(id).next_overload)
+                .collect();
         let mut owned: Vec<Vec<Type>> = functions
             .iter()
-            .map(|&id| self.tree.types.signatures[self.tree.function(id).signature as usize].parameters.clone())
+            .map(|&id| {
+                self.tree.types.signatures[self.tree.function(id).signature as usize]
+                    .parameters
+                    .clone()
+            })
             .collect();
         let mut builtin = None;
         if let Meaning::Builtin(index) = self.predefined(self.tokens[token as usize].symbol) {
             let is_replaced = |parameters: &[Type]| {
-                owned.iter().any(|own| own.iter().map(|ty| ty.id).eq(parameters.iter().map(|ty| ty.id)))
+                owned.iter().any(|own| {
+                    own.iter()
+                        .map(|ty| ty.id)
+                        .eq(parameters.iter().map(|ty| ty.id))
+                })
             };
             let kept: Vec<_> = self.tree.builtins[index as usize]
                 .overloads
@@ -133,7 +169,9 @@ impl Sema<'_> {
         }
         let candidates: Vec<&[Type]> = owned.iter().map(Vec::as_slice).collect();
         match self.resolve(&candidates, arguments) {
-            Ok(index) if index < functions.len() => self.call_function(functions[index], token, arguments, close),
+            Ok(index) if index < functions.len() => {
+                self.call_function(functions[index], token, arguments, close)
+            }
             Ok(_) => self.call_builtin(builtin?, token, arguments, close),
             Err(tied) => {
                 self.report_unresolved(token, &candidates, &tied, arguments);
@@ -157,13 +195,23 @@ impl Sema<'_> {
             _ => {
                 let overload = self.builtin_overload(builtin, token, arguments, close)?;
                 for (index, argument) in arguments.iter_mut().enumerate() {
-                    *argument = self.convert(*argument, overload.types[index + 1], Purpose::Argument(index, None));
+                    *argument = self.convert(
+                        *argument,
+                        overload.types[index + 1],
+                        Purpose::Argument(index, None),
+                    );
                 }
                 overload.result()
             }
         };
         let list = self.tree.add_list(arguments);
-        Some(self.node(ExprKind::Builtin(builtin, list), result, Constant::None, token, arguments))
+        Some(self.node(
+            ExprKind::Builtin(builtin, list),
+            result,
+            Constant::None,
+            token,
+            arguments,
+        ))
     }
 
     fn builtin_overload(
@@ -183,9 +231,15 @@ impl Sema<'_> {
         }
         let overloads = &self.tree.builtins[builtin as usize].overloads;
         if let [only] = **overloads {
-            return self.has_arity(only.parameters().len(), token, arguments, close, None).then_some(only);
+            return self
+                .has_arity(only.parameters().len(), token, arguments, close, None)
+                .then_some(only);
         }
-        if let Some(&index) = self.resolved_calls.get(&key).filter(|_| arguments.len() < key.len()) {
+        if let Some(&index) = self
+            .resolved_calls
+            .get(&key)
+            .filter(|_| arguments.len() < key.len())
+        {
             return Some(overloads[index]);
         }
         let candidates: Vec<&[Type]> = overloads.iter().map(Overload::parameters).collect();
@@ -198,7 +252,10 @@ impl Sema<'_> {
                 let overloads = overloads.clone();
                 self.report_unresolved(
                     token,
-                    &overloads.iter().map(Overload::parameters).collect::<Vec<_>>(),
+                    &overloads
+                        .iter()
+                        .map(Overload::parameters)
+                        .collect::<Vec<_>>(),
                     &tied,
                     arguments,
                 );
@@ -208,7 +265,12 @@ impl Sema<'_> {
     }
 
     /// `as_type`
-    fn reinterpret(&mut self, token: TokenId, arguments: &[ExprId], close: TokenId) -> Option<Type> {
+    fn reinterpret(
+        &mut self,
+        token: TokenId,
+        arguments: &[ExprId],
+        close: TokenId,
+    ) -> Option<Type> {
         let name = self.spelling(token);
         let to = builtins::reinterpretation(name, &mut self.tree.types)
             .filter(|_| self.has_arity(1, token, arguments, close, None))?;
@@ -222,24 +284,38 @@ impl Sema<'_> {
                     self.spell(from.value())
                 ),
             )
-            .help(format!("to convert the value, write `convert_{}`", &name[3..]));
+            .help(format!(
+                "to convert the value, write `convert_{}`",
+                &name[3..]
+            ));
         }
         Some(to)
     }
 
     /// `to_global`, `to_local` and `to_private`
-    fn narrow_space(&mut self, token: TokenId, arguments: &[ExprId], close: TokenId) -> Option<Type> {
+    fn narrow_space(
+        &mut self,
+        token: TokenId,
+        arguments: &[ExprId],
+        close: TokenId,
+    ) -> Option<Type> {
         let name = self.spelling(token);
         let space = [Space::Global, Space::Local, Space::Private]
             .into_iter()
             .find(|space| name.ends_with(space.name()))
             .filter(|_| self.has_arity(1, token, arguments, close, None))?;
-        let target =
-            self.tree.types.pointee(self.tree.ty(arguments[0])).filter(|target| target.space != Space::Constant);
+        let target = self
+            .tree
+            .types
+            .pointee(self.tree.ty(arguments[0]))
+            .filter(|target| target.space != Space::Constant);
         if target.is_none() {
             self.error_in(
                 arguments[0],
-                format!("`{name}` needs a generic pointer, not `{}`", self.spell_type_of(arguments[0])),
+                format!(
+                    "`{name}` needs a generic pointer, not `{}`",
+                    self.spell_type_of(arguments[0])
+                ),
             );
         }
         Some(self.tree.types.pointer_to(target?.in_space(space)))

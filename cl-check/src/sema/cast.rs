@@ -12,14 +12,23 @@ impl Sema<'_> {
         let (from, to) = (self.tree.ty(operand), to.value());
         let refusal = match (self.tree.types.kind(from), self.tree.types.kind(to)) {
             (Kind::Error, _) | (_, Kind::Error) => return self.invalid(token),
-            (_, Kind::Number(Scalar::Half, 1)) if !self.half_enabled => Some(Some(ENABLE_HALF.to_owned())),
-            (_, Kind::Void) | (Kind::Number(_, 1), Kind::Number(..)) => None,
-            (Kind::Number(..) | Kind::Record(_) | Kind::Event | Kind::Sampler, _) if from.id == to.id => None,
-            (Kind::Number(_, a), Kind::Number(_, b)) if a == b => {
-                Some(Some(format!("write `convert_{}({})`", self.spell(to), self.quote(operand))))
+            (_, Kind::Number(Scalar::Half, 1)) if !self.half_enabled => {
+                Some(Some(ENABLE_HALF.to_owned()))
             }
+            (_, Kind::Void) | (Kind::Number(_, 1), Kind::Number(..)) => None,
+            (Kind::Number(..) | Kind::Record(_) | Kind::Event | Kind::Sampler, _)
+                if from.id == to.id =>
+            {
+                None
+            }
+            (Kind::Number(_, a), Kind::Number(_, b)) if a == b => Some(Some(format!(
+                "write `convert_{}({})`",
+                self.spell(to),
+                self.quote(operand)
+            ))),
             (Kind::Pointer(a), Kind::Pointer(b)) => {
-                let overlap = a.space.includes(b.space) || b.space.includes(a.space) || self.is_null(operand);
+                let overlap =
+                    a.space.includes(b.space) || b.space.includes(a.space) || self.is_null(operand);
                 (!overlap).then(|| {
                     Some(format!(
                         "a cast cannot change the address space; write `{}` in the cast's type too",
@@ -33,17 +42,25 @@ impl Sema<'_> {
             _ => Some(None),
         };
         if let Some(help) = refusal {
-            let diagnostic =
-                self.error(token, format!("cannot cast `{}` to `{}`", self.spell(from.value()), self.spell(to)));
+            let diagnostic = self.error(
+                token,
+                format!(
+                    "cannot cast `{}` to `{}`",
+                    self.spell(from.value()),
+                    self.spell(to)
+                ),
+            );
             if let Some(help) = help {
                 diagnostic.help(help);
             }
             return self.invalid(token);
         }
         let constant = match self.tree.expr(operand).kind {
-            ExprKind::AddressOf(place) | ExprKind::Decay(place) => {
-                self.tree.offset_from_null(place).map_or(Constant::None, Constant::Integer).convert(Type::SIZE, to)
-            }
+            ExprKind::AddressOf(place) | ExprKind::Decay(place) => self
+                .tree
+                .offset_from_null(place)
+                .map_or(Constant::None, Constant::Integer)
+                .convert(Type::SIZE, to),
             _ => self.tree.expr(operand).constant.convert(from, to),
         };
         self.node(ExprKind::Cast(operand), to, constant, token, &[operand])
@@ -51,7 +68,9 @@ impl Sema<'_> {
 
     /// `(float4)(a, b)` or `{a, b}`, whose parts must add up to the vector's length.
     pub fn vector_literal(&mut self, ty: Type, parts: &mut [ExprId], token: TokenId) -> ExprId {
-        let Some((scalar, lanes)) = ty.as_number() else { return self.invalid(token) };
+        let Some((scalar, lanes)) = ty.as_number() else {
+            return self.invalid(token);
+        };
         let (mut given, mut excess) = (0, None);
         for part in parts.iter_mut() {
             let part_lanes = self.tree.ty(*part).as_number().map_or(1, |number| number.1);
@@ -65,11 +84,20 @@ impl Sema<'_> {
         if given != lanes as usize {
             self.error(
                 excess.unwrap_or(token),
-                format!("`{}` has {lanes} components, but is given {given}", self.spell(ty.value())),
+                format!(
+                    "`{}` has {lanes} components, but is given {given}",
+                    self.spell(ty.value())
+                ),
             );
             return self.invalid(token);
         }
         let list = self.tree.add_list(parts);
-        self.node(ExprKind::Vector(list), ty.value(), Constant::None, token, parts)
+        self.node(
+            ExprKind::Vector(list),
+            ty.value(),
+            Constant::None,
+            token,
+            parts,
+        )
     }
 }

@@ -8,7 +8,13 @@ use crate::tree::{Constant, ExprId, ExprKind};
 use crate::types::{CONST, Kind, Type, VOLATILE};
 
 impl Sema<'_> {
-    pub fn conditional(&mut self, condition: ExprId, yes: ExprId, no: ExprId, token: TokenId) -> ExprId {
+    pub fn conditional(
+        &mut self,
+        condition: ExprId,
+        yes: ExprId,
+        no: ExprId,
+        token: TokenId,
+    ) -> ExprId {
         let (condition, yes, no) = (self.value(condition), self.value(yes), self.value(no));
         let test = self.tree.ty(condition);
         if test.is_error() || self.tree.ty(yes).is_error() || self.tree.ty(no).is_error() {
@@ -31,18 +37,34 @@ impl Sema<'_> {
             None if self.condition(condition) != condition => None,
             _ => self.branch_type(yes, no, token),
         };
-        let Some(result) = result else { return self.invalid(token) };
+        let Some(result) = result else {
+            return self.invalid(token);
+        };
         let (yes, no) = (self.coerce(yes, result), self.coerce(no, result));
         let constant = self
             .tree
             .expr(condition)
             .constant
             .truth()
-            .map_or(Constant::None, |holds| self.tree.expr(if holds { yes } else { no }).constant);
-        self.node(ExprKind::Conditional(condition, yes, no), result, constant, token, &[condition, yes, no])
+            .map_or(Constant::None, |holds| {
+                self.tree.expr(if holds { yes } else { no }).constant
+            });
+        self.node(
+            ExprKind::Conditional(condition, yes, no),
+            result,
+            constant,
+            token,
+            &[condition, yes, no],
+        )
     }
 
-    fn selected_type(&mut self, test: Type, yes: ExprId, no: ExprId, token: TokenId) -> Option<Type> {
+    fn selected_type(
+        &mut self,
+        test: Type,
+        yes: ExprId,
+        no: ExprId,
+        token: TokenId,
+    ) -> Option<Type> {
         let (mask, lanes) = test.as_number()?;
         let result = match (self.tree.ty(yes).as_number(), self.tree.ty(no).as_number()) {
             // Here scalars meet without being promoted to `int`.
@@ -51,7 +73,9 @@ impl Sema<'_> {
             _ => return self.mismatched_branches(yes, no, token),
         };
         let (element, result_lanes) = result.as_number()?;
-        if (element.size(), result_lanes) != (mask.size(), lanes) || element == crate::types::Scalar::Bool {
+        if (element.size(), result_lanes) != (mask.size(), lanes)
+            || element == crate::types::Scalar::Bool
+        {
             let message = format!(
                 "a `{}` condition cannot choose between `{}` values",
                 self.spell(test.value()),
@@ -74,16 +98,26 @@ impl Sema<'_> {
             (Kind::Pointer(_), _) if self.is_null(no) => a,
             (_, Kind::Pointer(_)) if self.is_null(yes) => b,
             (Kind::Pointer(x), Kind::Pointer(y)) => {
-                let (narrow, wide) = if x.space.includes(y.space) { (y, x) } else { (x, y) };
+                let (narrow, wide) = if x.space.includes(y.space) {
+                    (y, x)
+                } else {
+                    (x, y)
+                };
                 let target = match self.pointer_fit(narrow, wide) {
                     PointerFit::OtherSpace => return self.mismatched_branches(yes, no, token),
                     _ if self.tree.types.compatible(x, y) => wide,
                     _ => Type::VOID.within(wide),
                 };
-                self.tree.types.pointer_to(target.with(narrow.flags & (CONST | VOLATILE)))
+                self.tree
+                    .types
+                    .pointer_to(target.with(narrow.flags & (CONST | VOLATILE)))
             }
             (Kind::Pointer(_), _) | (_, Kind::Pointer(_)) if a.is_integer() || b.is_integer() => {
-                self.warn(Lint::IncompatiblePointer, token, "one branch of `?:` is a pointer and the other an integer");
+                self.warn(
+                    Lint::IncompatiblePointer,
+                    token,
+                    "one branch of `?:` is a pointer and the other an integer",
+                );
                 if a.is_integer() { b } else { a }
             }
             _ => return self.mismatched_branches(yes, no, token),
@@ -93,7 +127,11 @@ impl Sema<'_> {
     fn mismatched_branches(&mut self, yes: ExprId, no: ExprId, token: TokenId) -> Option<Type> {
         self.error(
             token,
-            format!("`?:` cannot choose between `{}` and `{}`", self.spell_type_of(yes), self.spell_type_of(no)),
+            format!(
+                "`?:` cannot choose between `{}` and `{}`",
+                self.spell_type_of(yes),
+                self.spell_type_of(no)
+            ),
         );
         None
     }

@@ -38,7 +38,11 @@ fn compare<T: PartialOrd>(op: BinaryOp, a: T, b: T) -> bool {
 }
 
 fn float(value: f64, scalar: Scalar) -> Constant {
-    Constant::Float(if scalar == Scalar::Double { value } else { f64::from(value as f32) })
+    Constant::Float(if scalar == Scalar::Double {
+        value
+    } else {
+        f64::from(value as f32)
+    })
 }
 
 impl Constant {
@@ -56,7 +60,8 @@ impl Constant {
     }
 
     pub fn convert(self, from: Type, to: Type) -> Self {
-        let (true, Some(from), Some(to)) = (self.is_known(), from.as_scalar(), to.as_scalar()) else {
+        let (true, Some(from), Some(to)) = (self.is_known(), from.as_scalar(), to.as_scalar())
+        else {
             return Self::None;
         };
         match self {
@@ -64,7 +69,9 @@ impl Constant {
             Self::Integer(bits) => Self::Integer(to.wrap(bits)),
             Self::Float(value) if to.is_float() => float(value, to),
             Self::Float(value) if to == Scalar::Bool => Self::Integer(i64::from(value != 0.0)),
-            Self::Float(value) if !value.is_nan() && (to.range().0..=to.range().1).contains(&(value as i128)) => {
+            Self::Float(value)
+                if !value.is_nan() && (to.range().0..=to.range().1).contains(&(value as i128)) =>
+            {
                 Self::Integer(value as i128 as i64)
             }
             _ => Self::None,
@@ -75,7 +82,9 @@ impl Constant {
         match (op, self) {
             (UnaryOp::Plus, _) | (_, Self::None) => self,
             (UnaryOp::Not, _) => Self::Integer(i64::from(self.truth() == Some(false))),
-            (UnaryOp::Negate, Self::Integer(bits)) => Self::Integer(scalar.wrap(bits.wrapping_neg())),
+            (UnaryOp::Negate, Self::Integer(bits)) => {
+                Self::Integer(scalar.wrap(bits.wrapping_neg()))
+            }
             (_, Self::Integer(bits)) => Self::Integer(scalar.wrap(!bits)),
             (_, Self::Float(value)) => Self::Float(-value),
         }
@@ -87,9 +96,13 @@ impl Constant {
             (Self::None, _) => Self::None,
             _ if op.is_logical() => {
                 let decided = self.truth().filter(|&left| left == (op == BinaryOp::Or));
-                decided.or(other.truth()).map_or(Self::None, |truth| Self::Integer(truth.into()))
+                decided
+                    .or(other.truth())
+                    .map_or(Self::None, |truth| Self::Integer(truth.into()))
             }
-            (Self::Integer(a), Self::Integer(b)) => fold_integers(op, a, b, scalar).map_or(Self::None, Self::Integer),
+            (Self::Integer(a), Self::Integer(b)) => {
+                fold_integers(op, a, b, scalar).map_or(Self::None, Self::Integer)
+            }
             (Self::Float(a), Self::Float(b)) => match op {
                 BinaryOp::Add => float(a + b, scalar),
                 BinaryOp::Sub => float(a - b, scalar),
@@ -109,7 +122,8 @@ impl Tree {
         let expr = self.expr(id);
         let mut strict = expr.ty.is_integer();
         match expr.kind {
-            ExprKind::Cast(operand) if matches!(self.expr(operand).kind, ExprKind::Literal | ExprKind::Named) => {}
+            ExprKind::Cast(operand)
+                if matches!(self.expr(operand).kind, ExprKind::Literal | ExprKind::Named) => {}
             _ => self.for_each_operand(id, &mut |operand| {
                 strict &= !self.expr(operand).constant.is_known() || self.is_strict_integer(operand)
             }),
@@ -122,7 +136,10 @@ impl Tree {
         match self.expr(place).kind {
             ExprKind::Member(whole, index) => {
                 let field = &self.types.record(self.ty(whole))?.fields[index as usize];
-                Some(self.offset_from_null(whole)?.wrapping_add(field.offset as i64))
+                Some(
+                    self.offset_from_null(whole)?
+                        .wrapping_add(field.offset as i64),
+                )
             }
             ExprKind::Deref(pointer) => match self.expr(pointer).kind {
                 ExprKind::Cast(zero) => self.integer(zero).filter(|&address| address == 0),
@@ -140,7 +157,8 @@ impl Tree {
             ExprKind::Variable(variable) => {
                 let variable = self.variable(variable);
                 let is_fixed = variable.ty.is_const() || variable.ty.space == Space::Constant;
-                return (!is_fixed || variable.init.is_none() || !variable.has_constant_init).then_some(id);
+                return (!is_fixed || variable.init.is_none() || !variable.has_constant_init)
+                    .then_some(id);
             }
             ExprKind::AddressOf(place) | ExprKind::Decay(place) => {
                 let is_static = |variable| {
@@ -151,20 +169,23 @@ impl Tree {
                     ExprKind::Variable(variable) => (!is_static(variable)).then_some(id),
                     ExprKind::String => None,
                     ExprKind::Deref(pointer) => self.first_runtime_part(pointer),
-                    ExprKind::Index(pointer, index) => {
-                        self.first_runtime_part(pointer).or(self.first_runtime_part(index))
-                    }
+                    ExprKind::Index(pointer, index) => self
+                        .first_runtime_part(pointer)
+                        .or(self.first_runtime_part(index)),
                     _ => Some(id),
                 };
             }
             ExprKind::Index(text, _) if matches!(self.expr(text).kind, ExprKind::Decay(text) if matches!(self.expr(text).kind, ExprKind::String)) =>
                 {}
             ExprKind::Index(..) | ExprKind::Deref(_)
-                if self.root_variable(id).is_none_or(|table| !self.variable(table).has_constant_init) =>
+                if self
+                    .root_variable(id)
+                    .is_none_or(|table| !self.variable(table).has_constant_init) =>
             {
                 return Some(id);
             }
-            ExprKind::Builtin(builtin, _) if self.builtins[builtin as usize].role == Role::Reinterpret => {}
+            ExprKind::Builtin(builtin, _)
+                if self.builtins[builtin as usize].role == Role::Reinterpret => {}
             ExprKind::Step { .. }
             | ExprKind::Assign(..)
             | ExprKind::Update(..)
@@ -174,7 +195,9 @@ impl Tree {
             _ => {}
         }
         let mut found = None;
-        self.for_each_operand(id, &mut |operand| found = found.or_else(|| self.first_runtime_part(operand)));
+        self.for_each_operand(id, &mut |operand| {
+            found = found.or_else(|| self.first_runtime_part(operand))
+        });
         found
     }
 }

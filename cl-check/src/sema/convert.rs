@@ -43,10 +43,20 @@ impl Sema<'_> {
     fn unusual_value(&mut self, id: ExprId, ty: Type) -> ExprId {
         let expr = *self.tree.expr(id);
         if let Some(element) = self.tree.types.element(ty) {
-            let element = if element.space == Space::Unspecified { element.in_space(Space::Private) } else { element };
+            let element = if element.space == Space::Unspecified {
+                element.in_space(Space::Private)
+            } else {
+                element
+            };
             let pointer = self.tree.types.pointer_to(element);
             self.count_address(id, 1);
-            return self.node(ExprKind::Decay(id), pointer, Constant::None, expr.token, &[id]);
+            return self.node(
+                ExprKind::Decay(id),
+                pointer,
+                Constant::None,
+                expr.token,
+                &[id],
+            );
         }
         if ty.is_scalar_number()
             && expr.is_lvalue
@@ -68,7 +78,13 @@ impl Sema<'_> {
         if expr.ty.id == to.id {
             id
         } else {
-            self.node(ExprKind::Convert(id), to.value(), expr.constant.convert(expr.ty, to), expr.token, &[id])
+            self.node(
+                ExprKind::Convert(id),
+                to.value(),
+                expr.constant.convert(expr.ty, to),
+                expr.token,
+                &[id],
+            )
         }
     }
 
@@ -83,7 +99,9 @@ impl Sema<'_> {
         let expr = self.tree.expr(id);
         match (expr.kind, self.tree.types.pointee(expr.ty)) {
             (ExprKind::Cast(operand), Some(target)) => {
-                target.is_void() && target.space == self.default_space() && self.tree.integer(operand) == Some(0)
+                target.is_void()
+                    && target.space == self.default_space()
+                    && self.tree.integer(operand) == Some(0)
             }
             _ => self.tree.integer(id) == Some(0),
         }
@@ -91,7 +109,11 @@ impl Sema<'_> {
 
     /// What a pointer points into when its type does not say.
     pub fn default_space(&self) -> Space {
-        if self.options.has_generic_space() { Space::Generic } else { Space::Private }
+        if self.options.has_generic_space() {
+            Space::Generic
+        } else {
+            Space::Private
+        }
     }
 
     /// How a pointer to `from` fits a pointer to `to`.
@@ -109,7 +131,10 @@ impl Sema<'_> {
                 PointerFit::OtherTarget
             };
         }
-        let (had, has) = (from.flags & (CONST | VOLATILE), to.flags & (CONST | VOLATILE));
+        let (had, has) = (
+            from.flags & (CONST | VOLATILE),
+            to.flags & (CONST | VOLATILE),
+        );
         if had & !has != 0 && to.space != Space::Constant {
             PointerFit::DropsQualifier
         } else if through_void {
@@ -136,7 +161,9 @@ impl Sema<'_> {
         }
         let fits = match (self.tree.types.kind(from), self.tree.types.kind(to)) {
             (_, Kind::Pointer(_)) if self.is_null(id) => true,
-            (_, Kind::Event) => self.tree.integer(id) == Some(0) && !matches!(purpose, Purpose::Assign),
+            (_, Kind::Event) => {
+                self.tree.integer(id) == Some(0) && !matches!(purpose, Purpose::Assign)
+            }
             (Kind::Pointer(source), Kind::Pointer(target)) => {
                 return self.convert_pointer(id, source, target, to, purpose);
             }
@@ -159,11 +186,20 @@ impl Sema<'_> {
             Purpose::Assign => format!("cannot assign `{from}` to `{to}`"),
             Purpose::Initialize => format!("cannot initialise `{to}` with `{from}`"),
             Purpose::Return => format!("cannot return `{from}` as `{to}`"),
-            Purpose::Argument(index, _) => format!("argument {} is `{from}`, but the parameter is `{to}`", index + 1),
+            Purpose::Argument(index, _) => format!(
+                "argument {} is `{from}`, but the parameter is `{to}`",
+                index + 1
+            ),
         }
     }
 
-    fn conversion_error(&mut self, id: ExprId, message: String, help: Option<String>, purpose: Purpose) -> ExprId {
+    fn conversion_error(
+        &mut self,
+        id: ExprId,
+        message: String,
+        help: Option<String>,
+        purpose: Purpose,
+    ) -> ExprId {
         let parameter = match purpose {
             Purpose::Argument(index, Some(function)) => self
                 .tree
@@ -187,16 +223,23 @@ impl Sema<'_> {
         let (types, text) = (&self.tree.types, self.quote(id));
         Some(match (types.kind(from), types.kind(to)) {
             (Kind::Number(_, a), Kind::Number(_, b)) if a == b => {
-                format!("vectors never convert implicitly: write `convert_{}({text})`", self.spell(to.value()))
+                format!(
+                    "vectors never convert implicitly: write `convert_{}({text})`",
+                    self.spell(to.value())
+                )
             }
             (Kind::Number(..), Kind::Number(_, 1)) => "pick one component, as in `.x`".to_owned(),
             (Kind::Number(_, a), Kind::Number(_, b)) => {
-                format!("one has {a} components and the other {b}: use a swizzle or a vector literal")
+                format!(
+                    "one has {a} components and the other {b}: use a swizzle or a vector literal"
+                )
             }
             (Kind::Pointer(target), _) if types.compatible(target, to) => {
                 format!("to use the value that it points to, write `*{text}` or index it")
             }
-            (_, Kind::Pointer(target)) if types.compatible(target, from) && self.tree.expr(id).is_lvalue => {
+            (_, Kind::Pointer(target))
+                if types.compatible(target, from) && self.tree.expr(id).is_lvalue =>
+            {
                 format!("to use its address, write `&{text}`")
             }
             (Kind::Atomic(_), _) => "read an atomic with `atomic_load`".to_owned(),
@@ -204,17 +247,31 @@ impl Sema<'_> {
         })
     }
 
-    fn convert_pointer(&mut self, id: ExprId, source: Type, target: Type, to: Type, purpose: Purpose) -> ExprId {
+    fn convert_pointer(
+        &mut self,
+        id: ExprId,
+        source: Type,
+        target: Type,
+        to: Type,
+        purpose: Purpose,
+    ) -> ExprId {
         let from = self.tree.ty(id);
         match self.pointer_fit(source, target) {
             PointerFit::OtherSpace => {
-                let message =
-                    format!("a pointer cannot change its address space: {}", self.describe(purpose, from, to));
-                let wanted = self.tree.types.declare(target.in_space(source.space), "*".to_owned(), &|ty| {
-                    self.tree.types.record(ty).map(|_| self.spell(ty.value()))
-                });
+                let message = format!(
+                    "a pointer cannot change its address space: {}",
+                    self.describe(purpose, from, to)
+                );
+                let wanted =
+                    self.tree
+                        .types
+                        .declare(target.in_space(source.space), "*".to_owned(), &|ty| {
+                            self.tree.types.record(ty).map(|_| self.spell(ty.value()))
+                        });
                 let help = match (source.space, target.space) {
-                    (Space::Generic, space) => format!("cast the generic pointer, or use `to_{}`", space.name()),
+                    (Space::Generic, space) => {
+                        format!("cast the generic pointer, or use `to_{}`", space.name())
+                    }
                     (from, Space::Private | Space::Generic) if from != target.space => {
                         format!(
                             "a pointer with no address space is {}; to point into {} memory, declare it `{}`",
@@ -232,7 +289,10 @@ impl Sema<'_> {
                 return self.conversion_error(id, message, Some(help), purpose);
             }
             PointerFit::OtherTarget
-                if source.as_integer().is_some_and(|a| target.as_integer().is_some_and(|b| a.size() == b.size())) => {}
+                if source
+                    .as_integer()
+                    .is_some_and(|a| target.as_integer().is_some_and(|b| a.size() == b.size())) => {
+            }
             PointerFit::OtherTarget => {
                 let message = format!(
                     "incompatible pointer types: `{}` is used as `{}`",
@@ -259,8 +319,12 @@ impl Sema<'_> {
     fn check_vector_comma(&mut self, id: ExprId, to: Type) {
         if matches!(self.tree.expr(id).kind, ExprKind::Comma(..)) {
             let ty = self.spell(to.value());
-            self.warn_in(Lint::VectorComma, id, "this is the comma operator, so every component gets the last value")
-                .help(format!("a vector literal names its type: `({ty})(...)`"));
+            self.warn_in(
+                Lint::VectorComma,
+                id,
+                "this is the comma operator, so every component gets the last value",
+            )
+            .help(format!("a vector literal names its type: `({ty})(...)`"));
         }
     }
 
@@ -269,15 +333,27 @@ impl Sema<'_> {
         let id = self.value(id);
         let expr = *self.tree.expr(id);
         if matches!(expr.kind, ExprKind::Assign(..)) && !expr.parenthesized {
-            self.warn(Lint::AssignmentAsCondition, expr.token, "this condition is an assignment")
-                .help("to compare, write `==`; to assign, put it in a second pair of parentheses");
+            self.warn(
+                Lint::AssignmentAsCondition,
+                expr.token,
+                "this condition is an assignment",
+            )
+            .help("to compare, write `==`; to assign, put it in a second pair of parentheses");
         }
         if expr.ty.is_scalar_number() || expr.ty.is_error() || self.tree.types.is_pointer(expr.ty) {
             return id;
         }
-        let diagnostic = self.error_in(id, format!("a condition must be a scalar, not `{}`", self.spell_type_of(id)));
+        let diagnostic = self.error_in(
+            id,
+            format!(
+                "a condition must be a scalar, not `{}`",
+                self.spell_type_of(id)
+            ),
+        );
         if expr.ty.is_vector() {
-            diagnostic.help("reduce it with `any(...)` or `all(...)`, or choose per component with `select`");
+            diagnostic.help(
+                "reduce it with `any(...)` or `all(...)`, or choose per component with `select`",
+            );
         }
         self.invalid(expr.token)
     }

@@ -29,30 +29,44 @@ pub struct Declared {
 
 impl Sema<'_> {
     pub fn parameter(&mut self, declared: &Declared) -> VarId {
-        let Declared { name, token, mut ty, .. } = *declared;
+        let Declared {
+            name,
+            token,
+            mut ty,
+            ..
+        } = *declared;
         if let Some(element) = self.tree.types.element(ty) {
             // In clang an array parameter without an address space is private, even where pointers are generic.
-            ty = self.tree.types.pointer_to(if element.space == Space::Unspecified {
-                element.in_space(Space::Private)
-            } else {
-                element
-            });
+            ty = self
+                .tree
+                .types
+                .pointer_to(if element.space == Space::Unspecified {
+                    element.in_space(Space::Private)
+                } else {
+                    element
+                });
         }
         let fault = match self.tree.types.kind(ty) {
             Kind::Void => Some(("a parameter cannot be `void`".to_owned(), None)),
-            Kind::Function(_) => {
-                Some(("a parameter cannot be a function: OpenCL C has no function pointers".to_owned(), None))
-            }
-            Kind::Number(Scalar::Half, 1) if !self.half_enabled => {
-                Some(("a `half` parameter needs the extension cl_khr_fp16".to_owned(), Some(ENABLE_HALF.to_owned())))
-            }
+            Kind::Function(_) => Some((
+                "a parameter cannot be a function: OpenCL C has no function pointers".to_owned(),
+                None,
+            )),
+            Kind::Number(Scalar::Half, 1) if !self.half_enabled => Some((
+                "a `half` parameter needs the extension cl_khr_fp16".to_owned(),
+                Some(ENABLE_HALF.to_owned()),
+            )),
             Kind::Error => None,
             _ if !matches!(ty.space, Space::Unspecified | Space::Private) => {
                 let space = ty.space.name();
-                let help =
-                    format!("drop `{space}` to pass it by value, or add `*` to pass a pointer into {space} memory");
+                let help = format!(
+                    "drop `{space}` to pass it by value, or add `*` to pass a pointer into {space} memory"
+                );
                 Some((
-                    format!("parameter `{}` is passed by value, so it cannot have an address space", self.name(name)),
+                    format!(
+                        "parameter `{}` is passed by value, so it cannot have an address space",
+                        self.name(name)
+                    ),
                     Some(help),
                 ))
             }
@@ -72,26 +86,48 @@ impl Sema<'_> {
         id
     }
 
-    pub fn declare_function(&mut self, declared: &Declared, signature: u32, defines: bool) -> FunctionId {
+    pub fn declare_function(
+        &mut self,
+        declared: &Declared,
+        signature: u32,
+        defines: bool,
+    ) -> FunctionId {
         self.check_function(declared, signature, defines);
         let Declared { name, token, .. } = *declared;
-        let first = match self.scopes.ordinary.get(name).map(|binding| binding.meaning) {
+        let first = match self
+            .scopes
+            .ordinary
+            .get(name)
+            .map(|binding| binding.meaning)
+        {
             Some(Meaning::Function(first)) => Some(first),
             _ => None,
         };
         let overloads: Vec<FunctionId> =
             std::iter::successors(first, |&id| self.tree.function(id).next_overload).collect();
-        let overloadable =
-            declared.attributes.overloadable || first.is_some_and(|first| self.tree.function(first).is_overloadable);
+        let overloadable = declared.attributes.overloadable
+            || first.is_some_and(|first| self.tree.function(first).is_overloadable);
         let types = &self.tree.types;
-        let signature_of = |id: FunctionId| &types.signatures[self.tree.function(id).signature as usize];
+        let signature_of =
+            |id: FunctionId| &types.signatures[self.tree.function(id).signature as usize];
         let new = &types.signatures[signature as usize];
-        let same = overloads.iter().copied().find(|&id| types.same_parameters(signature_of(id), new));
+        let same = overloads
+            .iter()
+            .copied()
+            .find(|&id| types.same_parameters(signature_of(id), new));
         let id = match same.or(first.filter(|_| !overloadable)) {
-            Some(old) if same.is_none() || !types.compatible(signature_of(old).result, new.result) => {
+            Some(old)
+                if same.is_none() || !types.compatible(signature_of(old).result, new.result) =>
+            {
                 let earlier = self.locate(self.tree.function(old).token);
-                self.error(token, format!("`{}` is declared again with a different type", self.name(name)))
-                    .note("first declared here", earlier);
+                self.error(
+                    token,
+                    format!(
+                        "`{}` is declared again with a different type",
+                        self.name(name)
+                    ),
+                )
+                .note("first declared here", earlier);
                 self.new_function(declared, signature)
             }
             Some(old) if defines && self.tree.function(old).body.is_some() => {
@@ -116,10 +152,19 @@ impl Sema<'_> {
         function.is_kernel |= declared.is_kernel;
         function.is_overloadable |= overloadable;
         function.is_only_inline &= declared.is_inline && declared.storage == sym::NONE;
-        function.required_group_size = declared.attributes.required_group_size.or(function.required_group_size);
-        function.driver_attributes.extend(declared.attributes.for_driver.iter().cloned());
+        function.required_group_size = declared
+            .attributes
+            .required_group_size
+            .or(function.required_group_size);
+        function
+            .driver_attributes
+            .extend(declared.attributes.for_driver.iter().cloned());
         if defines {
-            (function.token, function.signature, function.parameter_parens) = (token, signature, declared.parens);
+            (
+                function.token,
+                function.signature,
+                function.parameter_parens,
+            ) = (token, signature, declared.parens);
             function.parameters.clone_from(&declared.parameters);
         }
         id
@@ -147,22 +192,37 @@ impl Sema<'_> {
         if name == "main" {
             self.error(token, "a function cannot be called `main` in OpenCL C");
         } else if variadic && name != "printf" {
-            self.error(token, "OpenCL C has no functions with a variable number of arguments");
+            self.error(
+                token,
+                "OpenCL C has no functions with a variable number of arguments",
+            );
         } else if result.space != Space::Unspecified {
-            self.error(token, format!("the return type of `{name}` cannot have an address space"));
+            self.error(
+                token,
+                format!("the return type of `{name}` cannot have an address space"),
+            );
         } else if result.id == Type::scalar(Scalar::Half).id && !self.half_enabled {
-            self.error(token, "returning a `half` needs the extension cl_khr_fp16").help(ENABLE_HALF);
-        } else if matches!(self.tree.types.kind(result), Kind::Image(..) | Kind::Sampler)
-            || defines && !result.is_void() && self.tree.types.size(result).is_none()
+            self.error(token, "returning a `half` needs the extension cl_khr_fp16")
+                .help(ENABLE_HALF);
+        } else if matches!(
+            self.tree.types.kind(result),
+            Kind::Image(..) | Kind::Sampler
+        ) || defines && !result.is_void() && self.tree.types.size(result).is_none()
         {
-            self.error(token, format!("`{name}` cannot return `{}`", self.spell(result)));
+            self.error(
+                token,
+                format!("`{name}` cannot return `{}`", self.spell(result)),
+            );
         }
         for &parameter in declared.parameters.iter().filter(|_| defines) {
             let parameter = self.tree.variable(parameter);
             if self.tree.types.size(parameter.ty).is_none() {
                 self.error(
                     parameter.token,
-                    format!("this parameter has the incomplete type `{}`", self.spell(parameter.ty.value())),
+                    format!(
+                        "this parameter has the incomplete type `{}`",
+                        self.spell(parameter.ty.value())
+                    ),
                 );
             }
         }
@@ -171,7 +231,10 @@ impl Sema<'_> {
         } else if declared.attributes.required_group_size.is_some() {
             self.error(token, "`reqd_work_group_size` applies only to kernels");
         }
-        if defines && !declared.attributes.overloadable && builtins::exists(name, self.options.standard) {
+        if defines
+            && !declared.attributes.overloadable
+            && builtins::exists(name, self.options.standard)
+        {
             self.warn(
                 Lint::ShadowedBuiltin,
                 token,
@@ -183,12 +246,16 @@ impl Sema<'_> {
 
     /// Whether the call at `token` is `return f(...)` inside `f`, which optimisers turn into a loop.
     fn is_tail_call_of_itself(&self, function: usize, token: TokenId) -> bool {
-        self.tree.functions[function].stmts.clone().any(|id| match self.tree.stmt(id).kind {
-            StmtKind::Return(Some(value)) => {
-                self.tree.expr(value).token == token && matches!(self.tree.expr(value).kind, ExprKind::Call(..))
-            }
-            _ => false,
-        })
+        self.tree.functions[function]
+            .stmts
+            .clone()
+            .any(|id| match self.tree.stmt(id).kind {
+                StmtKind::Return(Some(value)) => {
+                    self.tree.expr(value).token == token
+                        && matches!(self.tree.expr(value).kind, ExprKind::Call(..))
+                }
+                _ => false,
+            })
     }
 
     /// Reports recursion, and calls of functions that no driver will find.
@@ -204,7 +271,11 @@ impl Sema<'_> {
         let (kernels, helpers): (Vec<usize>, Vec<usize>) =
             (0..visits.len()).partition(|&id| self.tree.functions[id].is_kernel);
         for root in kernels.into_iter().chain(helpers) {
-            let mut path = if visits[root] == Visit::New { vec![(root, 0)] } else { continue };
+            let mut path = if visits[root] == Visit::New {
+                vec![(root, 0)]
+            } else {
+                continue;
+            };
             visits[root] = Visit::Open;
             while let Some((caller, next)) = path.last_mut() {
                 let Some(&(callee, token)) = self.tree.functions[*caller].calls.get(*next) else {
@@ -216,11 +287,21 @@ impl Sema<'_> {
                 *next += 1;
                 let callee = callee as usize;
                 if visits[callee] == Visit::Open {
-                    let cycle = path.iter().map(|step| step.0).skip_while(|&id| id != callee).take(20).chain([callee]);
-                    let cycle: Vec<&str> = cycle.map(|id| self.name(self.tree.functions[id].name)).collect();
-                    let message = format!("recursion is not allowed in OpenCL C: `{}`", cycle.join("` calls `"));
-                    let works_in_practice =
-                        !self.tree.functions[root].is_kernel || self.is_tail_call_of_itself(callee, token);
+                    let cycle = path
+                        .iter()
+                        .map(|step| step.0)
+                        .skip_while(|&id| id != callee)
+                        .take(20)
+                        .chain([callee]);
+                    let cycle: Vec<&str> = cycle
+                        .map(|id| self.name(self.tree.functions[id].name))
+                        .collect();
+                    let message = format!(
+                        "recursion is not allowed in OpenCL C: `{}`",
+                        cycle.join("` calls `")
+                    );
+                    let works_in_practice = !self.tree.functions[root].is_kernel
+                        || self.is_tail_call_of_itself(callee, token);
                     self.tree.functions[callee].is_recursive = true;
                     if works_in_practice {
                         self.warn(Lint::Recursion, token, message)
@@ -241,9 +322,14 @@ impl Sema<'_> {
             .flat_map(|function| &function.calls)
             .for_each(|&(callee, token)| _ = called[callee as usize].get_or_insert(token));
         for (id, call) in called.into_iter().enumerate() {
-            let (function, Some(call)) = (&self.tree.functions[id], call) else { continue };
+            let (function, Some(call)) = (&self.tree.functions[id], call) else {
+                continue;
+            };
             let name = self.name(function.name);
-            if function.body.is_none() && !builtins::exists(name, self.options.standard) && self.report.errors == 0 {
+            if function.body.is_none()
+                && !builtins::exists(name, self.options.standard)
+                && self.report.errors == 0
+            {
                 self.warn(
                     Lint::UndefinedFunction,
                     call,
@@ -253,7 +339,9 @@ impl Sema<'_> {
                 self.warn(
                     Lint::InlineWithoutStatic,
                     function.token,
-                    format!("`{name}` is `inline` without `static`, so some drivers cannot link it"),
+                    format!(
+                        "`{name}` is `inline` without `static`, so some drivers cannot link it"
+                    ),
                 )
                 .help("write `static inline`");
             }

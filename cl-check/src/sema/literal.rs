@@ -16,7 +16,9 @@ pub fn number(text: &str) -> Result<Number, String> {
         _ => (10, 0),
     };
     let mut end = start;
-    while end < bytes.len() && (bytes[end].is_ascii_digit() || radix == 16 && bytes[end].is_ascii_hexdigit()) {
+    while end < bytes.len()
+        && (bytes[end].is_ascii_digit() || radix == 16 && bytes[end].is_ascii_hexdigit())
+    {
         end += 1;
     }
     match (radix, bytes.get(end)) {
@@ -31,14 +33,28 @@ fn integer(text: &str, digits: &str, radix: u32, suffix: &str) -> Result<Number,
         "" => (false, false),
         "u" | "U" => (true, false),
         "l" | "L" | "ll" | "LL" => (false, true),
-        _ if matches!(suffix.to_ascii_lowercase().as_str(), "ul" | "lu" | "ull" | "llu") => (true, true),
-        "f" | "F" | "h" | "H" => {
-            return Err(format!("invalid number `{text}`: a float needs a decimal point, as in `{digits}.0{suffix}`"));
+        _ if matches!(
+            suffix.to_ascii_lowercase().as_str(),
+            "ul" | "lu" | "ull" | "llu"
+        ) =>
+        {
+            (true, true)
         }
-        _ => return Err(format!("invalid suffix `{suffix}` on the integer `{digits}`")),
+        "f" | "F" | "h" | "H" => {
+            return Err(format!(
+                "invalid number `{text}`: a float needs a decimal point, as in `{digits}.0{suffix}`"
+            ));
+        }
+        _ => {
+            return Err(format!(
+                "invalid suffix `{suffix}` on the integer `{digits}`"
+            ));
+        }
     };
     let value = u64::from_str_radix(digits, radix).map_err(|error| match error.kind() {
-        std::num::IntErrorKind::PosOverflow => format!("the integer `{text}` does not fit in 64 bits"),
+        std::num::IntErrorKind::PosOverflow => {
+            format!("the integer `{text}` does not fit in 64 bits")
+        }
         _ if radix == 8 => format!("invalid digit in `{text}`: a leading 0 makes a number octal"),
         _ => format!("invalid number `{text}`"),
     })?;
@@ -66,7 +82,9 @@ fn float(text: &str, hexadecimal: bool) -> Result<Number, String> {
         Scalar::Float => digits.parse::<f32>().ok().map(f64::from),
         _ => digits.parse().ok(),
     };
-    value.map(|value| Number::Float(value, scalar)).ok_or_else(|| format!("invalid floating-point number `{text}`"))
+    value
+        .map(|value| Number::Float(value, scalar))
+        .ok_or_else(|| format!("invalid floating-point number `{text}`"))
 }
 
 fn hexadecimal_float(text: &str) -> Option<f64> {
@@ -78,8 +96,14 @@ fn hexadecimal_float(text: &str) -> Option<f64> {
     let value = whole
         .chars()
         .chain(fraction.chars())
-        .try_fold(0.0, |value, digit| Some(value * 16.0 + f64::from(digit.to_digit(16)?)))?;
-    let exponent = (exponent.parse::<i64>().ok()?.saturating_sub(4 * fraction.len() as i64)).clamp(-4000, 4000) as i32;
+        .try_fold(0.0, |value, digit| {
+            Some(value * 16.0 + f64::from(digit.to_digit(16)?))
+        })?;
+    let exponent = (exponent
+        .parse::<i64>()
+        .ok()?
+        .saturating_sub(4 * fraction.len() as i64))
+    .clamp(-4000, 4000) as i32;
     // In two steps, so that a subnormal result does not pass through zero.
     Some(value * 2f64.powi(exponent / 2) * 2f64.powi(exponent - exponent / 2))
 }
@@ -88,9 +112,11 @@ pub fn character(text: &str) -> Result<i64, String> {
     match unescape(text)?[..] {
         [] => Err("empty character constant".to_owned()),
         [byte] => Ok(i64::from(byte as i8)),
-        ref bytes if text.is_ascii() => {
-            Ok(i64::from(bytes.iter().fold(0i32, |value, &byte| value << 8 | i32::from(byte))))
-        }
+        ref bytes if text.is_ascii() => Ok(i64::from(
+            bytes
+                .iter()
+                .fold(0i32, |value, &byte| value << 8 | i32::from(byte)),
+        )),
         _ => Err(format!("the character {text} does not fit in a `char`")),
     }
 }
@@ -119,9 +145,15 @@ pub fn unescape(quoted: &str) -> Result<Vec<u8>, String> {
                 continue;
             }
         };
-        let count = digits.iter().take(most).take_while(|&&digit| char::from(digit).is_digit(radix)).count();
+        let count = digits
+            .iter()
+            .take(most)
+            .take_while(|&&digit| char::from(digit).is_digit(radix))
+            .count();
         let value = u8::from_str_radix(&String::from_utf8_lossy(&digits[..count]), radix);
-        bytes.push(value.map_err(|_| format!("an escape in {quoted} is not a value from 0 to 255"))?);
+        bytes.push(
+            value.map_err(|_| format!("an escape in {quoted} is not a value from 0 to 255"))?,
+        );
         rest = &digits[count..];
     }
     Ok(bytes)

@@ -21,11 +21,20 @@ pub fn swizzle_lanes(name: &str, lanes: u8) -> Result<Vec<u8>, String> {
     };
     let mut picked = Vec::with_capacity(letters.len());
     for &letter in letters {
-        let letter = if alphabet.len() == 16 { letter.to_ascii_lowercase() } else { letter };
+        let letter = if alphabet.len() == 16 {
+            letter.to_ascii_lowercase()
+        } else {
+            letter
+        };
         match alphabet.iter().position(|&known| known == letter) {
             Some(lane) if lane < lanes as usize => picked.push(lane as u8),
             Some(_) => return Err(format!("it has only {lanes} components")),
-            None => return Err("components are `x y z w`, `s0` to `sf`, `lo`, `hi`, `even` or `odd`".to_owned()),
+            None => {
+                return Err(
+                    "components are `x y z w`, `s0` to `sf`, `lo`, `hi`, `even` or `odd`"
+                        .to_owned(),
+                );
+            }
         }
     }
     if picked.len() <= 16 && LANES.contains(&(picked.len() as u8)) {
@@ -44,8 +53,14 @@ impl Sema<'_> {
             base = self.value(base);
             let ty = self.tree.ty(base);
             if !ty.is_error() && !self.tree.types.is_pointer(ty) {
-                self.error(operator, format!("`->` needs a pointer, and this is `{}`", self.spell(ty.value())))
-                    .help(format!("write `.{name}`"));
+                self.error(
+                    operator,
+                    format!(
+                        "`->` needs a pointer, and this is `{}`",
+                        self.spell(ty.value())
+                    ),
+                )
+                .help(format!("write `.{name}`"));
                 return self.invalid(token);
             }
             base = self.deref(base, operator);
@@ -58,25 +73,43 @@ impl Sema<'_> {
             } else {
                 swizzle_lanes(name, lanes).map(|picked| picked.len())
             } {
-                Ok(count) => return self.part(ExprKind::Swizzle(base), Type::number(scalar, count as u8), base, token),
+                Ok(count) => {
+                    return self.part(
+                        ExprKind::Swizzle(base),
+                        Type::number(scalar, count as u8),
+                        base,
+                        token,
+                    );
+                }
                 Err(reason) => {
                     _ = self
-                        .error(token, format!("`{}` has no component `{name}`", self.spell(ty.value())))
+                        .error(
+                            token,
+                            format!("`{}` has no component `{name}`", self.spell(ty.value())),
+                        )
                         .help(reason)
                 }
             },
             Kind::Record(_) => return self.field(base, token),
-            Kind::Pointer(target) if target.is_vector() || self.tree.types.record(target).is_some() => {
+            Kind::Pointer(target)
+                if target.is_vector() || self.tree.types.record(target).is_some() =>
+            {
                 self.error(
                     operator,
-                    format!("`.` needs a struct or a vector, and this is the pointer `{}`", self.spell(ty.value())),
+                    format!(
+                        "`.` needs a struct or a vector, and this is the pointer `{}`",
+                        self.spell(ty.value())
+                    ),
                 )
                 .help(format!("write `->{name}`"));
             }
             _ => {
                 _ = self.error(
                     operator,
-                    format!("`{}` has no member `{name}`: it is not a struct or a vector", self.spell(ty.value())),
+                    format!(
+                        "`{}` has no member `{name}`: it is not a struct or a vector",
+                        self.spell(ty.value())
+                    ),
                 )
             }
         }
@@ -84,7 +117,13 @@ impl Sema<'_> {
     }
 
     fn part(&mut self, kind: ExprKind, ty: Type, whole: ExprId, token: TokenId) -> ExprId {
-        let id = self.node(kind, ty.within(self.tree.ty(whole)), Constant::None, token, &[whole]);
+        let id = self.node(
+            kind,
+            ty.within(self.tree.ty(whole)),
+            Constant::None,
+            token,
+            &[whole],
+        );
         self.expr_mut(id).is_lvalue = self.tree.expr(whole).is_lvalue;
         id
     }
@@ -95,14 +134,24 @@ impl Sema<'_> {
         if let Ok(found) = record.by_name.binary_search_by_key(&name, |entry| entry.0) {
             return Some(vec![record.by_name[found].1]);
         }
-        let mut anonymous = record.by_name.iter().take_while(|entry| entry.0 == sym::NONE);
+        let mut anonymous = record
+            .by_name
+            .iter()
+            .take_while(|entry| entry.0 == sym::NONE);
         anonymous.find_map(|&(_, index)| {
-            Some([vec![index], self.field_path(record.fields[index as usize].ty, name)?].concat())
+            Some(
+                [
+                    vec![index],
+                    self.field_path(record.fields[index as usize].ty, name)?,
+                ]
+                .concat(),
+            )
         })
     }
 
     fn field(&mut self, mut base: ExprId, token: TokenId) -> ExprId {
-        let Some(path) = self.field_path(self.tree.ty(base), self.tokens[token as usize].symbol) else {
+        let Some(path) = self.field_path(self.tree.ty(base), self.tokens[token as usize].symbol)
+        else {
             self.unknown_field(self.tree.ty(base), token);
             return self.invalid(token);
         };
@@ -119,9 +168,20 @@ impl Sema<'_> {
 
     pub fn unknown_field(&mut self, ty: Type, token: TokenId) {
         let (name, spelled) = (self.spelling(token), self.spell(ty.value()));
-        let Some(record) = self.tree.types.record(ty).filter(|record| !record.has_errors) else { return };
-        let fields: Vec<&str> =
-            record.fields.iter().map(|field| self.name(field.name)).filter(|name| !name.is_empty()).collect();
+        let Some(record) = self
+            .tree
+            .types
+            .record(ty)
+            .filter(|record| !record.has_errors)
+        else {
+            return;
+        };
+        let fields: Vec<&str> = record
+            .fields
+            .iter()
+            .map(|field| self.name(field.name))
+            .filter(|name| !name.is_empty())
+            .collect();
         let help = match closest(name, fields.iter().copied()) {
             _ if !record.is_complete => format!("`{spelled}` is declared, but not defined"),
             Some(meant) => format!("did you mean `{meant}`?"),
@@ -131,6 +191,7 @@ impl Sema<'_> {
                 if fields.len() > 12 { " and more" } else { "" }
             ),
         };
-        self.error(token, format!("`{spelled}` has no field `{name}`")).help(help);
+        self.error(token, format!("`{spelled}` has no field `{name}`"))
+            .help(help);
     }
 }

@@ -52,7 +52,12 @@ pub struct Sema<'a> {
 }
 
 impl<'a> Sema<'a> {
-    pub fn new(text: &'a Text, report: &'a mut Report, options: &'a Options, tokens: &'a [Token]) -> Self {
+    pub fn new(
+        text: &'a Text,
+        report: &'a mut Report,
+        options: &'a Options,
+        tokens: &'a [Token],
+    ) -> Self {
         let mut tree = Tree::new();
         tree.exprs.reserve(tokens.len() * 3 / 4);
         Self {
@@ -89,20 +94,28 @@ impl<'a> Sema<'a> {
     /// An expression as it was written, or `...` if that is long.
     pub fn quote(&self, id: ExprId) -> String {
         let expr = self.tree.expr(id);
-        self.text.quote(&self.tokens[expr.first as usize..=expr.last.max(expr.first) as usize])
+        self.text
+            .quote(&self.tokens[expr.first as usize..=expr.last.max(expr.first) as usize])
     }
 
     pub fn locate(&self, token: TokenId) -> Option<Location> {
         Some(self.text.locate(self.tokens[token as usize]))
     }
 
-    fn diagnose(&mut self, lint: Option<Lint>, first: TokenId, last: TokenId, message: String) -> &mut Diagnostic {
+    fn diagnose(
+        &mut self,
+        lint: Option<Lint>,
+        first: TokenId,
+        last: TokenId,
+        message: String,
+    ) -> &mut Diagnostic {
         self.report.cursor = last;
         let (first, last) = (self.tokens[first as usize], self.tokens[last as usize]);
         if first.kind == TokenKind::Reported {
             return self.report.discard();
         }
-        self.report.add(self.text, lint, first, self.text.span(first, last), message)
+        self.report
+            .add(self.text, lint, first, self.text.span(first, last), message)
     }
 
     pub fn error(&mut self, token: TokenId, message: impl Into<String>) -> &mut Diagnostic {
@@ -114,11 +127,21 @@ impl<'a> Sema<'a> {
         self.diagnose(None, first, last, message.into())
     }
 
-    pub fn warn(&mut self, lint: Lint, token: TokenId, message: impl Into<String>) -> &mut Diagnostic {
+    pub fn warn(
+        &mut self,
+        lint: Lint,
+        token: TokenId,
+        message: impl Into<String>,
+    ) -> &mut Diagnostic {
         self.diagnose(Some(lint), token, token, message.into())
     }
 
-    pub fn warn_in(&mut self, lint: Lint, id: ExprId, message: impl Into<String>) -> &mut Diagnostic {
+    pub fn warn_in(
+        &mut self,
+        lint: Lint,
+        id: ExprId,
+        message: impl Into<String>,
+    ) -> &mut Diagnostic {
         let Expr { first, last, .. } = *self.tree.expr(id);
         self.diagnose(Some(lint), first, last, message.into())
     }
@@ -169,7 +192,13 @@ impl<'a> Sema<'a> {
             operands = rest;
         }
         if expr.height as u32 > limits::TREE_DEPTH {
-            self.fatal(token, format!("this expression is deeper than the limit of {} operations", limits::TREE_DEPTH));
+            self.fatal(
+                token,
+                format!(
+                    "this expression is deeper than the limit of {} operations",
+                    limits::TREE_DEPTH
+                ),
+            );
             (expr.kind, expr.ty, expr.height) = (ExprKind::Error, Type::ERROR, 1);
         }
         self.tree.exprs.push(expr);
@@ -177,7 +206,13 @@ impl<'a> Sema<'a> {
     }
 
     /// Adds an expression that names an object.
-    pub fn lvalue(&mut self, kind: ExprKind, ty: Type, token: TokenId, operands: &[ExprId]) -> ExprId {
+    pub fn lvalue(
+        &mut self,
+        kind: ExprKind,
+        ty: Type,
+        token: TokenId,
+        operands: &[ExprId],
+    ) -> ExprId {
         let id = self.node(kind, ty, Constant::None, token, operands);
         self.expr_mut(id).is_lvalue = true;
         id

@@ -16,7 +16,13 @@ impl Sema<'_> {
             return self.lvalue(ExprKind::Deref(pointer), target, token, &[pointer]);
         }
         if !ty.is_error() {
-            self.error(token, format!("`*` needs a pointer, and this is `{}`", self.spell(ty.value())));
+            self.error(
+                token,
+                format!(
+                    "`*` needs a pointer, and this is `{}`",
+                    self.spell(ty.value())
+                ),
+            );
         }
         self.invalid(token)
     }
@@ -26,18 +32,32 @@ impl Sema<'_> {
         match (expr.kind, self.tree.types.kind(expr.ty)) {
             (_, Kind::Error) => return place,
             (ExprKind::Swizzle(_) | ExprKind::Lane(..), _) => {
-                _ = self.error(token, "a vector's component has no address").help("copy it to a variable first")
+                _ = self
+                    .error(token, "a vector's component has no address")
+                    .help("copy it to a variable first")
             }
             (_, Kind::Image(..) | Kind::Sampler) => {
-                _ = self.error(token, format!("a `{}` has no address", self.spell(expr.ty.value())))
+                _ = self.error(
+                    token,
+                    format!("a `{}` has no address", self.spell(expr.ty.value())),
+                )
             }
             _ if !expr.is_lvalue => {
-                _ = self.error(token, "`&` needs a variable or an element, and this is a temporary value")
+                _ = self.error(
+                    token,
+                    "`&` needs a variable or an element, and this is a temporary value",
+                )
             }
             _ => {
                 self.count_address(place, 1);
                 let ty = self.tree.types.pointer_to(expr.ty);
-                return self.node(ExprKind::AddressOf(place), ty, Constant::None, token, &[place]);
+                return self.node(
+                    ExprKind::AddressOf(place),
+                    ty,
+                    Constant::None,
+                    token,
+                    &[place],
+                );
             }
         }
         self.invalid(token)
@@ -59,9 +79,16 @@ impl Sema<'_> {
         match self.tree.types.kind(ty) {
             _ if ty.is_error() || index_type.is_error() => {}
             Kind::Pointer(_) | Kind::Number(_, 2..) if !index_type.is_integer() => {
-                let help = index_type.is_scalar_number().then(|| format!("convert it: `(int)({})`", self.quote(index)));
-                let diagnostic =
-                    self.error(token, format!("an index must be an integer, not `{}`", self.spell(index_type.value())));
+                let help = index_type
+                    .is_scalar_number()
+                    .then(|| format!("convert it: `(int)({})`", self.quote(index)));
+                let diagnostic = self.error(
+                    token,
+                    format!(
+                        "an index must be an integer, not `{}`",
+                        self.spell(index_type.value())
+                    ),
+                );
                 if let Some(help) = help {
                     diagnostic.help(help);
                 }
@@ -93,7 +120,10 @@ impl Sema<'_> {
             kind => {
                 let diagnostic = self.error(
                     token,
-                    format!("`{}` cannot be indexed: it is not an array or a pointer", self.spell(ty.value())),
+                    format!(
+                        "`{}` cannot be indexed: it is not an array or a pointer",
+                        self.spell(ty.value())
+                    ),
                 );
                 if let Kind::Image(..) = kind {
                     diagnostic.help("use `read_imagef` or `write_imagef`");
@@ -110,19 +140,31 @@ impl Sema<'_> {
         let reason = match self.tree.types.kind(expr.ty) {
             Kind::Error => return false,
             _ if !expr.is_lvalue => "it is a value, not a variable or an element".to_owned(),
-            _ if matches!(expr.ty.space, Space::Constant) => "it is in constant memory, which is read-only".to_owned(),
+            _ if matches!(expr.ty.space, Space::Constant) => {
+                "it is in constant memory, which is read-only".to_owned()
+            }
             _ if expr.ty.is_const() => "it is `const`".to_owned(),
             Kind::Array(..) => "it is an array; assign to its elements".to_owned(),
-            Kind::Record(id) if self.tree.types.records[id as usize].holds_const => "it has a `const` field".to_owned(),
+            Kind::Record(id) if self.tree.types.records[id as usize].holds_const => {
+                "it has a `const` field".to_owned()
+            }
             Kind::Record(id) if !self.tree.types.records[id as usize].is_complete => {
                 "its type is incomplete".to_owned()
             }
-            Kind::Void | Kind::Image(..) | Kind::Sampler => format!("it is a `{}`", self.spell(expr.ty.value())),
-            Kind::Atomic(_) => "it is an atomic; use `atomic_store` or `atomic_fetch_add`".to_owned(),
-            Kind::Number(Scalar::Half, 1) if !self.half_enabled => {
-                format!("writing a `half` needs the extension cl_khr_fp16; use `vstore_half`, or {ENABLE_HALF}")
+            Kind::Void | Kind::Image(..) | Kind::Sampler => {
+                format!("it is a `{}`", self.spell(expr.ty.value()))
             }
-            Kind::Number(_, 2..) if self.repeats_component(place) => "it names a component twice".to_owned(),
+            Kind::Atomic(_) => {
+                "it is an atomic; use `atomic_store` or `atomic_fetch_add`".to_owned()
+            }
+            Kind::Number(Scalar::Half, 1) if !self.half_enabled => {
+                format!(
+                    "writing a `half` needs the extension cl_khr_fp16; use `vstore_half`, or {ENABLE_HALF}"
+                )
+            }
+            Kind::Number(_, 2..) if self.repeats_component(place) => {
+                "it names a component twice".to_owned()
+            }
             _ => {
                 if let Some(variable) = variable {
                     self.tree.variables.as_mut_slice()[variable as usize].reassigned = true;
@@ -134,7 +176,10 @@ impl Sema<'_> {
             .declaration_behind(place)
             .filter(|_| expr.ty.is_const() || expr.ty.space == Space::Constant)
             .and_then(|token| self.locate(token));
-        let diagnostic = self.error(token, format!("cannot assign to `{}`: {reason}", self.quote(place)));
+        let diagnostic = self.error(
+            token,
+            format!("cannot assign to `{}`: {reason}", self.quote(place)),
+        );
         if declared.is_some() {
             diagnostic.note("declared here", declared);
         }
@@ -156,10 +201,17 @@ impl Sema<'_> {
 
     fn repeats_component(&self, place: ExprId) -> bool {
         let expr = self.tree.expr(place);
-        let ExprKind::Swizzle(vector) = expr.kind else { return false };
-        let lanes =
-            swizzle_lanes(self.spelling(expr.token), self.tree.ty(vector).as_number().map_or(0, |number| number.1))
-                .unwrap_or_default();
+        let ExprKind::Swizzle(vector) = expr.kind else {
+            return false;
+        };
+        let lanes = swizzle_lanes(
+            self.spelling(expr.token),
+            self.tree
+                .ty(vector)
+                .as_number()
+                .map_or(0, |number| number.1),
+        )
+        .unwrap_or_default();
         (1..lanes.len()).any(|index| lanes[..index].contains(&lanes[index]))
     }
 
@@ -169,23 +221,43 @@ impl Sema<'_> {
         }
         let ty = self.tree.ty(place).value();
         let value = self.convert(value, ty, Purpose::Assign);
-        self.node(ExprKind::Assign(place, value), ty, Constant::None, token, &[place, value])
+        self.node(
+            ExprKind::Assign(place, value),
+            ty,
+            Constant::None,
+            token,
+            &[place, value],
+        )
     }
 
     pub fn update(&mut self, op: BinaryOp, place: ExprId, value: ExprId, token: TokenId) -> ExprId {
         if !self.is_modifiable(place, token) {
             return self.invalid(token);
         }
-        let Some(operands) = self.operands(op, place, value, token) else { return self.invalid(token) };
+        let Some(operands) = self.operands(op, place, value, token) else {
+            return self.invalid(token);
+        };
         let ty = self.tree.ty(place).value();
-        if operands.result.id != ty.id && !(ty.is_scalar_number() && operands.result.is_scalar_number()) {
+        if operands.result.id != ty.id
+            && !(ty.is_scalar_number() && operands.result.is_scalar_number())
+        {
             self.error(
                 token,
-                format!("mismatched types: cannot assign `{}` to `{}`", self.spell(operands.result), self.spell(ty)),
+                format!(
+                    "mismatched types: cannot assign `{}` to `{}`",
+                    self.spell(operands.result),
+                    self.spell(ty)
+                ),
             );
             return self.invalid(token);
         }
-        self.node(ExprKind::Update(op, place, operands.right), ty, Constant::None, token, &[place, operands.right])
+        self.node(
+            ExprKind::Update(op, place, operands.right),
+            ty,
+            Constant::None,
+            token,
+            &[place, operands.right],
+        )
     }
 
     pub fn step(&mut self, op: BinaryOp, target: ExprId, postfix: bool, token: TokenId) -> ExprId {
@@ -196,8 +268,27 @@ impl Sema<'_> {
         match self.tree.types.kind(ty) {
             Kind::Number(scalar, lanes) if lanes == 1 || !scalar.is_float() => {}
             Kind::Pointer(target) => _ = self.has_stride(target, token),
-            _ => _ = self.error(token, format!("`{}` cannot be applied to `{}`", self.spelling(token), self.spell(ty))),
+            _ => {
+                _ = self.error(
+                    token,
+                    format!(
+                        "`{}` cannot be applied to `{}`",
+                        self.spelling(token),
+                        self.spell(ty)
+                    ),
+                )
+            }
         }
-        self.node(ExprKind::Step { target, op, postfix }, ty, Constant::None, token, &[target])
+        self.node(
+            ExprKind::Step {
+                target,
+                op,
+                postfix,
+            },
+            ty,
+            Constant::None,
+            token,
+            &[target],
+        )
     }
 }

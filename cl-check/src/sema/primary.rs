@@ -30,19 +30,35 @@ impl Sema<'_> {
                 return self.integer(enumerator.value, enumerator.ty, token);
             }
             Meaning::Named(named) => {
-                return self.node(ExprKind::Named, Type::scalar(named.scalar), named.value, token, &[]);
+                return self.node(
+                    ExprKind::Named,
+                    Type::scalar(named.scalar),
+                    named.value,
+                    token,
+                    &[],
+                );
             }
             Meaning::Function(_) | Meaning::Builtin(_) => {
                 let name = self.name(symbol);
-                self.error(token, format!("`{name}` is a function, and OpenCL C has no function pointers"))
-                    .help(format!("to call it, write `{name}(...)`; if a variable is meant, declare it"));
+                self.error(
+                    token,
+                    format!("`{name}` is a function, and OpenCL C has no function pointers"),
+                )
+                .help(format!(
+                    "to call it, write `{name}(...)`; if a variable is meant, declare it"
+                ));
             }
             Meaning::Typedef(_) => {
-                _ = self.error(token, format!("expected a value, found the type `{}`", self.name(symbol)))
+                _ = self.error(
+                    token,
+                    format!("expected a value, found the type `{}`", self.name(symbol)),
+                )
             }
             Meaning::Unknown
-                if matches!(self.name(symbol), "__func__" | "__FUNCTION__" | "__PRETTY_FUNCTION__")
-                    && self.function.is_some() =>
+                if matches!(
+                    self.name(symbol),
+                    "__func__" | "__FUNCTION__" | "__PRETTY_FUNCTION__"
+                ) && self.function.is_some() =>
             {
                 return self.string_of(1, token, token);
             }
@@ -65,10 +81,14 @@ impl Sema<'_> {
                 return self.integer(value, Type::scalar(scalar), token);
             }
             Ok(Number::Float(_, Scalar::Half)) if !self.half_enabled => {
-                _ = self.error(token, "a `half` literal needs the extension cl_khr_fp16").help(ENABLE_HALF)
+                _ = self
+                    .error(token, "a `half` literal needs the extension cl_khr_fp16")
+                    .help(ENABLE_HALF)
             }
             Ok(Number::Float(value, Scalar::Double))
-                if self.options.has_driver_option("-cl-single-precision-constant") =>
+                if self
+                    .options
+                    .has_driver_option("-cl-single-precision-constant") =>
             {
                 return self.node(
                     ExprKind::Literal,
@@ -79,7 +99,13 @@ impl Sema<'_> {
                 );
             }
             Ok(Number::Float(value, scalar)) => {
-                return self.node(ExprKind::Literal, Type::scalar(scalar), Constant::Float(value), token, &[]);
+                return self.node(
+                    ExprKind::Literal,
+                    Type::scalar(scalar),
+                    Constant::Float(value),
+                    token,
+                    &[],
+                );
             }
             Err(message) => _ = self.error(token, message),
         }
@@ -99,9 +125,9 @@ impl Sema<'_> {
     /// The bytes of the adjacent string literals from `first` to `last`.
     pub fn string_bytes(&mut self, first: TokenId, last: TokenId) -> Vec<u8> {
         let mut bytes = Vec::new();
-        for token in
-            (first..=last).filter(|&token| self.tokens[token as usize].kind == crate::text::token::TokenKind::String)
-        {
+        for token in (first..=last).filter(|&token| {
+            self.tokens[token as usize].kind == crate::text::token::TokenKind::String
+        }) {
             match literal::unescape(self.spelling(token)) {
                 Ok(part) => bytes.extend_from_slice(&part),
                 Err(message) => _ = self.error(token, message),
@@ -116,7 +142,10 @@ impl Sema<'_> {
     }
 
     fn string_of(&mut self, length: u64, first: TokenId, last: TokenId) -> ExprId {
-        let ty = self.tree.types.array_of(Type::scalar(Scalar::Char).in_space(Space::Constant), Some(length));
+        let ty = self.tree.types.array_of(
+            Type::scalar(Scalar::Char).in_space(Space::Constant),
+            Some(length),
+        );
         let id = self.lvalue(ExprKind::String, ty, first, &[]);
         self.expr_mut(id).last = last;
         id
@@ -124,15 +153,28 @@ impl Sema<'_> {
 
     /// `sizeof`, `_Alignof` or `vec_step` of a type.
     pub fn measure(&mut self, keyword: u32, ty: Type, token: TokenId) -> ExprId {
-        let size = if ty.is_void() { Some(1) } else { self.tree.types.size(ty) };
+        let size = if ty.is_void() {
+            Some(1)
+        } else {
+            self.tree.types.size(ty)
+        };
         let value = match keyword {
             _ if ty.is_error() => return self.invalid(token),
-            sym::VEC_STEP => ty.as_number().map(|(scalar, _)| self.tree.types.stride(ty) / scalar.size()),
+            sym::VEC_STEP => ty
+                .as_number()
+                .map(|(scalar, _)| self.tree.types.stride(ty) / scalar.size()),
             sym::SIZEOF => size,
             _ => size.map(|_| self.tree.types.align(ty)),
         };
         let Some(value) = value else {
-            self.error(token, format!("`{}` cannot be applied to the type `{}`", self.spelling(token), self.spell(ty)));
+            self.error(
+                token,
+                format!(
+                    "`{}` cannot be applied to the type `{}`",
+                    self.spelling(token),
+                    self.spell(ty)
+                ),
+            );
             return self.invalid(token);
         };
         self.integer(value as i64, Type::SIZE, token)
@@ -145,7 +187,15 @@ impl Sema<'_> {
             (Some(bits), Some(scalar)) => return Some(scalar.value(bits)),
             _ if ty.is_error() => {}
             (_, Some(_)) => _ = self.error_in(id, format!("{what} must be a constant")),
-            _ => _ = self.error_in(id, format!("{what} must be an integer, not `{}`", self.spell(ty.value()))),
+            _ => {
+                _ = self.error_in(
+                    id,
+                    format!(
+                        "{what} must be an integer, not `{}`",
+                        self.spell(ty.value())
+                    ),
+                )
+            }
         }
         None
     }

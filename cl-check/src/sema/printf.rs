@@ -22,15 +22,16 @@ pub fn conversions(format: &str) -> Result<Vec<Conversion>, String> {
         let after_width = whole[1..]
             .trim_start_matches(['-', '+', ' ', '#'])
             .trim_start_matches(|c: char| c.is_ascii_digit() || c == '.');
-        let after_vector = after_width
-            .strip_prefix('v')
-            .map_or(after_width, |digits| digits.trim_start_matches(|c: char| c.is_ascii_digit()));
+        let after_vector = after_width.strip_prefix('v').map_or(after_width, |digits| {
+            digits.trim_start_matches(|c: char| c.is_ascii_digit())
+        });
         let after_length = after_vector.trim_start_matches(['h', 'l', 'z']);
         let letter = after_length.chars().next().unwrap_or(' ');
         rest = after_length.get(letter.len_utf8()..).unwrap_or_default();
         let text = whole[..whole.len() - rest.len()].to_owned();
-        let lanes =
-            crate::types::parse_lanes(after_width[..after_width.len() - after_vector.len()].trim_start_matches('v'));
+        let lanes = crate::types::parse_lanes(
+            after_width[..after_width.len() - after_vector.len()].trim_start_matches('v'),
+        );
         match lanes.filter(|_| "diouxXfFeEgGaAcsp".contains(letter)) {
             Some(lanes) => found.push(Conversion {
                 text,
@@ -53,8 +54,11 @@ impl Conversion {
             "" | "hl" => 4,
             _ => 8,
         };
-        let size_fits =
-            if lanes > 1 { scalar.size() == size } else { scalar.is_float() || (scalar.size() == 8) == (size == 8) };
+        let size_fits = if lanes > 1 {
+            scalar.size() == size
+        } else {
+            scalar.is_float() || (scalar.size() == 8) == (size == 8)
+        };
         lanes == self.lanes
             && size_fits
             && !"sp".contains(self.letter)
@@ -73,7 +77,10 @@ fn conversion_for(scalar: Scalar, lanes: u8) -> String {
     match lanes {
         1 if scalar.size() == 8 && !scalar.is_float() => format!("%l{letter}"),
         1 => format!("%{letter}"),
-        _ => format!("%v{lanes}{}{letter}", ["hh", "h", "hl", "l"][scalar.size().ilog2() as usize]),
+        _ => format!(
+            "%v{lanes}{}{letter}",
+            ["hh", "h", "hl", "l"][scalar.size().ilog2() as usize]
+        ),
     }
 }
 
@@ -83,9 +90,16 @@ impl Sema<'_> {
             self.error(token, "`printf` needs a format");
             return None;
         };
-        let text = self.tree.types.pointer_to(Type::scalar(Scalar::Char).with(CONST).in_space(Space::Constant));
+        let text = self.tree.types.pointer_to(
+            Type::scalar(Scalar::Char)
+                .with(CONST)
+                .in_space(Space::Constant),
+        );
         if let ExprKind::Decay(literal) = self.tree.expr(*format).kind
-            && let expr @ crate::tree::Expr { kind: ExprKind::String, .. } = *self.tree.expr(literal)
+            && let expr @ crate::tree::Expr {
+                kind: ExprKind::String,
+                ..
+            } = *self.tree.expr(literal)
         {
             let bytes = self.string_bytes(expr.first, expr.last);
             self.check_format(&String::from_utf8_lossy(&bytes), *format, values);
@@ -104,7 +118,10 @@ impl Sema<'_> {
                 self.warn_in(
                     Lint::PrintfFormat,
                     literal,
-                    format!("`{}` is not a conversion of OpenCL C's `printf`", text.escape_debug()),
+                    format!(
+                        "`{}` is not a conversion of OpenCL C's `printf`",
+                        text.escape_debug()
+                    ),
                 );
                 return;
             }
@@ -113,7 +130,11 @@ impl Sema<'_> {
             self.warn_in(
                 Lint::PrintfFormat,
                 literal,
-                format!("the format takes {}, but is given {}", crate::count(wanted.len(), "value"), values.len()),
+                format!(
+                    "the format takes {}, but is given {}",
+                    crate::count(wanted.len(), "value"),
+                    values.len()
+                ),
             );
         }
         for (conversion, &value) in wanted.iter().zip(values) {
@@ -122,13 +143,21 @@ impl Sema<'_> {
                 (Some((scalar, lanes)), _) if conversion.fits(scalar, lanes) => continue,
                 (Some((scalar, lanes)), _) => format!("write `{}`", conversion_for(scalar, lanes)),
                 (_, Some(_)) if conversion.letter == 'p' => continue,
-                (_, Some(target)) if conversion.letter == 's' && target.space == Space::Constant => continue,
+                (_, Some(target))
+                    if conversion.letter == 's' && target.space == Space::Constant =>
+                {
+                    continue;
+                }
                 _ => "`%s` prints only string literals, and `%p` pointers".to_owned(),
             };
             self.warn_in(
                 Lint::PrintfFormat,
                 value,
-                format!("the format has `{}`, but the value is `{}`", conversion.text, self.spell(ty.value())),
+                format!(
+                    "the format has `{}`, but the value is `{}`",
+                    conversion.text,
+                    self.spell(ty.value())
+                ),
             )
             .help(help);
         }

@@ -68,7 +68,10 @@ impl Namespace {
 
     /// The names in scope, innermost first.
     pub fn visible(&self) -> impl Iterator<Item = (Symbol, Meaning)> {
-        self.bindings.iter().rev().map(|(binding, name, _)| (*name, binding.meaning))
+        self.bindings
+            .iter()
+            .rev()
+            .map(|(binding, name, _)| (*name, binding.meaning))
     }
 }
 
@@ -99,7 +102,12 @@ impl Scopes {
     }
 
     pub fn binding(&self, meaning: Meaning, token: TokenId) -> Binding {
-        Binding { meaning, token, depth: self.nesting + 1, enumeration: None }
+        Binding {
+            meaning,
+            token,
+            depth: self.nesting + 1,
+            enumeration: None,
+        }
     }
 
     pub fn is_innermost(&self, binding: &Binding) -> bool {
@@ -108,7 +116,15 @@ impl Scopes {
 
     /// Keeps further uses of an unknown name from being reported.
     pub fn mark_reported(&mut self, name: Symbol) {
-        self.reported.bind(name, Binding { meaning: Meaning::Reported, token: 0, depth: 1, enumeration: None });
+        self.reported.bind(
+            name,
+            Binding {
+                meaning: Meaning::Reported,
+                token: 0,
+                depth: 1,
+                enumeration: None,
+            },
+        );
     }
 
     /// A name that is unknown in one function is another mistake in the next.
@@ -138,25 +154,51 @@ impl Sema<'_> {
             Meaning::Typedef(ty)
         } else if let Some(named) = constants::find(text, standard) {
             Meaning::Named(named)
-        } else if let Some((role, overloads)) = builtins::find(text, self.options, &mut self.tree.types) {
-            self.tree.builtins.push(Builtin { name, role, overloads: overloads.into() });
+        } else if let Some((role, overloads)) =
+            builtins::find(text, self.options, &mut self.tree.types)
+        {
+            self.tree.builtins.push(Builtin {
+                name,
+                role,
+                overloads: overloads.into(),
+            });
             Meaning::Builtin(self.tree.builtins.len() as u32 - 1)
         } else {
             Meaning::Unknown
         };
-        self.scopes.predefined.bind(name, Binding { meaning, token: 0, depth: 0, enumeration: None });
+        self.scopes.predefined.bind(
+            name,
+            Binding {
+                meaning,
+                token: 0,
+                depth: 0,
+                enumeration: None,
+            },
+        );
         meaning
     }
 
     /// Declares `name` in the innermost scope, or reports that it is taken.
     pub fn declare(&mut self, name: Symbol, binding: Binding) {
-        if let Some(&old) = self.scopes.ordinary.get(name).filter(|old| self.scopes.is_innermost(old)) {
+        if let Some(&old) = self
+            .scopes
+            .ordinary
+            .get(name)
+            .filter(|old| self.scopes.is_innermost(old))
+        {
             match (old.meaning, binding.meaning) {
                 (Meaning::Typedef(a), Meaning::Typedef(b))
-                    if self.tree.types.compatible(a, b) && (a.is_const(), a.space) == (b.is_const(), b.space) => {}
+                    if self.tree.types.compatible(a, b)
+                        && (a.is_const(), a.space) == (b.is_const(), b.space) => {}
                 _ => self.redefinition(binding.token, old.token),
             }
-        } else if self.name(name).as_bytes().first().is_some_and(u8::is_ascii_uppercase) || self.scopes.nesting == 0 {
+        } else if self
+            .name(name)
+            .as_bytes()
+            .first()
+            .is_some_and(u8::is_ascii_uppercase)
+            || self.scopes.nesting == 0
+        {
             self.check_not_predefined(name, binding);
         }
         self.scopes.ordinary.bind(name, binding);
@@ -164,7 +206,8 @@ impl Sema<'_> {
 
     fn check_not_predefined(&mut self, name: Symbol, binding: Binding) {
         let (text, standard) = (self.name(name), self.options.standard);
-        if constants::find(text, standard).is_some_and(|named| named.is_macro) && !self.scopes.displaced.contains(&name)
+        if constants::find(text, standard).is_some_and(|named| named.is_macro)
+            && !self.scopes.displaced.contains(&name)
         {
             self.error(
                 binding.token,
@@ -184,6 +227,7 @@ impl Sema<'_> {
 
     pub fn redefinition(&mut self, token: TokenId, earlier: TokenId) {
         let earlier = self.locate(earlier);
-        self.error(token, format!("redefinition of `{}`", self.spelling(token))).note("first declared here", earlier);
+        self.error(token, format!("redefinition of `{}`", self.spelling(token)))
+            .note("first declared here", earlier);
     }
 }

@@ -18,12 +18,17 @@ pub fn lex(text: &str, base: Position, names: &mut Interner) -> Result<Vec<Token
     let bytes = joined.as_bytes();
     let (cuts, len) = (cuts.as_slice(), bytes.len());
     let mut tokens = Vec::with_capacity((len / 4).min(limits::TOKENS) + 1);
-    let (mut at, mut flags, mut next_cut, mut shift, mut count) = (0, LINE_START, 0, base as usize, 0);
+    let (mut at, mut flags, mut next_cut, mut shift, mut count) =
+        (0, LINE_START, 0, base as usize, 0);
     let mut unclosed_until = [0; 2];
     while at < len {
         let byte = bytes[at];
         if matches!(byte, b' ' | b'\t' | b'\r' | 0x0b | 0x0c | b'\n') {
-            flags |= if byte == b'\n' { LINE_START | SPACED } else { SPACED };
+            flags |= if byte == b'\n' {
+                LINE_START | SPACED
+            } else {
+                SPACED
+            };
             at += 1;
             continue;
         }
@@ -58,7 +63,9 @@ pub fn lex(text: &str, base: Position, names: &mut Interner) -> Result<Vec<Token
                 let closed = if at < *unclosed {
                     None
                 } else {
-                    quote_end(bytes, at).map_err(|line_end| *unclosed = line_end).ok()
+                    quote_end(bytes, at)
+                        .map_err(|line_end| *unclosed = line_end)
+                        .ok()
                 };
                 at = closed.unwrap_or(at + 1);
                 match (closed, byte) {
@@ -81,10 +88,15 @@ pub fn lex(text: &str, base: Position, names: &mut Interner) -> Result<Vec<Token
                 }
             }
             _ => {
-                let (found, width) = punctuator(byte, next, if at + 2 < len { bytes[at + 2] } else { 0 });
+                let (found, width) =
+                    punctuator(byte, next, if at + 2 < len { bytes[at + 2] } else { 0 });
                 symbol = found;
                 at += width;
-                if found == sym::NONE { TokenKind::Invalid } else { TokenKind::Punctuator }
+                if found == sym::NONE {
+                    TokenKind::Invalid
+                } else {
+                    TokenKind::Punctuator
+                }
             }
         };
         if symbol == sym::NONE {
@@ -94,16 +106,25 @@ pub fn lex(text: &str, base: Position, names: &mut Interner) -> Result<Vec<Token
         if count > limits::TOKENS {
             return Err(LexError::TooManyTokens(position));
         }
-        tokens.push(Token { kind, flags, symbol, position, expansion: 0 });
+        tokens.push(Token {
+            kind,
+            flags,
+            symbol,
+            position,
+            expansion: 0,
+        });
         flags = 0;
     }
-    tokens.push(Token::end(base + text.strip_suffix('\n').unwrap_or(text).len() as Position));
+    tokens.push(Token::end(
+        base + text.strip_suffix('\n').unwrap_or(text).len() as Position,
+    ));
     Ok(tokens)
 }
 
 /// No-break and zero-width spaces, which come along when code is copied from a web page.
 fn is_pasted_space(character: char) -> bool {
-    character.is_whitespace() || matches!(character, '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}')
+    character.is_whitespace()
+        || matches!(character, '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}')
 }
 
 /// Joins lines that end in a backslash. Returns the joined text, if it differs, and each cut as its

@@ -17,7 +17,11 @@ pub struct Source {
 impl Source {
     /// A whole file.
     pub fn new(name: impl Into<String>, text: impl Into<String>) -> Self {
-        Self { name: name.into(), text: text.into(), line_marks: Vec::new() }
+        Self {
+            name: name.into(),
+            text: text.into(),
+            line_marks: Vec::new(),
+        }
     }
 }
 
@@ -83,10 +87,13 @@ impl File {
         let count = |bytes: &[u8]| bytes.iter().filter(|&&byte| byte & 0xC0 != 0x80).count();
         let starts = self.block_starts.get_or_init(|| {
             let mut starts = vec![0];
-            bytes.chunks(BLOCK).for_each(|block| starts.push(starts[starts.len() - 1] + count(block)));
+            bytes
+                .chunks(BLOCK)
+                .for_each(|block| starts.push(starts[starts.len() - 1] + count(block)));
             starts
         });
-        let before = |offset: usize| starts[offset / BLOCK] + count(&bytes[offset - offset % BLOCK..offset]);
+        let before =
+            |offset: usize| starts[offset / BLOCK] + count(&bytes[offset - offset % BLOCK..offset]);
         before(range.end) - before(range.start)
     }
 
@@ -122,10 +129,17 @@ const LINE_CONTEXT: usize = 120;
 
 impl SourceMap {
     pub fn total_bytes(&self) -> usize {
-        self.files.last().map_or(0, |file| file.start as usize + file.source.text.len() + 1)
+        self.files
+            .last()
+            .map_or(0, |file| file.start as usize + file.source.text.len() + 1)
     }
 
-    pub fn add(&mut self, source: Source, root_index: Option<usize>, included_at: Option<Span>) -> usize {
+    pub fn add(
+        &mut self,
+        source: Source,
+        root_index: Option<usize>,
+        included_at: Option<Span>,
+    ) -> usize {
         let start = self.total_bytes() as Position;
         self.files.push(File {
             source,
@@ -149,17 +163,27 @@ impl SourceMap {
     pub fn text(&self, span: Span) -> &str {
         let file = self.file(span.start);
         let start = (span.start - file.start) as usize;
-        file.source.text.get(start..start + span.len as usize).unwrap_or_default()
+        file.source
+            .text
+            .get(start..start + span.len as usize)
+            .unwrap_or_default()
     }
 
     pub fn locate(&self, span: Span) -> Location {
         let file = self.file(span.start);
         let text = &file.source.text;
-        let boundary = |offset: usize| (0..=offset.min(text.len())).rfind(|&at| text.is_char_boundary(at)).unwrap_or(0);
+        let boundary = |offset: usize| {
+            (0..=offset.min(text.len()))
+                .rfind(|&at| text.is_char_boundary(at))
+                .unwrap_or(0)
+        };
         let start = boundary((span.start - file.start) as usize);
         let end = boundary(start + span.len as usize);
         let line = file.line_range(span.start);
-        let (line_start, line_end) = ((line.start - file.start) as usize, (line.end - file.start) as usize - 1);
+        let (line_start, line_end) = (
+            (line.start - file.start) as usize,
+            (line.end - file.start) as usize - 1,
+        );
         let before = file.count_characters(line_start..start);
         let shown_start = boundary(start.saturating_sub(LINE_CONTEXT).max(line_start));
         let shown_end = boundary((start + 2 * LINE_CONTEXT).min(line_end));

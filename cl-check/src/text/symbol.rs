@@ -74,7 +74,11 @@ const ALIASES: &[(&str, Symbol)] = &[
 #[inline(always)]
 pub fn canonical(symbol: Symbol) -> Symbol {
     let alias = (symbol as usize).wrapping_sub(FIXED.len());
-    if alias < ALIASES.len() { ALIASES[alias].1 } else { symbol }
+    if alias < ALIASES.len() {
+        ALIASES[alias].1
+    } else {
+        symbol
+    }
 }
 
 /// Whether a canonical symbol is reserved.
@@ -103,7 +107,10 @@ impl Interner {
             ends: vec![0, 0],
             slots: vec![0; 1024].into(),
         };
-        for text in FIXED[1..].iter().chain(ALIASES.iter().map(|alias| &alias.0)) {
+        for text in FIXED[1..]
+            .iter()
+            .chain(ALIASES.iter().map(|alias| &alias.0))
+        {
             interner.intern(text);
         }
         interner
@@ -155,11 +162,17 @@ impl Interner {
             at += 1;
         }
         hash ^= hash >> 15;
-        let (known, ends, mask) = (self.text.as_bytes(), self.ends.as_slice(), self.slots.len() - 1);
+        let (known, ends, mask) = (
+            self.text.as_bytes(),
+            self.ends.as_slice(),
+            self.slots.len() - 1,
+        );
         let mut slot = hash as usize & mask;
         while self.slots[slot] != 0 {
             let symbol = self.slots[slot] as u32 as usize;
-            if self.slots[slot] >> 32 == hash && (ends[symbol + 1] - ends[symbol]) as usize == end - start {
+            if self.slots[slot] >> 32 == hash
+                && (ends[symbol + 1] - ends[symbol]) as usize == end - start
+            {
                 let (mut ours, mut theirs) = (ends[symbol] as usize, start);
                 while theirs < end && known[ours] == bytes[theirs] {
                     ours += 1;
@@ -195,7 +208,11 @@ pub struct SymbolTable(Box<[u32]>);
 impl SymbolTable {
     #[inline(always)]
     pub fn get(&self, symbol: Symbol) -> u32 {
-        if (symbol as usize) < self.0.len() { self.0[symbol as usize] } else { 0 }
+        if (symbol as usize) < self.0.len() {
+            self.0[symbol as usize]
+        } else {
+            0
+        }
     }
 
     pub fn set(&mut self, symbol: Symbol, value: u32) {

@@ -38,11 +38,21 @@ pub struct Token {
 
 impl Token {
     pub fn end(position: Position) -> Self {
-        Self { kind: TokenKind::End, flags: LINE_START, symbol: sym::NONE, position, expansion: 0 }
+        Self {
+            kind: TokenKind::End,
+            flags: LINE_START,
+            symbol: sym::NONE,
+            position,
+            expansion: 0,
+        }
     }
 
     pub fn reported(self) -> Self {
-        Self { kind: TokenKind::Reported, symbol: sym::NONE, ..self }
+        Self {
+            kind: TokenKind::Reported,
+            symbol: sym::NONE,
+            ..self
+        }
     }
 
     #[inline(always)]

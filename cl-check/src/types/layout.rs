@@ -12,10 +12,18 @@ impl Types {
     pub fn size(&self, ty: Type) -> Option<u64> {
         match self.kind(ty) {
             Kind::Number(scalar, lanes) => Some(scalar.size() * stored_lanes(lanes)),
-            Kind::Atomic(scalar) => Some(scalar.size().max(if scalar == super::Scalar::Bool { 4 } else { 0 })),
+            Kind::Atomic(scalar) => {
+                Some(
+                    scalar
+                        .size()
+                        .max(if scalar == super::Scalar::Bool { 4 } else { 0 }),
+                )
+            }
             Kind::Pointer(_) | Kind::Image(..) | Kind::Sampler | Kind::Event => Some(8),
             Kind::Array(element, length) => Some(self.size(element)?.saturating_mul(length?)),
-            Kind::Record(id) => self.records[id as usize].is_complete.then_some(self.records[id as usize].size),
+            Kind::Record(id) => self.records[id as usize]
+                .is_complete
+                .then_some(self.records[id as usize].size),
             Kind::Error => Some(1),
             Kind::Void | Kind::Function(_) => None,
         }
@@ -40,26 +48,49 @@ impl Types {
         let record = &self.records[id as usize];
         let (mut size, mut align) = (0u64, record.aligned.max(1));
         for field in &mut fields {
-            let natural = if record.packed || field.packed { 1 } else { self.align(field.ty) };
+            let natural = if record.packed || field.packed {
+                1
+            } else {
+                self.align(field.ty)
+            };
             let mut field_align = natural.max(field.aligned);
             if record.pack_limit != 0 {
                 field_align = field_align.min(record.pack_limit);
             }
-            field.offset =
-                if record.is_union { 0 } else { size.checked_next_multiple_of(field_align).unwrap_or(u64::MAX) };
-            size = size.max(field.offset.saturating_add(self.size(field.ty).unwrap_or(0)));
+            field.offset = if record.is_union {
+                0
+            } else {
+                size.checked_next_multiple_of(field_align)
+                    .unwrap_or(u64::MAX)
+            };
+            size = size.max(
+                field
+                    .offset
+                    .saturating_add(self.size(field.ty).unwrap_or(0)),
+            );
             (align, field.align) = (align.max(field_align), field_align);
         }
-        let depth = 1 + fields.iter().map(|field| self.depth(field.ty)).max().unwrap_or(0);
+        let depth = 1 + fields
+            .iter()
+            .map(|field| self.depth(field.ty))
+            .max()
+            .unwrap_or(0);
         let holds_pointer = fields.iter().any(|field| self.holds_pointer(field.ty));
         let is_const = |field: &Field| {
-            field.ty.is_const() || self.record(self.innermost(field.ty)).is_some_and(|inner| inner.holds_const)
+            field.ty.is_const()
+                || self
+                    .record(self.innermost(field.ty))
+                    .is_some_and(|inner| inner.holds_const)
         };
         let holds_const = fields.iter().any(is_const);
         let record = &mut self.records[id as usize];
         record.size = size.checked_next_multiple_of(align).unwrap_or(u64::MAX);
-        (record.align, record.depth, record.holds_pointer, record.holds_const) =
-            (align, depth, holds_pointer, holds_const);
+        (
+            record.align,
+            record.depth,
+            record.holds_pointer,
+            record.holds_const,
+        ) = (align, depth, holds_pointer, holds_const);
         record.by_name = fields.iter().map(|field| field.name).zip(0..).collect();
         record.by_name.sort_unstable();
         (record.fields, record.is_complete) = (fields, true);

@@ -47,7 +47,10 @@ impl Space {
     /// Whether a pointer to this space can hold any pointer to `other`.
     pub(crate) fn includes(self, other: Self) -> bool {
         self as u8 == other as u8
-            || matches!((self, other), (Self::Generic, Self::Private | Self::Global | Self::Local))
+            || matches!(
+                (self, other),
+                (Self::Generic, Self::Private | Self::Global | Self::Local)
+            )
     }
 }
 
@@ -158,7 +161,12 @@ impl Type {
 
     #[inline(always)]
     const fn plain(id: u32) -> Self {
-        Self { id, flags: 0, space: Space::Unspecified, align: 0 }
+        Self {
+            id,
+            flags: 0,
+            space: Space::Unspecified,
+            align: 0,
+        }
     }
 
     #[inline(always)]
@@ -178,7 +186,10 @@ impl Type {
 
     #[inline(always)]
     pub const fn with(self, flags: u8) -> Self {
-        Self { flags: self.flags | flags, ..self }
+        Self {
+            flags: self.flags | flags,
+            ..self
+        }
     }
 
     #[inline(always)]
@@ -189,13 +200,21 @@ impl Type {
     /// The type of the value that an object of this type holds.
     #[inline(always)]
     pub const fn value(self) -> Self {
-        Self { flags: self.flags & !QUALIFIERS, space: Space::Unspecified, ..self }
+        Self {
+            flags: self.flags & !QUALIFIERS,
+            space: Space::Unspecified,
+            ..self
+        }
     }
 
     /// This type as that of a part of an object of type `whole`.
     #[inline(always)]
     pub const fn within(self, whole: Self) -> Self {
-        Self { flags: self.flags | whole.flags & (CONST | VOLATILE), space: whole.space, ..self }
+        Self {
+            flags: self.flags | whole.flags & (CONST | VOLATILE),
+            space: whole.space,
+            ..self
+        }
     }
 
     #[inline(always)]
@@ -224,7 +243,11 @@ impl Type {
 
     #[inline(always)]
     pub fn as_integer(self) -> Option<Scalar> {
-        if self.is_integer() { Some(Scalar::ALL[(self.id - FIRST_NUMBER) as usize]) } else { None }
+        if self.is_integer() {
+            Some(Scalar::ALL[(self.id - FIRST_NUMBER) as usize])
+        } else {
+            None
+        }
     }
 
     #[inline(always)]
@@ -311,9 +334,14 @@ pub struct Types {
 
 impl Types {
     pub fn new() -> Self {
-        let numbers = LANES.iter().flat_map(|&lanes| Scalar::ALL.map(|scalar| Kind::Number(scalar, lanes)));
+        let numbers = LANES
+            .iter()
+            .flat_map(|&lanes| Scalar::ALL.map(|scalar| Kind::Number(scalar, lanes)));
         Self {
-            kinds: [Kind::Error, Kind::Void].into_iter().chain(numbers).collect(),
+            kinds: [Kind::Error, Kind::Void]
+                .into_iter()
+                .chain(numbers)
+                .collect(),
             ids: HashMap::new(),
             records: Vec::new(),
             signatures: Vec::new(),
@@ -336,16 +364,26 @@ impl Types {
     }
 
     pub fn pointer_to(&mut self, target: Type) -> Type {
-        if target.is_error() { target } else { self.intern(Kind::Pointer(target)) }
+        if target.is_error() {
+            target
+        } else {
+            self.intern(Kind::Pointer(target))
+        }
     }
 
     pub fn array_of(&mut self, element: Type, length: Option<u64>) -> Type {
-        if element.is_error() { element } else { self.intern(Kind::Array(element.value(), length)).within(element) }
+        if element.is_error() {
+            element
+        } else {
+            self.intern(Kind::Array(element.value(), length))
+                .within(element)
+        }
     }
 
     pub fn function(&mut self, signature: Signature) -> Type {
         self.signatures.push(signature);
-        self.kinds.push(Kind::Function(self.signatures.len() as u32 - 1));
+        self.kinds
+            .push(Kind::Function(self.signatures.len() as u32 - 1));
         Type::plain(self.kinds.len() as u32 - 1)
     }
 
@@ -354,7 +392,11 @@ impl Types {
         if ty.id < FIRST_DERIVED {
             return None;
         }
-        if let Kind::Pointer(target) = self.kind(ty) { Some(target) } else { None }
+        if let Kind::Pointer(target) = self.kind(ty) {
+            Some(target)
+        } else {
+            None
+        }
     }
 
     #[inline(always)]
@@ -367,7 +409,11 @@ impl Types {
         if ty.id < FIRST_DERIVED {
             return None;
         }
-        if let Kind::Array(element, _) = self.kind(ty) { Some(element.within(ty)) } else { None }
+        if let Kind::Array(element, _) = self.kind(ty) {
+            Some(element.within(ty))
+        } else {
+            None
+        }
     }
 
     /// The element of an array of any rank, or the type itself.
@@ -379,7 +425,11 @@ impl Types {
     }
 
     pub fn record(&self, ty: Type) -> Option<&Record> {
-        if let Kind::Record(id) = self.kind(ty) { Some(&self.records[id as usize]) } else { None }
+        if let Kind::Record(id) = self.kind(ty) {
+            Some(&self.records[id as usize])
+        } else {
+            None
+        }
     }
 
     pub fn holds_pointer(&self, ty: Type) -> bool {
@@ -403,7 +453,9 @@ impl Types {
             || match (self.kind(a), self.kind(b)) {
                 (Kind::Error, _) | (_, Kind::Error) => true,
                 (Kind::Pointer(a), Kind::Pointer(b)) => {
-                    a.flags & QUALIFIERS == b.flags & QUALIFIERS && a.space == b.space && self.compatible(a, b)
+                    a.flags & QUALIFIERS == b.flags & QUALIFIERS
+                        && a.space == b.space
+                        && self.compatible(a, b)
                 }
                 (Kind::Array(a, n), Kind::Array(b, m)) => {
                     (n == m || n.is_none() || m.is_none()) && self.compatible(a, b)
@@ -414,6 +466,9 @@ impl Types {
 
     pub fn same_parameters(&self, a: &Signature, b: &Signature) -> bool {
         a.parameters.len() == b.parameters.len()
-            && a.parameters.iter().zip(&b.parameters).all(|(&a, &b)| self.compatible(a, b))
+            && a.parameters
+                .iter()
+                .zip(&b.parameters)
+                .all(|(&a, &b)| self.compatible(a, b))
     }
 }

@@ -21,10 +21,13 @@ pub enum Scalar {
 use Scalar::*;
 
 impl Scalar {
-    pub(crate) const ALL: [Scalar; 12] =
-        [Bool, Char, Uchar, Short, Ushort, Int, Uint, Long, Ulong, Half, Float, Double];
-    const NAMES: [&str; 12] =
-        ["bool", "char", "uchar", "short", "ushort", "int", "uint", "long", "ulong", "half", "float", "double"];
+    pub(crate) const ALL: [Scalar; 12] = [
+        Bool, Char, Uchar, Short, Ushort, Int, Uint, Long, Ulong, Half, Float, Double,
+    ];
+    const NAMES: [&str; 12] = [
+        "bool", "char", "uchar", "short", "ushort", "int", "uint", "long", "ulong", "half",
+        "float", "double",
+    ];
 
     /// Its name in OpenCL C.
     pub fn name(self) -> &'static str {
@@ -32,7 +35,10 @@ impl Scalar {
     }
 
     pub(crate) fn from_name(name: &str) -> Option<Self> {
-        Self::NAMES.iter().position(|known| *known == name).map(|index| Self::ALL[index])
+        Self::NAMES
+            .iter()
+            .position(|known| *known == name)
+            .map(|index| Self::ALL[index])
     }
 
     /// Its size in bytes.
@@ -76,7 +82,11 @@ impl Scalar {
     /// The type that C's usual arithmetic conversions give both operands.
     #[inline(always)]
     pub(crate) fn common(self, other: Self) -> Self {
-        if self as u8 > other as u8 { self.promoted() } else { other.promoted() }
+        if self as u8 > other as u8 {
+            self.promoted()
+        } else {
+            other.promoted()
+        }
     }
 
     /// The least and greatest values of an integer type.
@@ -111,7 +121,11 @@ impl Scalar {
 
     /// The number that `bits` stands for in this integer type.
     pub(crate) fn value(self, bits: i64) -> i128 {
-        if matches!(self, Ulong) { bits as u64 as i128 } else { bits as i128 }
+        if matches!(self, Ulong) {
+            bits as u64 as i128
+        } else {
+            bits as i128
+        }
     }
 }
 
@@ -119,10 +133,15 @@ impl Scalar {
 pub fn parse_type_name(name: &str) -> Option<(Scalar, u8)> {
     let base = name.trim_end_matches(|c: char| c.is_ascii_digit());
     let lanes = parse_lanes(&name[base.len()..])?;
-    Scalar::from_name(base).filter(|&scalar| scalar != Bool).map(|scalar| (scalar, lanes))
+    Scalar::from_name(base)
+        .filter(|&scalar| scalar != Bool)
+        .map(|scalar| (scalar, lanes))
 }
 
 /// The number of lanes that a name's suffix gives: 1 for none.
 pub fn parse_lanes(suffix: &str) -> Option<u8> {
-    ["", "2", "3", "4", "8", "16"].iter().position(|known| *known == suffix).map(|index| super::LANES[index])
+    ["", "2", "3", "4", "8", "16"]
+        .iter()
+        .position(|known| *known == suffix)
+        .map(|index| super::LANES[index])
 }

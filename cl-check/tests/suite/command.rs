@@ -8,7 +8,10 @@ const BAD: &str = "float f(float x) {\n\treturn fabsf(x);\n}\n";
 
 fn files() -> Scratch {
     let scratch = Scratch::new();
-    scratch.write("good.cl", GOOD).write("warns.cl", WARNS).write("bad.cl", BAD);
+    scratch
+        .write("good.cl", GOOD)
+        .write("warns.cl", WARNS)
+        .write("bad.cl", BAD);
     scratch
 }
 
@@ -21,7 +24,11 @@ fn exit_codes() {
         ("warns.cl", 0, "warning: "),
         ("--allow barrier_without_fence warns.cl", 0, ""),
         ("--allow=warnings warns.cl", 0, ""),
-        ("--deny warnings --allow barrier-without-fence warns.cl", 0, ""),
+        (
+            "--deny warnings --allow barrier-without-fence warns.cl",
+            0,
+            "",
+        ),
         ("--deny warnings warns.cl", 1, "error: "),
         ("bad.cl good.cl", 1, "fabsf"),
         ("absent.cl bad.cl", 2, "cannot read `absent.cl`"),
@@ -30,23 +37,47 @@ fn exit_codes() {
         ("good.cl -D", 2, "needs a value"),
         ("-D1X good.cl", 2, "macro name"),
         ("-cl-std=CL4.0 good.cl", 2, "CL1.2, CL2.0 or CL3.0"),
-        ("-cl-fast-relaxed-maths good.cl", 2, "`-cl-fast-relaxed-math`"),
+        (
+            "-cl-fast-relaxed-maths good.cl",
+            2,
+            "`-cl-fast-relaxed-math`",
+        ),
         ("--allow data_rase good.cl", 2, "`data_race`"),
         ("--message-format=xml good.cl", 2, "human, short or json"),
     ] {
         let outcome = scratch.cl_check(&arguments.split_whitespace().collect::<Vec<_>>());
-        assert_eq!((outcome.status, &*outcome.stdout), (Some(status), ""), "{arguments}: {}", outcome.stderr);
-        assert!(outcome.stderr.contains(message), "{arguments}: {}", outcome.stderr);
-        assert_eq!(outcome.stderr.is_empty(), message.is_empty(), "{arguments}: {}", outcome.stderr);
+        assert_eq!(
+            (outcome.status, &*outcome.stdout),
+            (Some(status), ""),
+            "{arguments}: {}",
+            outcome.stderr
+        );
+        assert!(
+            outcome.stderr.contains(message),
+            "{arguments}: {}",
+            outcome.stderr
+        );
+        assert_eq!(
+            outcome.stderr.is_empty(),
+            message.is_empty(),
+            "{arguments}: {}",
+            outcome.stderr
+        );
     }
 }
 
 #[test]
 fn help_and_version() {
-    let (help, version) = (files().cl_check(&["--help"]), files().cl_check(&["--version"]));
+    let (help, version) = (
+        files().cl_check(&["--help"]),
+        files().cl_check(&["--version"]),
+    );
     assert_eq!((help.status, version.status), (Some(0), Some(0)));
     assert!(help.stdout.contains("Usage: cl-check") && help.stdout.contains("--message-format"));
-    assert_eq!(version.stdout, format!("cl-check {}\n", env!("CARGO_PKG_VERSION")));
+    assert_eq!(
+        version.stdout,
+        format!("cl-check {}\n", env!("CARGO_PKG_VERSION"))
+    );
 }
 
 #[test]
@@ -62,20 +93,42 @@ fn formats() {
     );
     let short = format!("bad.cl:2:9: error: {message}\nbad.cl:2:9: help: {help}");
     for (format, expected) in [("human", human), ("short", short), ("json", json)] {
-        assert_eq!(files().cl_check(&[&format!("--message-format={format}"), "bad.cl"]).stderr, expected + "\n");
+        assert_eq!(
+            files()
+                .cl_check(&[&format!("--message-format={format}"), "bad.cl"])
+                .stderr,
+            expected + "\n"
+        );
     }
 }
 
 #[test]
 fn json_escapes_the_source() {
-    let stderr = files().write("q.cl", "#error \"a\\b\"\u{1}").cl_check(&["--message-format=json", "q.cl"]).stderr;
-    assert!(stderr.contains(r##""message":"#error \"a\\b\"\u0001""##), "{stderr}");
+    let stderr = files()
+        .write("q.cl", "#error \"a\\b\"\u{1}")
+        .cl_check(&["--message-format=json", "q.cl"])
+        .stderr;
+    assert!(
+        stderr.contains(r##""message":"#error \"a\\b\"\u0001""##),
+        "{stderr}"
+    );
 }
 
 #[test]
 fn colour_only_when_asked_or_on_a_terminal() {
-    for (flag, coloured) in [("--color=auto", false), ("--color=never", false), ("--color=always", true)] {
-        assert_eq!(files().cl_check(&[flag, "bad.cl"]).stderr.contains("\x1b[1;31merror"), coloured, "{flag}");
+    for (flag, coloured) in [
+        ("--color=auto", false),
+        ("--color=never", false),
+        ("--color=always", true),
+    ] {
+        assert_eq!(
+            files()
+                .cl_check(&[flag, "bad.cl"])
+                .stderr
+                .contains("\x1b[1;31merror"),
+            coloured,
+            "{flag}"
+        );
     }
 }
 
@@ -85,7 +138,10 @@ fn defines_and_include_paths_with_spaces() {
     scratch
         .write("my headers/a b.h", "#define FROM_PATH 3\n")
         .write("my kernels/beside.h", "#include <a b.h>\n")
-        .write("my kernels/k 1.cl", "#include \"beside.h\"\n_Static_assert(N + ON + FROM_PATH == 6, \"\");\n");
+        .write(
+            "my kernels/k 1.cl",
+            "#include \"beside.h\"\n_Static_assert(N + ON + FROM_PATH == 6, \"\");\n",
+        );
     for (flags, status) in [
         (&["-DN=2", "-DON", "-Imy headers"][..], 0),
         (&["-D", "N=1 + 1", "-D", "ON", "-I", "my headers/"], 0),
@@ -93,7 +149,12 @@ fn defines_and_include_paths_with_spaces() {
         (&["-DN=2", "-DON"], 1),
     ] {
         let outcome = scratch.cl_check(&[flags, &["my kernels/k 1.cl"]].concat());
-        assert_eq!(outcome.status, Some(status), "{flags:?}: {}", outcome.stderr);
+        assert_eq!(
+            outcome.status,
+            Some(status),
+            "{flags:?}: {}",
+            outcome.stderr
+        );
     }
 }
 

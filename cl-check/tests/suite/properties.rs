@@ -25,20 +25,34 @@ fn setting(name: &str, default: u64) -> u64 {
 
 /// Flags and sources. The snippets come also without their marked lines, so that edits reach the later passes.
 fn samples() -> Vec<(String, String)> {
-    let cases = read_all("cases").into_iter().map(|(_, text)| (crate::cases::flags(&text).to_owned(), text));
+    let cases = read_all("cases")
+        .into_iter()
+        .map(|(_, text)| (crate::cases::flags(&text).to_owned(), text));
     let snippets = crate::snippets::all().into_iter().flat_map(|snippet| {
-        let valid = snippet.source.split_inclusive('\n').filter(|line| !line.contains("//~ error")).collect();
-        [(snippet.flags.clone(), valid), (snippet.flags, snippet.source)]
+        let valid = snippet
+            .source
+            .split_inclusive('\n')
+            .filter(|line| !line.contains("//~ error"))
+            .collect();
+        [
+            (snippet.flags.clone(), valid),
+            (snippet.flags, snippet.source),
+        ]
     });
     let code = |line: &str| line.split("//").next().unwrap().to_owned() + "\n";
-    cases.chain(snippets).map(|(flags, text)| (flags, text.lines().map(code).collect::<String>() + "\n")).collect()
+    cases
+        .chain(snippets)
+        .map(|(flags, text)| (flags, text.lines().map(code).collect::<String>() + "\n"))
+        .collect()
 }
 
 /// Words and single characters.
 fn pieces(mut text: &str) -> Vec<&str> {
     let mut pieces = Vec::new();
     while let Some(first) = text.chars().next() {
-        let word = text.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(text.len());
+        let word = text
+            .find(|c: char| !c.is_alphanumeric() && c != '_')
+            .unwrap_or(text.len());
         let (piece, rest) = text.split_at(word.max(first.len_utf8()));
         pieces.push(piece);
         text = rest;
@@ -46,8 +60,18 @@ fn pieces(mut text: &str) -> Vec<&str> {
     pieces
 }
 
-const EXTREMES: &[&str] =
-    &["0", "-1", "2147483647", "0xffffffffffffffff", "(1L<<63)", "1e999", "\\\n", "\0", "é", "##"];
+const EXTREMES: &[&str] = &[
+    "0",
+    "-1",
+    "2147483647",
+    "0xffffffffffffffff",
+    "(1L<<63)",
+    "1e999",
+    "\\\n",
+    "\0",
+    "é",
+    "##",
+];
 
 fn mutate(random: &mut Random, source: &str, donor: &str) -> String {
     let (mut edited, donor) = (pieces(source), pieces(donor));
@@ -55,16 +79,39 @@ fn mutate(random: &mut Random, source: &str, donor: &str) -> String {
         let (at, from) = (random.below(edited.len() + 1), random.below(donor.len()));
         let end = (at + 1).min(edited.len());
         let same_kind = |piece: &&&str| {
-            let kind =
-                |piece: &str| piece.chars().next().map(|c| (c.is_alphabetic(), c.is_numeric(), c.is_whitespace()));
+            let kind = |piece: &str| {
+                piece
+                    .chars()
+                    .next()
+                    .map(|c| (c.is_alphabetic(), c.is_numeric(), c.is_whitespace()))
+            };
             edited.get(at).is_none_or(|old| kind(old) == kind(piece))
         };
         let (range, new) = match random.below(6) {
             0 => (at..(at + random.below(8)).min(edited.len()), Vec::new()),
-            1 => (at..at, donor[from..(from + random.below(20)).min(donor.len())].to_vec()),
+            1 => (
+                at..at,
+                donor[from..(from + random.below(20)).min(donor.len())].to_vec(),
+            ),
             2 => (at..end, vec![*random.pick(EXTREMES)]),
-            3 => (at..end, donor[from..].iter().filter(same_kind).take(1).copied().collect()),
-            _ => (at..end, edited[random.below(at + 1)..].iter().filter(same_kind).take(1).copied().collect()),
+            3 => (
+                at..end,
+                donor[from..]
+                    .iter()
+                    .filter(same_kind)
+                    .take(1)
+                    .copied()
+                    .collect(),
+            ),
+            _ => (
+                at..end,
+                edited[random.below(at + 1)..]
+                    .iter()
+                    .filter(same_kind)
+                    .take(1)
+                    .copied()
+                    .collect(),
+            ),
         };
         edited.splice(range, new);
     }
@@ -83,10 +130,17 @@ fn for_each_mutant(share: u64, test: impl Fn(&str, &str)) {
 fn any_source_gets_diagnostics_that_point_into_it() {
     for_each_mutant(1, |source, flags| {
         for diagnostic in diagnose(source, flags, &[]) {
-            let line = source.split('\n').nth(diagnostic.location.line as usize - 1);
-            let fits = line.is_some_and(|line| diagnostic.location.column as usize <= line.chars().count() + 1);
+            let line = source
+                .split('\n')
+                .nth(diagnostic.location.line as usize - 1);
+            let fits = line.is_some_and(|line| {
+                diagnostic.location.column as usize <= line.chars().count() + 1
+            });
             assert!(fits, "{}\n{source}", diagnostic.human(false));
-            assert!(diagnostic.json().trim_end().chars().all(|c| c >= ' '), "{source}");
+            assert!(
+                diagnostic.json().trim_end().chars().all(|c| c >= ' '),
+                "{source}"
+            );
         }
     });
 }
@@ -94,8 +148,17 @@ fn any_source_gets_diagnostics_that_point_into_it() {
 #[test]
 fn line_endings_change_nothing() {
     for_each_mutant(10, |source, flags| {
-        let report = |source: &str| diagnose(source, flags, &[]).iter().map(Diagnostic::short).collect::<String>();
-        assert_eq!(report(source), report(&source.replace('\n', "\r\n")), "{source}");
+        let report = |source: &str| {
+            diagnose(source, flags, &[])
+                .iter()
+                .map(Diagnostic::short)
+                .collect::<String>()
+        };
+        assert_eq!(
+            report(source),
+            report(&source.replace('\n', "\r\n")),
+            "{source}"
+        );
     });
 }
 
@@ -103,11 +166,18 @@ fn line_endings_change_nothing() {
 fn the_text_for_the_driver_is_accepted_too() {
     for_each_mutant(3, |source, flags| {
         let sources = vec![cl_check::Source::new(crate::support::MAIN, source)];
-        let checked = cl_check::check(sources, &crate::support::options(flags), &&[][..], |program| {
-            program.accepted().then(|| program.driver_text().text)
-        });
+        let checked = cl_check::check(
+            sources,
+            &crate::support::options(flags),
+            &&[][..],
+            |program| program.accepted().then(|| program.driver_text().text),
+        );
         if let Some(text) = checked.output.expect(source) {
-            assert_eq!(diagnose(&text, flags, &[]).into_iter().find(is_error), None, "{source}\nbecame\n{text}");
+            assert_eq!(
+                diagnose(&text, flags, &[]).into_iter().find(is_error),
+                None,
+                "{source}\nbecame\n{text}"
+            );
         }
     });
 }

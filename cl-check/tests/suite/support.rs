@@ -8,8 +8,16 @@ pub const MAIN: &str = "main.cl";
 
 /// Checks `source` as `main.cl`, and takes an accepted program through every later pass.
 pub fn diagnose(source: &str, flags: &str, files: &[(&str, &str)]) -> Vec<Diagnostic> {
-    let checked = check(vec![Source::new(MAIN, source)], &options(flags), &files, crate::exercise::exercise);
-    assert!(checked.output.is_some(), "the checker failed with `{flags}` on:\n{source}");
+    let checked = check(
+        vec![Source::new(MAIN, source)],
+        &options(flags),
+        &files,
+        crate::exercise::exercise,
+    );
+    assert!(
+        checked.output.is_some(),
+        "the checker failed with `{flags}` on:\n{source}"
+    );
     checked.diagnostics
 }
 
@@ -25,9 +33,18 @@ pub fn is_error(diagnostic: &Diagnostic) -> bool {
 
 /// The names and texts of the files in a directory under `tests`.
 pub fn read_all(directory: &str) -> Vec<(String, String)> {
-    let entries = std::fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests").join(directory)).unwrap();
-    let read =
-        |path: PathBuf| (path.file_name().unwrap().display().to_string(), std::fs::read_to_string(path).unwrap());
+    let entries = std::fs::read_dir(
+        Path::new(env!("CARGO_MANIFEST_DIR"))
+            .join("tests")
+            .join(directory),
+    )
+    .unwrap();
+    let read = |path: PathBuf| {
+        (
+            path.file_name().unwrap().display().to_string(),
+            std::fs::read_to_string(path).unwrap(),
+        )
+    };
     let mut files: Vec<_> = entries.map(|entry| read(entry.unwrap().path())).collect();
     assert!(!files.is_empty(), "`{directory}` is empty");
     files.sort();
@@ -37,7 +54,12 @@ pub fn read_all(directory: &str) -> Vec<(String, String)> {
 /// Fails with all the problems at once.
 #[track_caller]
 pub fn assert_none(problems: &[String]) {
-    assert!(problems.is_empty(), "{} problems:\n{}", problems.len(), problems[..problems.len().min(300)].join("\n"));
+    assert!(
+        problems.is_empty(),
+        "{} problems:\n{}",
+        problems.len(),
+        problems[..problems.len().min(300)].join("\n")
+    );
 }
 
 /// A directory that lasts as long as one test.
@@ -65,9 +87,16 @@ impl Scratch {
 
     pub fn run(&self, command: &mut Command) -> Outcome {
         std::fs::create_dir_all(&self.0).unwrap();
-        let output = command.current_dir(&self.0).output().unwrap_or_else(|error| panic!("{command:?}: {error}"));
+        let output = command
+            .current_dir(&self.0)
+            .output()
+            .unwrap_or_else(|error| panic!("{command:?}: {error}"));
         let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
-        Outcome { status: output.status.code(), stdout: text(&output.stdout), stderr: text(&output.stderr) }
+        Outcome {
+            status: output.status.code(),
+            stdout: text(&output.stdout),
+            stderr: text(&output.stderr),
+        }
     }
 
     pub fn cl_check(&self, arguments: &[&str]) -> Outcome {

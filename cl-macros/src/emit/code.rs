@@ -19,7 +19,10 @@ pub struct Code {
 
 impl Code {
     pub fn new(runtime: TokenStream) -> Self {
-        Self { text: String::new(), holes: vec![runtime] }
+        Self {
+            text: String::new(),
+            holes: vec![runtime],
+        }
     }
 
     pub fn push(&mut self, text: &str) {
@@ -35,7 +38,9 @@ impl Code {
 
     /// The text that stands for an identifier at the user's `span`.
     pub fn name_at(&mut self, name: &str, span: Span) -> String {
-        let name = name.strip_prefix("r#").map_or_else(|| Ident::new(name, span), |raw| Ident::new_raw(raw, span));
+        let name = name
+            .strip_prefix("r#")
+            .map_or_else(|| Ident::new(name, span), |raw| Ident::new_raw(raw, span));
         self.hole(TokenTree::Ident(name).into())
     }
 
@@ -56,7 +61,9 @@ impl Code {
         let mut filled = Vec::new();
         for token in tokens {
             match &token {
-                TokenTree::Group(group) => filled.push(Group::new(group.delimiter(), self.fill(group.stream())).into()),
+                TokenTree::Group(group) => {
+                    filled.push(Group::new(group.delimiter(), self.fill(group.stream())).into())
+                }
                 TokenTree::Ident(name) => match self.hole_named(&name.to_string()) {
                     Some(tokens) => filled.extend(tokens.clone()),
                     None => filled.push(token),
@@ -68,10 +75,12 @@ impl Code {
     }
 
     fn hole_named(&self, name: &str) -> Option<&TokenStream> {
-        self.holes.get(name.strip_prefix(HOLE)?.parse::<usize>().ok()?)
+        self.holes
+            .get(name.strip_prefix(HOLE)?.parse::<usize>().ok()?)
     }
 }
 
 fn lex(text: &str) -> TokenStream {
-    text.parse().expect("cl_kernel! wrote code that is not Rust; please report it as a bug of cl-kernel")
+    text.parse()
+        .expect("cl_kernel! wrote code that is not Rust; please report it as a bug of cl-kernel")
 }

@@ -23,7 +23,11 @@ impl Function<'_> {
     pub fn write(&self, span: Option<Span>, types: &mut Types, code: &mut Code) {
         let (kernel, module) = (self.kernel, self.name);
         let (mut parameters, mut arguments) = (String::new(), String::new());
-        for (parameter, name) in kernel.parameters.iter().zip(parameter_names(&kernel.parameters)) {
+        for (parameter, name) in kernel
+            .parameters
+            .iter()
+            .zip(parameter_names(&kernel.parameters))
+        {
             let (ty, constructor) = self.passing(parameter, types);
             parameters += &format!("{name}: {ty},");
             arguments += &match constructor {
@@ -45,9 +49,18 @@ impl Function<'_> {
             docs::of_kernel(kernel)
         ));
 
-        let names = Names::default().distinct(kernel.constants.iter().map(|constant| constant.name.clone()));
-        let constants: String =
-            kernel.constants.iter().zip(names).map(|(value, name)| constant(value, &name)).collect();
+        let names = Names::default().distinct(
+            kernel
+                .constants
+                .iter()
+                .map(|constant| constant.name.clone()),
+        );
+        let constants: String = kernel
+            .constants
+            .iter()
+            .zip(names)
+            .map(|(value, name)| constant(value, &name))
+            .collect();
         code.push(&format!(
             "#[doc = \"The constants that the kernel `{}` uses.\"] {ALLOW} pub mod {module} {{ \
              #[doc = \"Stands for the kernel in the type of its launches.\"] pub enum Kernel {{}} {constants} }}",
@@ -57,19 +70,37 @@ impl Function<'_> {
 
     /// The Rust type of a parameter, and the constructor of its argument unless it goes by value.
     fn passing(&self, parameter: &Parameter, types: &mut Types) -> (String, Option<&'static str>) {
-        let mut name = |shape| types.parameter(shape, &format!("{}_{}", self.kernel.name, parameter.name));
-        let reference = if takes_mut(&parameter.kind) { "&'a mut" } else { "&'a" };
+        let mut name =
+            |shape| types.parameter(shape, &format!("{}_{}", self.kernel.name, parameter.name));
+        let reference = if takes_mut(&parameter.kind) {
+            "&'a mut"
+        } else {
+            "&'a"
+        };
         match &parameter.kind {
             ParameterKind::Value(Shape::Unknown) => ("impl ::core::marker::Sized".to_owned(), None),
             ParameterKind::Value(shape) => (name(shape), None),
-            ParameterKind::Buffer { element, is_written, .. } => (
+            ParameterKind::Buffer {
+                element,
+                is_written,
+                ..
+            } => (
                 format!("{reference} {RT}::Slice<{}>", name(element)),
                 Some(if *is_written { "buffer_mut" } else { "buffer" }),
             ),
-            ParameterKind::Local(element) => (format!("{RT}::Local<{}>", name(element)), Some("local")),
+            ParameterKind::Local(element) => {
+                (format!("{RT}::Local<{}>", name(element)), Some("local"))
+            }
             ParameterKind::Image(kind, access) => {
-                let constructor = if *access == Access::Read { "image" } else { "image_mut" };
-                (format!("{reference} {RT}::{kind:?}<impl {RT}::Pixel>"), Some(constructor))
+                let constructor = if *access == Access::Read {
+                    "image"
+                } else {
+                    "image_mut"
+                };
+                (
+                    format!("{reference} {RT}::{kind:?}<impl {RT}::Pixel>"),
+                    Some(constructor),
+                )
             }
             ParameterKind::Sampler => (format!("&'a {RT}::Sampler"), Some("sampler")),
         }
@@ -79,9 +110,18 @@ impl Function<'_> {
     pub fn implementations(&self, program: &str) -> String {
         let (kernel, index, marker) = (self.kernel, self.index, format!("{}::Kernel", self.name));
         let kinds = || kernel.parameters.iter().map(|parameter| &parameter.kind);
-        let parameters: Vec<(u64, bool)> = kinds().map(|kind| (kind.fingerprint(), takes_mut(kind))).collect();
-        let bytes: u64 =
-            kinds().map(|kind| if let ParameterKind::Value(shape) = kind { shape.size() } else { 0 }).sum();
+        let parameters: Vec<(u64, bool)> = kinds()
+            .map(|kind| (kind.fingerprint(), takes_mut(kind)))
+            .collect();
+        let bytes: u64 = kinds()
+            .map(|kind| {
+                if let ParameterKind::Value(shape) = kind {
+                    shape.size()
+                } else {
+                    0
+                }
+            })
+            .sum();
         let (name, count) = (&kernel.name, parameters.len());
         format!(
             "impl {RT}::Kernel for {marker} {{ \
@@ -102,7 +142,10 @@ impl Function<'_> {
             Safety::Unsafe(unsafety) if self.is_valid => (&unsafety.location, &unsafety.reason),
             _ => return format!("impl {RT}::SafeKernel for {marker} {{}}"),
         };
-        let message = format!("kernel `{name}` has no safe launch: {reason}, at {}:{}", place.file, place.line);
+        let message = format!(
+            "kernel `{name}` has no safe launch: {reason}, at {}:{}",
+            place.file, place.line
+        );
         let message = message.replace('{', "{{").replace('}', "}}");
         // The binder keeps rustc from judging the bound before a launch asks for it. With the marker as the bound's
         // subject, rustc would print the message of `SafeKernel` instead.
@@ -125,7 +168,10 @@ impl Function<'_> {
 fn takes_mut(kind: &ParameterKind) -> bool {
     matches!(
         kind,
-        ParameterKind::Buffer { is_written: true, .. } | ParameterKind::Image(_, Access::Write | Access::ReadWrite)
+        ParameterKind::Buffer {
+            is_written: true,
+            ..
+        } | ParameterKind::Image(_, Access::Write | Access::ReadWrite)
     )
 }
 
@@ -133,29 +179,45 @@ fn takes_mut(kind: &ParameterKind) -> bool {
 fn parameter_names(parameters: &[Parameter]) -> Vec<String> {
     let mut names = Names::default();
     names.reserve(&["__values", "__arguments"]);
-    names.distinct(parameters.iter().enumerate().map(|(index, parameter)| match &parameter.name {
-        name if name.is_empty() => format!("argument{index}"),
-        name if name.starts_with(char::is_uppercase) => name.to_lowercase(),
-        name => name.clone(),
-    }))
+    names.distinct(
+        parameters
+            .iter()
+            .enumerate()
+            .map(|(index, parameter)| match &parameter.name {
+                name if name.is_empty() => format!("argument{index}"),
+                name if name.starts_with(char::is_uppercase) => name.to_lowercase(),
+                name => name.clone(),
+            }),
+    )
 }
 
 fn constant(constant: &KernelConstant, name: &str) -> String {
     let (ty, value) = match (constant.scalar, constant.value) {
-        (Scalar::Bool, value) => ("bool".to_owned(), (value != ConstantValue::Integer(0)).to_string()),
+        (Scalar::Bool, value) => (
+            "bool".to_owned(),
+            (value != ConstantValue::Integer(0)).to_string(),
+        ),
         (Scalar::Half, _) if !cfg!(feature = "half") => return String::new(),
-        (Scalar::Half, ConstantValue::Float(value)) => {
-            (scalar_name(Scalar::Half), format!("{RT}::half::f16::from_f64_const({})", float(value, "f64")))
-        }
+        (Scalar::Half, ConstantValue::Float(value)) => (
+            scalar_name(Scalar::Half),
+            format!("{RT}::half::f16::from_f64_const({})", float(value, "f64")),
+        ),
         (Scalar::Float, ConstantValue::Float(value)) if (value as f32).is_finite() => {
             ("f32".to_owned(), format!("{:?}", value as f32))
         }
-        (Scalar::Float, ConstantValue::Float(value)) => ("f32".to_owned(), float(f64::from(value as f32), "f32")),
+        (Scalar::Float, ConstantValue::Float(value)) => {
+            ("f32".to_owned(), float(f64::from(value as f32), "f32"))
+        }
         (scalar, ConstantValue::Float(value)) => (scalar_name(scalar), float(value, "f64")),
-        (scalar, ConstantValue::Integer(value)) if scalar.is_float() => (scalar_name(scalar), format!("{value}.0")),
+        (scalar, ConstantValue::Integer(value)) if scalar.is_float() => {
+            (scalar_name(scalar), format!("{value}.0"))
+        }
         (scalar, ConstantValue::Integer(value)) => (scalar_name(scalar), value.to_string()),
     };
-    format!("#[doc = \"`{}` in the OpenCL C source.\"] pub const {name}: {ty} = {value};", constant.name.escape_debug())
+    format!(
+        "#[doc = \"`{}` in the OpenCL C source.\"] pub const {name}: {ty} = {value};",
+        constant.name.escape_debug()
+    )
 }
 
 fn float(value: f64, ty: &str) -> String {

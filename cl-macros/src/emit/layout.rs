@@ -21,13 +21,25 @@ pub struct Plan {
 
 /// Prefers plain `repr(C)`, then a packed one, and padding fields only where neither fits.
 pub fn plan(record: &RecordShape, aligns: &[FieldAlign]) -> Plan {
-    let limits = (0..=record.align.max(1).ilog2()).rev().map(|power| Some(1 << power));
-    let mut plans: Vec<Plan> =
-        [None].into_iter().chain(limits).filter_map(|pack| attempt(record, aligns, pack)).collect();
-    match plans.iter().position(|plan| plan.padding.iter().all(|&bytes| bytes == 0)) {
+    let limits = (0..=record.align.max(1).ilog2())
+        .rev()
+        .map(|power| Some(1 << power));
+    let mut plans: Vec<Plan> = [None]
+        .into_iter()
+        .chain(limits)
+        .filter_map(|pack| attempt(record, aligns, pack))
+        .collect();
+    match plans
+        .iter()
+        .position(|plan| plan.padding.iter().all(|&bytes| bytes == 0))
+    {
         Some(best) => plans.swap_remove(best),
         None if !plans.is_empty() => plans.swap_remove(0),
-        None => Plan { is_packed: true, align: 1, padding: vec![0; aligns.len() + 1] },
+        None => Plan {
+            is_packed: true,
+            align: 1,
+            padding: vec![0; aligns.len() + 1],
+        },
     }
 }
 
@@ -41,12 +53,26 @@ fn attempt(record: &RecordShape, aligns: &[FieldAlign], pack: Option<u64>) -> Op
         _ => None,
     };
     for (field, field_align) in record.fields.iter().zip(aligns) {
-        let field_align = pack.map_or(field_align.natural, |limit| field_align.as_arrays.min(limit));
-        padding.push(if record.is_union { 0 } else { gap(end, field.offset, field_align)? });
+        let field_align = pack.map_or(field_align.natural, |limit| {
+            field_align.as_arrays.min(limit)
+        });
+        padding.push(if record.is_union {
+            0
+        } else {
+            gap(end, field.offset, field_align)?
+        });
         end = end.max(field.offset.checked_add(field.shape.size())?);
         align = align.max(field_align);
     }
     let tail = gap(end, record.size, align).filter(|_| align <= record.align)?;
-    padding.push(if record.is_union && tail > 0 { record.size } else { tail });
-    Some(Plan { is_packed: pack.is_some(), align, padding })
+    padding.push(if record.is_union && tail > 0 {
+        record.size
+    } else {
+        tail
+    });
+    Some(Plan {
+        is_packed: pack.is_some(),
+        align,
+        padding,
+    })
 }

@@ -38,7 +38,12 @@ pub fn items(call: &Call, runtime: TokenStream, mut report: Report) -> TokenStre
     let mut implementations = String::new();
     for (index, (kernel, name)) in kernels.iter().zip(&kernel_names).enumerate() {
         let own_name = call.input.tokens_at(&kernel.location).map(|spans| spans.0);
-        let function = kernel::Function { kernel, name, index, is_valid: call.is_valid };
+        let function = kernel::Function {
+            kernel,
+            name,
+            index,
+            is_valid: call.is_valid,
+        };
         function.write(own_name, &mut types, &mut code);
         implementations += &function.implementations(&program::static_name(call));
         implementations += &function.safety(call.input, &mut code);

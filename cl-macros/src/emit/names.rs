@@ -41,8 +41,17 @@ impl Names {
 
     /// An identifier for each name. Those that need no change are served first, so that they keep their spelling.
     pub fn distinct(&mut self, names: impl Iterator<Item = String>) -> Vec<String> {
-        let kept: Vec<_> = names.map(|name| (identifier(&name) == name && self.0.insert(name.clone()), name)).collect();
-        kept.into_iter().map(|(is_kept, name)| if is_kept { name } else { self.fresh(&name) }).collect()
+        let kept: Vec<_> = names
+            .map(|name| {
+                (
+                    identifier(&name) == name && self.0.insert(name.clone()),
+                    name,
+                )
+            })
+            .collect();
+        kept.into_iter()
+            .map(|(is_kept, name)| if is_kept { name } else { self.fresh(&name) })
+            .collect()
     }
 
     /// Keeps these from being given out.
@@ -58,6 +67,9 @@ mod tests {
     #[test]
     fn keywords_and_clashes_get_new_spellings() {
         let names = ["self", "self_", "type", "x", "x", "a$b", "_"].map(String::from);
-        assert_eq!(Names::default().distinct(names.into_iter()), ["self__", "self_", "r#type", "x", "x_", "a_b", "__"]);
+        assert_eq!(
+            Names::default().distinct(names.into_iter()),
+            ["self__", "self_", "r#type", "x", "x_", "a_b", "__"]
+        );
     }
 }

@@ -5,7 +5,11 @@ use super::code::{ALLOW, Code, RT};
 use proc_macro::Literal;
 
 pub fn static_name(call: &Call) -> String {
-    call.input.settings.program.as_ref().map_or_else(|| "__CL_PROGRAM".to_owned(), ToString::to_string)
+    call.input
+        .settings
+        .program
+        .as_ref()
+        .map_or_else(|| "__CL_PROGRAM".to_owned(), ToString::to_string)
 }
 
 /// Writes the static, and the kernels' `implementations` where they can see it.
@@ -14,29 +18,49 @@ pub fn write(call: &Call, implementations: &str, code: &mut Code) {
     let private = match &call.input.settings.program {
         Some(name) => {
             let name = code.name_at(&name.to_string(), name.span().unwrap());
-            code.push(&format!("#[doc = \"An OpenCL program.\"] {ALLOW} pub static {name}: {value};"));
+            code.push(&format!(
+                "#[doc = \"An OpenCL program.\"] {ALLOW} pub static {name}: {value};"
+            ));
             String::new()
         }
         None => format!("static {}: {value};", static_name(call)),
     };
     // Including a file is what makes Cargo rebuild when it changes.
-    let paths = call.input.files().chain(call.included.iter().map(|(path, _)| path.as_str()));
+    let paths = call
+        .input
+        .files()
+        .chain(call.included.iter().map(|(path, _)| path.as_str()));
     let tracked: String = paths
         .filter_map(|path| call.disk.0.join(path).into_os_string().into_string().ok())
         .map(|path| format!("const _: &[u8] = ::core::include_bytes!({path:?});"))
         .collect();
-    code.push(&format!("{ALLOW} const _: () = {{ {private} {tracked} {implementations} }};"));
+    code.push(&format!(
+        "{ALLOW} const _: () = {{ {private} {tracked} {implementations} }};"
+    ));
 }
 
 fn embedded(call: &Call) -> String {
     let options = &call.input.settings.options;
-    let (sources, included) = if call.is_valid { (&call.input.sources[..], call.included) } else { (&[][..], &[][..]) };
+    let (sources, included) = if call.is_valid {
+        (&call.input.sources[..], call.included)
+    } else {
+        (&[][..], &[][..])
+    };
     let sources: String = sources
         .iter()
-        .map(|source| format!("({:?}, {}, &{:?}),", source.name, Literal::string(&source.text), source.line_marks))
+        .map(|source| {
+            format!(
+                "({:?}, {}, &{:?}),",
+                source.name,
+                Literal::string(&source.text),
+                source.line_marks
+            )
+        })
         .collect();
-    let included: String =
-        included.iter().map(|(path, text)| format!("({path:?}, {}),", Literal::string(text))).collect();
+    let included: String = included
+        .iter()
+        .map(|(path, text)| format!("({path:?}, {}),", Literal::string(text)))
+        .collect();
     format!(
         "{RT}::__private::Embedded {{ sources: &[{sources}], included: &[{included}], standard: {:?}, \
          defines: &{:?}, include_dirs: &{:?}, driver_options: &{:?} }}",

@@ -32,7 +32,10 @@ impl Record {
         let is_full = if self.is_union() {
             sizes.all(|size| size == self.shape.size)
         } else {
-            sizes.chain(self.plan.padding.iter().copied()).fold(0, u64::saturating_add) == self.shape.size
+            sizes
+                .chain(self.plan.padding.iter().copied())
+                .fold(0, u64::saturating_add)
+                == self.shape.size
         };
         is_full && self.fields.iter().all(|field| field.ty.is_pod)
     }
@@ -67,24 +70,42 @@ impl Record {
         for (index, &bytes) in self.plan.padding.iter().enumerate() {
             if bytes > 0 {
                 let name = self.field_names.fresh(&format!("_padding{index}"));
-                body +=
-                    &format!("#[doc = \"Padding; fill it with `..Default::default()`.\"] pub {name}: [u8; {bytes}],");
+                body += &format!(
+                    "#[doc = \"Padding; fill it with `..Default::default()`.\"] pub {name}: [u8; {bytes}],"
+                );
             }
-            if let (Some(field), Some(shape)) = (self.fields.get(index), self.shape.fields.get(index)) {
+            if let (Some(field), Some(shape)) =
+                (self.fields.get(index), self.shape.fields.get(index))
+            {
                 let docs = docs::attribute(&shape.docs, &format!("At byte {}.", shape.offset));
-                let ty = if self.plan.is_packed { &field.ty.packed_name } else { &field.ty.name };
+                let ty = if self.plan.is_packed {
+                    &field.ty.packed_name
+                } else {
+                    &field.ty.name
+                };
                 body += &format!("{docs} pub {}: {ty},", field.name);
             }
         }
-        let (name, align, keyword) = (&self.name, self.plan.align, if self.is_union() { "union" } else { "struct" });
+        let (name, align, keyword) = (
+            &self.name,
+            self.plan.align,
+            if self.is_union() { "union" } else { "struct" },
+        );
         let repr = if self.plan.is_packed {
             format!("C, packed({align})")
-        } else if self.fields.iter().any(|field| field.ty.align.natural == align && !field.ty.is_foreign) {
+        } else if self
+            .fields
+            .iter()
+            .any(|field| field.ty.align.natural == align && !field.ty.is_foreign)
+        {
             "C".to_owned()
         } else {
             format!("C, align({align})")
         };
-        let docs = docs::attribute(&self.shape.docs, &format!("An OpenCL C {keyword} of {} bytes.", self.shape.size));
+        let docs = docs::attribute(
+            &self.shape.docs,
+            &format!("An OpenCL C {keyword} of {} bytes.", self.shape.size),
+        );
         format!(
             "{docs} {ALLOW} #[derive(::core::clone::Clone, ::core::marker::Copy)] #[repr({repr})] \
              pub {keyword} {name} {{ {body} }}"
@@ -93,19 +114,33 @@ impl Record {
 
     /// A field of `owner`; in a packed record a copy, since it cannot be borrowed.
     fn read(&self, owner: &str, field: &Field) -> String {
-        if self.plan.is_packed { format!("&{{ {owner}.{} }}", field.name) } else { format!("&{owner}.{}", field.name) }
+        if self.plan.is_packed {
+            format!("&{{ {owner}.{} }}", field.name)
+        } else {
+            format!("&{owner}.{}", field.name)
+        }
     }
 
     /// Makes an implementation depend on the user's own types having the trait. The binder keeps that from being
     /// an error where they do not.
     fn bounds(&self, name: &str) -> String {
-        let foreign = self.fields.iter().filter(|field| field.ty.is_foreign && !self.is_union());
-        foreign.map(|field| format!("for<'x> {}: {name},", field.ty.name)).collect()
+        let foreign = self
+            .fields
+            .iter()
+            .filter(|field| field.ty.is_foreign && !self.is_union());
+        foreign
+            .map(|field| format!("for<'x> {}: {name},", field.ty.name))
+            .collect()
     }
 
     fn debug(&self) -> String {
-        let entry =
-            |field: &Field| format!(".field({:?}, {})", field.name.trim_start_matches("r#"), self.read("self", field));
+        let entry = |field: &Field| {
+            format!(
+                ".field({:?}, {})",
+                field.name.trim_start_matches("r#"),
+                self.read("self", field)
+            )
+        };
         let rest = if self.is_union() {
             ".finish_non_exhaustive()".to_owned()
         } else {
@@ -122,7 +157,13 @@ impl Record {
     }
 
     fn partial_eq(&self) -> String {
-        let equal = |field| format!("&& {} == {}", self.read("self", field), self.read("__other", field));
+        let equal = |field| {
+            format!(
+                "&& {} == {}",
+                self.read("self", field),
+                self.read("__other", field)
+            )
+        };
         format!(
             "impl ::core::cmp::PartialEq for {} where {} {{ #[inline] fn eq(&self, __other: &Self) -> bool {{ true {} }} }}",
             self.name,
@@ -135,8 +176,13 @@ impl Record {
         let name = &self.name;
         let mut condition = format!("::core::mem::size_of::<{name}>() == {}", self.shape.size);
         for (field, shape) in self.fields.iter().zip(&self.shape.fields) {
-            condition += &format!("&& ::core::mem::offset_of!({name}, {}) == {}", field.name, shape.offset);
+            condition += &format!(
+                "&& ::core::mem::offset_of!({name}, {}) == {}",
+                field.name, shape.offset
+            );
         }
-        format!("::core::assert!({condition}, \"Rust lays `{name}` out differently from OpenCL C\");")
+        format!(
+            "::core::assert!({condition}, \"Rust lays `{name}` out differently from OpenCL C\");"
+        )
     }
 }

@@ -12,8 +12,10 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 /// A struct of one of these names would hide a type that generated code uses.
-const PRIMITIVES: &[&str] =
-    &["i8", "u8", "i16", "u16", "i32", "u32", "i64", "u64", "f32", "f64", "usize", "isize", "bool", "str"];
+const PRIMITIVES: &[&str] = &[
+    "i8", "u8", "i16", "u16", "i32", "u32", "i64", "u64", "f32", "f64", "usize", "isize", "bool",
+    "str",
+];
 
 /// A type from `types(..)`.
 struct Given {
@@ -42,12 +44,25 @@ pub struct Type {
 
 impl Type {
     fn plain(name: String, align: u64) -> Self {
-        let align = FieldAlign { natural: align, as_arrays: align };
-        Self { packed_name: name.clone(), name, align, is_pod: true, has_eq: true, is_foreign: false }
+        let align = FieldAlign {
+            natural: align,
+            as_arrays: align,
+        };
+        Self {
+            packed_name: name.clone(),
+            name,
+            align,
+            is_pod: true,
+            has_eq: true,
+            is_foreign: false,
+        }
     }
 
     fn of_record(name: &str, align: u64) -> Self {
-        Self { packed_name: format!("<{name} as {RT}::__private::Same>::Type"), ..Self::plain(name.to_owned(), align) }
+        Self {
+            packed_name: format!("<{name} as {RT}::__private::Same>::Type"),
+            ..Self::plain(name.to_owned(), align)
+        }
     }
 }
 
@@ -74,7 +89,11 @@ impl Types {
             spelling: ty.to_string().replace(" :: ", "::"),
             records: Vec::new(),
         });
-        let first_kernel = call.interface.kernels.first().map_or("", |kernel| &kernel.name);
+        let first_kernel = call
+            .interface
+            .kernels
+            .first()
+            .map_or("", |kernel| &kernel.name);
         Self {
             error_alias: (names.fresh(&format!("__{first_kernel}_error")), false),
             names,
@@ -108,8 +127,15 @@ impl Types {
             Shape::Number(scalar, lanes) => {
                 let (initial, rest) = scalar.name().split_at(1);
                 Type {
-                    packed_name: format!("[{}; {}]", scalar_name(*scalar), shape.size() / scalar.size()),
-                    align: FieldAlign { natural: shape.align(), as_arrays: scalar.size() },
+                    packed_name: format!(
+                        "[{}; {}]",
+                        scalar_name(*scalar),
+                        shape.size() / scalar.size()
+                    ),
+                    align: FieldAlign {
+                        natural: shape.align(),
+                        as_arrays: scalar.size(),
+                    },
                     ..Type::plain(format!("{RT}::{}{rest}{lanes}", initial.to_uppercase()), 1)
                 }
             }
@@ -117,11 +143,17 @@ impl Types {
                 let element = self.of(element, fallback);
                 let [name, packed_name] =
                     [&element.name, &element.packed_name].map(|name| format!("[{name}; {length}]"));
-                Type { name, packed_name, ..element }
+                Type {
+                    name,
+                    packed_name,
+                    ..element
+                }
             }
             Shape::Record(record) => {
                 if !self.known.contains_key(&record.id) {
-                    let ty = self.given(record).unwrap_or_else(|| self.generate(record, fallback));
+                    let ty = self
+                        .given(record)
+                        .unwrap_or_else(|| self.generate(record, fallback));
                     self.known.insert(record.id, ty);
                 }
                 self.known[&record.id].clone()
@@ -135,9 +167,16 @@ impl Types {
     }
 
     fn given(&mut self, record: &Arc<RecordShape>) -> Option<Type> {
-        let given = self.given.iter_mut().find(|given| given.c_name == record.name || given.c_name == record.tag)?;
+        let given = self
+            .given
+            .iter_mut()
+            .find(|given| given.c_name == record.name || given.c_name == record.tag)?;
         given.records.push(record.clone());
-        let ty = Type { is_pod: false, is_foreign: true, ..Type::of_record(&given.hole, record.align) };
+        let ty = Type {
+            is_pod: false,
+            is_foreign: true,
+            ..Type::of_record(&given.hole, record.align)
+        };
         self.match_inner(record);
         Some(ty)
     }
@@ -154,7 +193,9 @@ impl Types {
             {
                 match self.given(inner) {
                     Some(ty) => _ = self.known.insert(inner.id, ty),
-                    None if self.given.iter().any(|given| given.records.is_empty()) => self.match_inner(inner),
+                    None if self.given.iter().any(|given| given.records.is_empty()) => {
+                        self.match_inner(inner)
+                    }
                     None => {}
                 }
             }
@@ -162,7 +203,11 @@ impl Types {
     }
 
     fn generate(&mut self, shape: &Arc<RecordShape>, fallback: &str) -> Type {
-        let name = self.names.fresh(if shape.name.is_empty() { fallback } else { &shape.name });
+        let name = self.names.fresh(if shape.name.is_empty() {
+            fallback
+        } else {
+            &shape.name
+        });
         let mut field_names = Names::default();
         let mut anonymous = 0..;
         let c_names = shape.fields.iter().map(|field| match field.name.as_str() {
@@ -170,12 +215,36 @@ impl Types {
             name => name.to_owned(),
         });
         let field = |(field, field_name): (&cl_check::FieldShape, String)| {
-            let fallback = format!("{}_{}", name.trim_start_matches("r#"), field_name.trim_start_matches("r#"));
-            Field { ty: self.of(&field.shape, &fallback), name: field_name }
+            let fallback = format!(
+                "{}_{}",
+                name.trim_start_matches("r#"),
+                field_name.trim_start_matches("r#")
+            );
+            Field {
+                ty: self.of(&field.shape, &fallback),
+                name: field_name,
+            }
         };
-        let fields: Vec<Field> = shape.fields.iter().zip(field_names.distinct(c_names)).map(field).collect();
-        let plan = layout::plan(shape, &fields.iter().map(|field| field.ty.align).collect::<Vec<_>>());
-        let record = Record { shape: shape.clone(), name, fields, field_names, plan };
+        let fields: Vec<Field> = shape
+            .fields
+            .iter()
+            .zip(field_names.distinct(c_names))
+            .map(field)
+            .collect();
+        let plan = layout::plan(
+            shape,
+            &fields
+                .iter()
+                .map(|field| field.ty.align)
+                .collect::<Vec<_>>(),
+        );
+        let record = Record {
+            shape: shape.clone(),
+            name,
+            fields,
+            field_names,
+            plan,
+        };
         let ty = Type {
             is_pod: record.is_pod(),
             has_eq: record.has_eq(),
@@ -188,18 +257,25 @@ impl Types {
 
     /// Writes the records met so far, and the checks of the given types.
     pub fn write_records(&mut self, code: &mut Code, report: &mut Report) {
-        self.records.iter_mut().for_each(|record| record.write(self.is_valid, code));
+        self.records
+            .iter_mut()
+            .for_each(|record| record.write(self.is_valid, code));
         for given in self.given.iter().filter(|_| self.is_valid) {
             if given.records.is_empty() {
                 let names = self.records.iter().map(|record| record.shape.name.as_str());
-                let help = closest(&given.c_name, names).map(|meant| format!("; did you mean `{meant}`?"));
-                let message =
-                    format!("no kernel parameter uses a struct `{}`{}", given.c_name, help.unwrap_or_default());
+                let help =
+                    closest(&given.c_name, names).map(|meant| format!("; did you mean `{meant}`?"));
+                let message = format!(
+                    "no kernel parameter uses a struct `{}`{}",
+                    given.c_name,
+                    help.unwrap_or_default()
+                );
                 report.error(given.span, &message);
             }
             for record in &given.records {
                 let panic = format!("::core::panic!(\"{{}}\", {:?})", mismatch(given, record));
-                let (hole, fingerprint) = (&given.hole, Shape::Record(record.clone()).fingerprint());
+                let (hole, fingerprint) =
+                    (&given.hole, Shape::Record(record.clone()).fingerprint());
                 let panic = code.located(&panic, given.span);
                 code.push(&format!(
                     "const _: () = if <{hole} as {RT}::DeviceType>::LAYOUT != {fingerprint} {{ {panic} }};"
@@ -215,7 +291,12 @@ fn mismatch(given: &Given, record: &RecordShape) -> String {
         given.spelling, given.c_name, record.size
     );
     for field in &record.fields {
-        message += &format!("\n  at byte {}, {}: {}", field.offset, field.name, describe(&field.shape));
+        message += &format!(
+            "\n  at byte {}, {}: {}",
+            field.offset,
+            field.name,
+            describe(&field.shape)
+        );
     }
     message
 }
@@ -225,7 +306,11 @@ fn describe(shape: &Shape) -> String {
     match shape {
         Shape::Number(Scalar::Half, 1) => "f16".to_owned(),
         Shape::Number(scalar, 1) => scalar_name(*scalar),
-        Shape::Number(scalar, lanes) => format!("{}{}{lanes}", scalar.name()[..1].to_uppercase(), &scalar.name()[1..]),
+        Shape::Number(scalar, lanes) => format!(
+            "{}{}{lanes}",
+            scalar.name()[..1].to_uppercase(),
+            &scalar.name()[1..]
+        ),
         Shape::Array(element, length) => format!("[{}; {length}]", describe(element)),
         Shape::Record(record) if !record.name.is_empty() => record.name.clone(),
         _ => format!("a type of {} bytes", shape.size()),
@@ -236,6 +321,10 @@ pub fn scalar_name(scalar: Scalar) -> String {
     match scalar {
         Scalar::Half => format!("{RT}::half::f16"),
         _ if scalar.is_float() => format!("f{}", scalar.size() * 8),
-        _ => format!("{}{}", if scalar.is_signed() { 'i' } else { 'u' }, scalar.size() * 8),
+        _ => format!(
+            "{}{}",
+            if scalar.is_signed() { 'i' } else { 'u' },
+            scalar.size() * 8
+        ),
     }
 }

@@ -3,14 +3,19 @@
 use super::token::{Kind, Token, after_tree};
 
 /// Words that start the code after a directive more often than they continue a `#define`.
-const STARTS_CODE: [&str; 11] =
-    ["kernel", "__kernel", "typedef", "struct", "enum", "union", "static", "for", "while", "if", "return"];
+const STARTS_CODE: [&str; 11] = [
+    "kernel", "__kernel", "typedef", "struct", "enum", "union", "static", "for", "while", "if",
+    "return",
+];
 
 struct Guess<'a>(&'a [Token]);
 
 impl Guess<'_> {
     fn text(&self, index: usize) -> &str {
-        self.0.get(index).filter(|token| token.kind != Kind::Doc).map_or("", |token| &token.text)
+        self.0
+            .get(index)
+            .filter(|token| token.kind != Kind::Doc)
+            .map_or("", |token| &token.text)
     }
 
     fn kind(&self, index: usize) -> Kind {
@@ -27,7 +32,10 @@ impl Guess<'_> {
     }
 
     fn starts_directive(&self, index: usize) -> bool {
-        let names = ["define", "undef", "if", "ifdef", "ifndef", "elif", "else", "endif", "pragma", "include", "error"];
+        let names = [
+            "define", "undef", "if", "ifdef", "ifndef", "elif", "else", "endif", "pragma",
+            "include", "error",
+        ];
         self.text(index) == "#" && names.contains(&self.text(index + 1))
     }
 
@@ -55,7 +63,8 @@ impl Guess<'_> {
     /// Whether the parentheses at `open` are the parameters of a macro rather than its value.
     fn has_parameters(&self, open: usize) -> bool {
         let body = after_tree(self.0, open);
-        let is_name = |at: usize| self.kind(at) == Kind::Word || [",", "."].contains(&self.text(at));
+        let is_name =
+            |at: usize| self.kind(at) == Kind::Word || [",", "."].contains(&self.text(at));
         if self.text(open) != "(" || !(open + 1..body - 1).all(is_name) {
             return false;
         }
@@ -72,16 +81,29 @@ impl Guess<'_> {
     }
 
     fn after_definition(&self, name: usize) -> usize {
-        self.after_body(if self.has_parameters(name + 1) { after_tree(self.0, name + 1) } else { name + 1 })
+        self.after_body(if self.has_parameters(name + 1) {
+            after_tree(self.0, name + 1)
+        } else {
+            name + 1
+        })
     }
 }
 
 /// The index of the first token after the directive whose `#` is at `hash`.
 pub fn end_of_directive(tokens: &[Token], hash: usize) -> usize {
     let (guess, first) = (Guess(tokens), hash + 2);
-    let end = match (guess.text(hash + 1), guess.text(first), guess.text(first + 1)) {
+    let end = match (
+        guess.text(hash + 1),
+        guess.text(first),
+        guess.text(first + 1),
+    ) {
         ("else" | "endif", ..) => first,
-        ("include", "<", _) => (first..tokens.len()).find(|&at| tokens[at].is(">")).unwrap_or(first) + 1,
+        ("include", "<", _) => {
+            (first..tokens.len())
+                .find(|&at| tokens[at].is(">"))
+                .unwrap_or(first)
+                + 1
+        }
         ("ifdef" | "ifndef" | "undef" | "include", ..) => first + 1,
         ("define", ..) => guess.after_definition(first),
         ("pragma", "OPENCL", "EXTENSION") => first + 5,
@@ -99,7 +121,10 @@ pub fn is_attached(tokens: &[Token], index: usize) -> bool {
     let guess = Guess(tokens);
     let before = |distance: usize| index.checked_sub(distance).map_or("", |at| guess.text(at));
     let opens_exponent = |text: &str| text.starts_with("0x") && text.ends_with(['p', 'P']);
-    let in_header_name = (1..12).map(before).take_while(|text| *text != ">").any(|text| text == "include");
+    let in_header_name = (1..12)
+        .map(before)
+        .take_while(|text| *text != ">")
+        .any(|text| text == "include");
     guess.kind(index - 1) == Kind::Punct(true)
         || [before(1), before(0)].contains(&".")
         || opens_exponent(before(1))

@@ -42,7 +42,11 @@ impl Writer {
 
     fn token(&mut self, token: &Token) {
         let start = self.source.text.len();
-        self.source.text += token.text.strip_prefix("r#").filter(|_| token.kind == Kind::Word).unwrap_or(&token.text);
+        self.source.text += token
+            .text
+            .strip_prefix("r#")
+            .filter(|_| token.kind == Kind::Word)
+            .unwrap_or(&token.text);
         if !token.text.is_empty() {
             self.spans.push((start..self.source.text.len(), token.span));
         }
@@ -58,7 +62,11 @@ impl Writer {
             if !(index == 0 && may_trail && line.starts_with('<')) {
                 self.start_line(token);
             }
-            let line = if is_block { line.trim_start().trim_start_matches('*') } else { line };
+            let line = if is_block {
+                line.trim_start().trim_start_matches('*')
+            } else {
+                line
+            };
             self.source.text += "///";
             // A final backslash would continue the comment over the next line.
             self.source.text += line.trim_end_matches(|c: char| c == '\\' || c.is_whitespace());
@@ -117,8 +125,13 @@ pub fn write(trees: Vec<TokenTree>) -> Option<Text> {
     writer.source.text.push('\n');
     writer.source.name = manifest::source_name(first);
     // Tokens from another procedural macro lack positions too, but there the compiler knows the file.
-    let is_guessed = !has_positions && (first.local_file().is_none() || first.source_text().is_none());
-    Some(Text { source: writer.source, spans: writer.spans, is_guessed })
+    let is_guessed =
+        !has_positions && (first.local_file().is_none() || first.source_text().is_none());
+    Some(Text {
+        source: writer.source,
+        spans: writer.spans,
+        is_guessed,
+    })
 }
 
 /// The tokens as the value of a macro.
@@ -126,7 +139,11 @@ pub fn one_line(stream: TokenStream) -> String {
     let tokens = flatten(stream.into_iter().collect());
     let has_positions = has_positions(&tokens);
     let mut writer = Writer::default();
-    for (index, token) in tokens.iter().enumerate().filter(|(_, token)| token.kind != Kind::Doc) {
+    for (index, token) in tokens
+        .iter()
+        .enumerate()
+        .filter(|(_, token)| token.kind != Kind::Doc)
+    {
         if index > 0 && !is_attached(&tokens, index, has_positions) {
             writer.source.text.push(' ');
         }

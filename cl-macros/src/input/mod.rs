@@ -62,21 +62,37 @@ impl Input {
             sources.push(text.source);
             origins.push(Origin::Inline(text.spans));
         }
-        Self { settings, sources, origins, is_guessed }
+        Self {
+            settings,
+            sources,
+            origins,
+            is_guessed,
+        }
     }
 
     /// The paths of the `file` options that could be read.
     pub fn files(&self) -> impl Iterator<Item = &str> {
-        let files = self.sources.iter().zip(&self.origins).filter(|(_, origin)| matches!(origin, Origin::File(_)));
+        let files = self
+            .sources
+            .iter()
+            .zip(&self.origins)
+            .filter(|(_, origin)| matches!(origin, Origin::File(_)));
         files.map(|(source, _)| source.name.as_str())
     }
 
     /// The first and last of the user's tokens at `location`, if it is in inline code.
     pub fn tokens_at(&self, location: &Location) -> Option<(Span, Span)> {
         let (index, range) = location.in_root.as_ref()?;
-        let Origin::Inline(spans) = &self.origins[*index] else { return None };
-        let first = spans.partition_point(|(token, _)| token.end <= range.start).min(spans.len().checked_sub(1)?);
-        let last = spans.partition_point(|(token, _)| token.start < range.end).saturating_sub(1).max(first);
+        let Origin::Inline(spans) = &self.origins[*index] else {
+            return None;
+        };
+        let first = spans
+            .partition_point(|(token, _)| token.end <= range.start)
+            .min(spans.len().checked_sub(1)?);
+        let last = spans
+            .partition_point(|(token, _)| token.start < range.end)
+            .saturating_sub(1)
+            .max(first);
         Some((spans[first].1, spans[last].1))
     }
 
@@ -90,14 +106,17 @@ impl Input {
 
     /// Where to report something at `location`, which may be in an included file.
     pub fn nearest(&self, location: &Location) -> (Span, Span) {
-        self.spans_at(location).unwrap_or_else(|| (self.anchor(), self.anchor()))
+        self.spans_at(location)
+            .unwrap_or_else(|| (self.anchor(), self.anchor()))
     }
 
     /// Where to report what concerns the whole program.
     pub fn anchor(&self) -> Span {
         match self.origins.last() {
             Some(Origin::File(span) | Origin::Text(span)) => *span,
-            Some(Origin::Inline(spans)) => spans.first().map_or_else(Span::call_site, |first| first.1),
+            Some(Origin::Inline(spans)) => {
+                spans.first().map_or_else(Span::call_site, |first| first.1)
+            }
             None => Span::call_site(),
         }
     }
@@ -107,7 +126,9 @@ fn unreadable(path: &str, error: &std::io::Error, span: Span, disk: &Disk) -> St
     if error.kind() != std::io::ErrorKind::NotFound {
         return format!("cannot read `{path}`: {error}");
     }
-    let mut message = format!("cannot find the file `{path}`\nnote: paths are relative to the crate's Cargo.toml");
+    let mut message = format!(
+        "cannot find the file `{path}`\nnote: paths are relative to the crate's Cargo.toml"
+    );
     let beside = std::path::Path::new(&manifest::source_name(span)).with_file_name(path);
     if disk.0.join(&beside).is_file() {
         message += &format!("\nhelp: did you mean `{}`?", beside.display());
@@ -119,9 +140,17 @@ fn unreadable(path: &str, error: &std::io::Error, span: Span, disk: &Disk) -> St
 fn string_source(literal: &syn::LitStr, span: Span) -> Source {
     let (written, text) = (literal.token().to_string(), literal.value());
     let (opening, inside) = written.split_once('"').unwrap_or_default();
-    let indent = if inside.starts_with(['\n', '\\', '\u{feff}']) { 0 } else { span.column() + opening.len() };
+    let indent = if inside.starts_with(['\n', '\\', '\u{feff}']) {
+        0
+    } else {
+        span.column() + opening.len()
+    };
     let line_marks = string_line_marks(&written, span.line() as u32);
-    Source { name: manifest::source_name(span), text: " ".repeat(indent) + &text, line_marks }
+    Source {
+        name: manifest::source_name(span),
+        text: " ".repeat(indent) + &text,
+        line_marks,
+    }
 }
 
 /// Maps the lines of a string to those of its literal, where `\n` adds a line and a final `\` removes one.
@@ -133,7 +162,14 @@ fn string_line_marks(literal: &str, first_line: u32) -> Vec<(u32, u32)> {
     let (mut text_line, mut file_line, mut starts_line) = (1, first_line, true);
     let mut characters = literal.chars().skip(1);
     while let Some(character) = characters.next() {
-        match (character, if character == '\\' { characters.next() } else { None }) {
+        match (
+            character,
+            if character == '\\' {
+                characters.next()
+            } else {
+                None
+            },
+        ) {
             ('\n', _) => (text_line, file_line, starts_line) = (text_line + 1, file_line + 1, true),
             ('\\', Some('n')) => (text_line, starts_line) = (text_line + 1, true),
             ('\\', Some('\n')) => file_line += 1,
@@ -155,7 +191,13 @@ mod tests {
     #[test]
     fn escapes_move_the_lines_of_a_string() {
         assert_eq!(string_line_marks("r\"a\\nb\nc\"", 7), [(1, 7)]);
-        assert_eq!(string_line_marks("\"a\\nb\nc\"", 7), [(1, 7), (2, 7), (3, 8)]);
-        assert_eq!(string_line_marks("\"\\\n  a\\n\\\n  b\"", 7), [(1, 8), (2, 9)]);
+        assert_eq!(
+            string_line_marks("\"a\\nb\nc\"", 7),
+            [(1, 7), (2, 7), (3, 8)]
+        );
+        assert_eq!(
+            string_line_marks("\"\\\n  a\\n\\\n  b\"", 7),
+            [(1, 8), (2, 9)]
+        );
     }
 }

@@ -10,8 +10,10 @@ use syn::ext::IdentExt;
 use syn::parse::{ParseStream, Parser};
 use syn::{Error, LitStr, Result, Token, bracketed, parenthesized, token};
 
-const NAMES: [&str; 11] =
-    ["source", "file", "std", "include", "define", "options", "program", "types", "allow", "warn", "deny"];
+const NAMES: [&str; 11] = [
+    "source", "file", "std", "include", "define", "options", "program", "types", "allow", "warn",
+    "deny",
+];
 
 /// OpenCL C that an option brings in.
 pub enum Part {
@@ -40,18 +42,29 @@ impl Settings {
             let is = |index: usize, c: char| matches!(tokens.get(index), Some(TokenTree::Punct(p)) if *p == c);
             let length = if is(1, '!') { 3 } else { 2 };
             let group = match tokens.get(length - 1) {
-                Some(TokenTree::Group(group)) if is(0, '#') && group.delimiter() == Delimiter::Bracket => group.clone(),
+                Some(TokenTree::Group(group))
+                    if is(0, '#') && group.delimiter() == Delimiter::Bracket =>
+                {
+                    group.clone()
+                }
                 _ => break,
             };
             let attribute = tokens.drain(..length);
-            if group.stream().into_iter().next().is_some_and(|name| name.to_string() == "doc") {
+            if group
+                .stream()
+                .into_iter()
+                .next()
+                .is_some_and(|name| name.to_string() == "doc")
+            {
                 docs.extend(attribute);
                 continue;
             }
             if length == 2 {
                 report.error(group.span(), "options are written `#![cl(..)]`, with a `!`");
             }
-            if let Err(error) = (|input: ParseStream| settings.attribute(input, report)).parse(group.stream()) {
+            if let Err(error) =
+                (|input: ParseStream| settings.attribute(input, report)).parse(group.stream())
+            {
                 report.syntax_error(&error);
             }
         }
@@ -63,7 +76,10 @@ impl Settings {
     fn attribute(&mut self, input: ParseStream, report: &mut Report) -> Result<()> {
         let name = Ident::parse_any(input)?;
         if name != "cl" {
-            return Err(Error::new(name.span(), "the only attribute that `cl_kernel!` takes is `#![cl(..)]`"));
+            return Err(Error::new(
+                name.span(),
+                "the only attribute that `cl_kernel!` takes is `#![cl(..)]`",
+            ));
         }
         let content;
         parenthesized!(content in input);
@@ -82,17 +98,26 @@ impl Settings {
         let name = Ident::parse_any(input)?;
         let options = &mut self.options;
         match name.to_string().as_str() {
-            "source" => self.parts.extend(strings(&name, input)?.into_iter().map(Part::Text)),
-            "file" => self.parts.extend(strings(&name, input)?.into_iter().map(Part::File)),
-            "include" => options.include_dirs.extend(strings(&name, input)?.iter().map(LitStr::value)),
+            "source" => self
+                .parts
+                .extend(strings(&name, input)?.into_iter().map(Part::Text)),
+            "file" => self
+                .parts
+                .extend(strings(&name, input)?.into_iter().map(Part::File)),
+            "include" => options
+                .include_dirs
+                .extend(strings(&name, input)?.iter().map(LitStr::value)),
             "std" => {
                 for text in strings(&name, input)? {
-                    options.standard = Standard::parse(&text.value()).map_err(|why| Error::new(text.span(), why))?;
+                    options.standard = Standard::parse(&text.value())
+                        .map_err(|why| Error::new(text.span(), why))?;
                 }
             }
             "options" => {
                 for text in strings(&name, input)? {
-                    options.apply_all(&text.value()).map_err(|why| Error::new(text.span(), why))?;
+                    options
+                        .apply_all(&text.value())
+                        .map_err(|why| Error::new(text.span(), why))?;
                 }
             }
             "program" => {
@@ -103,7 +128,8 @@ impl Settings {
             "types" => list(input, |input| {
                 let name = Ident::parse_any(input)?.unraw();
                 input.parse::<Token![=]>()?;
-                self.types.push((name, input.parse::<syn::Type>()?.into_token_stream()));
+                self.types
+                    .push((name, input.parse::<syn::Type>()?.into_token_stream()));
                 Ok(())
             })?,
             "allow" => lint_levels(input, Level::Allow, options)?,
@@ -114,22 +140,40 @@ impl Settings {
                     Some(meant) => format!("did you mean `{meant}`?"),
                     None => format!("the options are {}", NAMES.join(", ")),
                 };
-                return Err(Error::new(name.span(), format!("unknown option `{unknown}`; {help}")));
+                return Err(Error::new(
+                    name.span(),
+                    format!("unknown option `{unknown}`; {help}"),
+                ));
             }
         }
-        if input.is_empty() { Ok(()) } else { Err(input.error("expected `,` between options")) }
+        if input.is_empty() {
+            Ok(())
+        } else {
+            Err(input.error("expected `,` between options"))
+        }
     }
 }
 
 /// Finds options that were written as if they were code.
 fn report_misplaced(code: &[TokenTree], report: &mut Report) {
     if let [TokenTree::Literal(text)] = code {
-        report.error(text.span(), "write the code without quotes, or give a string as `#![cl(source = ..)]`");
+        report.error(
+            text.span(),
+            "write the code without quotes, or give a string as `#![cl(source = ..)]`",
+        );
     }
     for window in code.windows(3) {
-        if let [TokenTree::Punct(hash), TokenTree::Punct(bang), TokenTree::Group(group)] = window
+        if let [
+            TokenTree::Punct(hash),
+            TokenTree::Punct(bang),
+            TokenTree::Group(group),
+        ] = window
             && (hash.as_char(), bang.as_char()) == ('#', '!')
-            && group.stream().into_iter().next().is_some_and(|name| name.to_string() == "cl")
+            && group
+                .stream()
+                .into_iter()
+                .next()
+                .is_some_and(|name| name.to_string() == "cl")
         {
             report.error(group.span(), "options go before the code");
         }
@@ -163,7 +207,9 @@ fn list(input: ParseStream, item: impl FnMut(ParseStream) -> Result<()>) -> Resu
 
 // '=' string | '=' '[' string, .. ']'
 fn strings(name: &Ident, input: ParseStream) -> Result<Vec<LitStr>> {
-    input.parse::<Token![=]>().map_err(|_| Error::new(name.span(), format!("write `{name} = \"..\"`")))?;
+    input
+        .parse::<Token![=]>()
+        .map_err(|_| Error::new(name.span(), format!("write `{name} = \"..\"`")))?;
     let mut strings = Vec::new();
     let mut string = |input: ParseStream| {
         if input.peek2(Token![!]) {
@@ -189,13 +235,18 @@ fn define(input: ParseStream, options: &mut Options) -> Result<()> {
     let name = Ident::parse_any(input)?.unraw();
     let mut definition = name.to_string();
     if input.peek(token::Paren) {
-        definition += &input.parse::<proc_macro2::Group>()?.to_string().replace(' ', "");
+        definition += &input
+            .parse::<proc_macro2::Group>()?
+            .to_string()
+            .replace(' ', "");
     }
     if input.parse::<Option<Token![=]>>()?.is_some() {
         definition += "=";
         definition += &inline::one_line(until_comma(input)?.into());
     }
-    options.define(&definition).map_err(|why| Error::new(name.span(), why))
+    options
+        .define(&definition)
+        .map_err(|why| Error::new(name.span(), why))
 }
 
 fn lint_levels(input: ParseStream, level: Level, options: &mut Options) -> Result<()> {

@@ -26,7 +26,12 @@ pub struct Token {
 
 impl Token {
     fn new(kind: Kind, text: String, span: Span) -> Self {
-        Self { kind, text, span, start: (span.line(), span.column()) }
+        Self {
+            kind,
+            text,
+            span,
+            start: (span.line(), span.column()),
+        }
     }
 
     /// The line and column after it.
@@ -42,7 +47,10 @@ impl Token {
 /// The index after the token at `index`, and after all that it encloses.
 pub fn after_tree(tokens: &[Token], index: usize) -> usize {
     match tokens.get(index) {
-        Some(Token { kind: Kind::Open(after), .. }) => *after,
+        Some(Token {
+            kind: Kind::Open(after),
+            ..
+        }) => *after,
         Some(_) => index + 1,
         None => tokens.len(),
     }
@@ -55,8 +63,12 @@ pub fn flatten(trees: Vec<TokenTree>) -> Vec<Token> {
     let mut trees = trees.into_iter();
     loop {
         match trees.next() {
-            Some(TokenTree::Ident(word)) => tokens.push(Token::new(Kind::Word, word.to_string(), word.span())),
-            Some(TokenTree::Literal(text)) => tokens.push(Token::new(Kind::Literal, text.to_string(), text.span())),
+            Some(TokenTree::Ident(word)) => {
+                tokens.push(Token::new(Kind::Word, word.to_string(), word.span()))
+            }
+            Some(TokenTree::Literal(text)) => {
+                tokens.push(Token::new(Kind::Literal, text.to_string(), text.span()))
+            }
             Some(TokenTree::Punct(mark)) => {
                 let kind = Kind::Punct(mark.spacing() == Spacing::Joint);
                 tokens.push(Token::new(kind, mark.as_char().to_string(), mark.span()));
@@ -66,12 +78,22 @@ pub fn flatten(trees: Vec<TokenTree>) -> Vec<Token> {
                 if !take_doc(&mut tokens, &group, &inner) {
                     let (open, close) = brackets(&group, &inner);
                     let close = Token::new(Kind::Close, close.to_owned(), group.span_close());
-                    outer.push((std::mem::replace(&mut trees, inner.into_iter()), tokens.len(), close));
-                    tokens.push(Token::new(Kind::Open(0), open.to_owned(), group.span_open()));
+                    outer.push((
+                        std::mem::replace(&mut trees, inner.into_iter()),
+                        tokens.len(),
+                        close,
+                    ));
+                    tokens.push(Token::new(
+                        Kind::Open(0),
+                        open.to_owned(),
+                        group.span_open(),
+                    ));
                 }
             }
             None => {
-                let Some((rest, open, close)) = outer.pop() else { return tokens };
+                let Some((rest, open, close)) = outer.pop() else {
+                    return tokens;
+                };
                 tokens.push(close);
                 tokens[open].kind = Kind::Open(tokens.len());
                 trees = rest;
@@ -87,24 +109,36 @@ fn brackets(group: &Group, inner: &[TokenTree]) -> (&'static str, &'static str) 
         (Delimiter::Bracket, _) => ("[", "]"),
         (Delimiter::Brace, _) => ("{", "}"),
         // A substituted `$n:expr` stays one operand, as it does in Rust.
-        (Delimiter::None, [_, middle @ .., _]) if middle.iter().any(is_operator) && !has_statement(inner) => ("(", ")"),
+        (Delimiter::None, [_, middle @ .., _])
+            if middle.iter().any(is_operator) && !has_statement(inner) =>
+        {
+            ("(", ")")
+        }
         (Delimiter::None, _) => ("", ""),
     }
 }
 
 fn has_statement(trees: &[TokenTree]) -> bool {
-    trees.iter().any(|tree| matches!(tree, TokenTree::Punct(mark) if *mark == ';'))
+    trees
+        .iter()
+        .any(|tree| matches!(tree, TokenTree::Punct(mark) if *mark == ';'))
 }
 
 /// Turns `#[doc = ".."]` back into a comment and drops `#![doc = ".."]`, whose `#` is already among the tokens.
 fn take_doc(tokens: &mut Vec<Token>, group: &Group, inner: &[TokenTree]) -> bool {
-    let [TokenTree::Ident(name), TokenTree::Punct(_), text] = inner else { return false };
+    let [TokenTree::Ident(name), TokenTree::Punct(_), text] = inner else {
+        return false;
+    };
     let is_inner = tokens.last().is_some_and(|last| last.is("!"));
-    let Some(hash) = tokens.len().checked_sub(1 + usize::from(is_inner)) else { return false };
+    let Some(hash) = tokens.len().checked_sub(1 + usize::from(is_inner)) else {
+        return false;
+    };
     if !tokens[hash].is("#") || name.to_string() != "doc" {
         return false;
     }
-    let Ok(text) = syn::parse::<syn::LitStr>(text.clone().into()) else { return false };
+    let Ok(text) = syn::parse::<syn::LitStr>(text.clone().into()) else {
+        return false;
+    };
     tokens.truncate(hash);
     if !is_inner {
         tokens.push(Token::new(Kind::Doc, text.value(), group.span()));

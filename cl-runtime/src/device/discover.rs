@@ -18,7 +18,10 @@ pub struct Platform {
 }
 
 /// Runs a `clGet*IDs` call twice: for the count, then for the list.
-fn list(none_found: i32, get: impl Fn(u32, *mut *mut c_void, *mut u32) -> Result<()>) -> Result<Vec<Raw>> {
+fn list(
+    none_found: i32,
+    get: impl Fn(u32, *mut *mut c_void, *mut u32) -> Result<()>,
+) -> Result<Vec<Raw>> {
     let mut count = 0;
     match get(0, null_mut(), &mut count) {
         Err(Error::Driver { code, .. }) if code == none_found => return Ok(Vec::new()),
@@ -35,7 +38,9 @@ fn list(none_found: i32, get: impl Fn(u32, *mut *mut c_void, *mut u32) -> Result
 fn check_library_override() -> Result<()> {
     match std::env::var("OPENCL_DYLIB_PATH") {
         Ok(paths)
-            if paths.split(';').all(|path| path.contains(['/', '\\']) && !std::path::Path::new(path).is_file()) =>
+            if paths.split(';').all(|path| {
+                path.contains(['/', '\\']) && !std::path::Path::new(path).is_file()
+            }) =>
         {
             Err(Error::NoDevice(format!(
                 "OPENCL_DYLIB_PATH is `{paths}`, but there is no OpenCL library there. Correct or unset it. {INSTALL_ADVICE}"
@@ -52,21 +57,42 @@ pub fn platforms() -> Result<Vec<Platform>> {
     check_library_override()?;
     library()?;
     // SAFETY: `list` passes room for as many ids as it asks for.
-    let ids = list(PLATFORM_NOT_FOUND, |room, ids, count| unsafe { call!(clGetPlatformIDs(room, ids, count)) });
-    let ids =
-        ids.map_err(|error| Error::NoDevice(format!("the OpenCL library does not work: {error}. {INSTALL_ADVICE}")))?;
+    let ids = list(PLATFORM_NOT_FOUND, |room, ids, count| unsafe {
+        call!(clGetPlatformIDs(room, ids, count))
+    });
+    let ids = ids.map_err(|error| {
+        Error::NoDevice(format!(
+            "the OpenCL library does not work: {error}. {INSTALL_ADVICE}"
+        ))
+    })?;
     let describe = |platform: Raw| {
         // SAFETY: the id came from the driver.
-        let name =
-            unsafe { info!(clGetPlatformInfo(platform.0, cl3::platform::CL_PLATFORM_NAME)) }.unwrap_or_default().text();
+        let name = unsafe {
+            info!(clGetPlatformInfo(
+                platform.0,
+                cl3::platform::CL_PLATFORM_NAME
+            ))
+        }
+        .unwrap_or_default()
+        .text();
         // SAFETY: as for the platforms.
         let ids = list(DEVICE_NOT_FOUND, |room, ids, count| unsafe {
-            call!(clGetDeviceIDs(platform.0, cl3::device::CL_DEVICE_TYPE_ALL, room, ids, count))
+            call!(clGetDeviceIDs(
+                platform.0,
+                cl3::device::CL_DEVICE_TYPE_ALL,
+                room,
+                ids,
+                count
+            ))
         });
         Platform {
             name,
             // SAFETY: the ids came from the driver.
-            devices: ids.and_then(|ids| ids.into_iter().map(|id| unsafe { DeviceInfo::query(id) }).collect()),
+            devices: ids.and_then(|ids| {
+                ids.into_iter()
+                    .map(|id| unsafe { DeviceInfo::query(id) })
+                    .collect()
+            }),
         }
     };
     Ok(ids.into_iter().map(describe).collect())
@@ -75,25 +101,44 @@ pub fn platforms() -> Result<Vec<Platform>> {
 /// Every device that can build kernels, in the driver's order. There is at least one.
 pub fn devices() -> Result<Vec<DeviceInfo>> {
     let (mut devices, mut problems) = (Vec::new(), Vec::new());
-    for Platform { name, devices: found } in platforms()? {
-        match found.map(|found| found.into_iter().filter(|device| device.is_usable).collect::<Vec<_>>()) {
-            Ok(usable) if usable.is_empty() => problems.push(format!("platform {name} has no usable device")),
+    for Platform {
+        name,
+        devices: found,
+    } in platforms()?
+    {
+        match found.map(|found| {
+            found
+                .into_iter()
+                .filter(|device| device.is_usable)
+                .collect::<Vec<_>>()
+        }) {
+            Ok(usable) if usable.is_empty() => {
+                problems.push(format!("platform {name} has no usable device"))
+            }
             Ok(usable) => devices.extend(usable),
             Err(error) => problems.push(format!("platform {name}: {error}")),
         }
     }
     if devices.is_empty() {
-        let cause =
-            if problems.is_empty() { "the OpenCL library lists no platform".to_owned() } else { problems.join("; ") };
-        return Err(Error::NoDevice(format!("no OpenCL device was found: {cause}. {INSTALL_ADVICE}")));
+        let cause = if problems.is_empty() {
+            "the OpenCL library lists no platform".to_owned()
+        } else {
+            problems.join("; ")
+        };
+        return Err(Error::NoDevice(format!(
+            "no OpenCL device was found: {cause}. {INSTALL_ADVICE}"
+        )));
     }
     Ok(devices)
 }
 
 /// The devices that `choice`, the value of `CL_KERNEL_DEVICE`, allows, best first.
 pub fn ranked(devices: Vec<DeviceInfo>, choice: &str) -> Result<Vec<DeviceInfo>> {
-    let listing: String =
-        devices.iter().enumerate().map(|(index, device)| format!("\n  {index}: {}", device.name)).collect();
+    let listing: String = devices
+        .iter()
+        .enumerate()
+        .map(|(index, device)| format!("\n  {index}: {}", device.name))
+        .collect();
     let wanted = choice.trim().to_lowercase();
     let index = wanted.parse::<usize>().ok().filter(|&index| index < 100);
     let fits = |(position, device): &(usize, DeviceInfo)| match (index, wanted.as_str()) {
@@ -102,13 +147,23 @@ pub fn ranked(devices: Vec<DeviceInfo>, choice: &str) -> Result<Vec<DeviceInfo>>
         (_, "cpu") => device.kind == DeviceKind::Cpu,
         (_, part) => device.name.to_lowercase().contains(part),
     };
-    let mut chosen: Vec<DeviceInfo> = devices.into_iter().enumerate().filter(fits).map(|entry| entry.1).collect();
+    let mut chosen: Vec<DeviceInfo> = devices
+        .into_iter()
+        .enumerate()
+        .filter(fits)
+        .map(|entry| entry.1)
+        .collect();
     if chosen.is_empty() {
         return Err(Error::NoDevice(format!(
             "CL_KERNEL_DEVICE is `{choice}`, which matches no device. Set it to `gpu`, `cpu`, part of a name, or an index:{listing}"
         )));
     }
-    chosen
-        .sort_by_key(|device| (device.kind as u8, device.shares_host_memory, std::cmp::Reverse(device.compute_units)));
+    chosen.sort_by_key(|device| {
+        (
+            device.kind as u8,
+            device.shares_host_memory,
+            std::cmp::Reverse(device.compute_units),
+        )
+    });
     Ok(chosen)
 }

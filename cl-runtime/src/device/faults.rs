@@ -48,15 +48,20 @@ impl Marks {
         let spoiled = self.is_spoiled.load(Relaxed).then(|| lock(&self.spoiled))?;
         spoiled
             .iter()
-            .find(|(range, _)| range.start.max(bytes.start) < range.end.min(bytes.end) || range == bytes)
+            .find(|(range, _)| {
+                range.start.max(bytes.start) < range.end.min(bytes.end) || range == bytes
+            })
             .map(|mark| mark.1.clone())
     }
 
     fn set(&self, bytes: Range<usize>, fault: Option<Arc<Fault>>) {
         let mut spoiled = lock(&self.spoiled);
         let outside = |(range, old): &(Range<usize>, Arc<Fault>)| {
-            [range.start..range.end.min(bytes.start), range.start.max(bytes.end)..range.end]
-                .map(|part| (part, old.clone()))
+            [
+                range.start..range.end.min(bytes.start),
+                range.start.max(bytes.end)..range.end,
+            ]
+            .map(|part| (part, old.clone()))
         };
         *spoiled = spoiled
             .iter()
@@ -122,7 +127,11 @@ impl Log {
         let count = Box::new(AtomicU32::new(0));
         // SAFETY: the probe owns the box, and waits for the event before it frees it.
         let event = unsafe { queue.read(&self.block.memory, 0, count.as_ptr().cast(), 4) }?;
-        let probe = Arc::new(Probe { event, count, covers: self.last_launch });
+        let probe = Arc::new(Probe {
+            event,
+            count,
+            covers: self.last_launch,
+        });
         queue.flush().map(|()| probe)
     }
 }
@@ -131,15 +140,23 @@ impl Journal {
     /// The oldest fault on these queues that is still news, or that still marks a buffer.
     pub fn take_unreported(&mut self, slots: u64) -> Result<()> {
         let is_ours = |fault: &Arc<Fault>| slots & 1 << fault.slot != 0;
-        let matters =
-            |fault: &&Arc<Fault>| is_ours(fault) && (!fault.was_reported.load(Relaxed) || Arc::strong_count(fault) > 1);
-        let first = self.unreported.iter().find(matters).map(|fault| fault.report());
+        let matters = |fault: &&Arc<Fault>| {
+            is_ours(fault) && (!fault.was_reported.load(Relaxed) || Arc::strong_count(fault) > 1)
+        };
+        let first = self
+            .unreported
+            .iter()
+            .find(matters)
+            .map(|fault| fault.report());
         self.unreported.retain(|fault| !is_ours(fault));
         first.map_or(Ok(()), Err)
     }
 
     pub fn fault_of(&self, launch: u64) -> Result<()> {
-        self.unreported.iter().find(|fault| fault.launch == launch).map_or(Ok(()), |fault| Err(fault.report()))
+        self.unreported
+            .iter()
+            .find(|fault| fault.launch == launch)
+            .map_or(Ok(()), |fault| Err(fault.report()))
     }
 
     #[inline]
@@ -151,7 +168,9 @@ impl Journal {
 impl Schedule {
     /// The log for a guarded launch on a queue, and the launch's number, whose low half is never 0.
     pub fn begin_guarded(&mut self, context: &Context, slot: usize) -> Result<(&Block, u64)> {
-        let slot = self.slots[slot].as_mut().ok_or_else(|| Error::driver("a launch", -36))?;
+        let slot = self.slots[slot]
+            .as_mut()
+            .ok_or_else(|| Error::driver("a launch", -36))?;
         let log = match &mut slot.log {
             Some(log) => log,
             empty => {
@@ -165,30 +184,51 @@ impl Schedule {
                 })
             }
         };
-        self.journal.last_launch += if self.journal.last_launch as u32 == u32::MAX { 2 } else { 1 };
+        self.journal.last_launch += if self.journal.last_launch as u32 == u32::MAX {
+            2
+        } else {
+            1
+        };
         log.last_launch = self.journal.last_launch;
         Ok((&log.block, log.last_launch))
     }
 
     /// Notes an operation that has been enqueued.
     #[inline]
-    pub fn record<'a>(&mut self, launch: Option<GuardedLaunch>, operands: impl Iterator<Item = Operand<'a>> + Clone) {
+    pub fn record<'a>(
+        &mut self,
+        launch: Option<GuardedLaunch>,
+        operands: impl Iterator<Item = Operand<'a>> + Clone,
+    ) {
         let mut is_suspect = launch.is_some();
         for Operand { allocation, .. } in operands.clone() {
             allocation.awaits_zeroing.store(false, Relaxed);
-            is_suspect |= self.journal.is_pending(&allocation.marks) || allocation.marks.is_spoiled.load(Relaxed);
+            is_suspect |= self.journal.is_pending(&allocation.marks)
+                || allocation.marks.is_spoiled.load(Relaxed);
         }
         if !is_suspect {
             return;
         }
         let journal = &mut self.journal;
         journal.entries.push_back(Entry::Operation(launch));
-        for operand in operands.clone().filter(|operand| operand.usage != Use::Overwrite) {
-            journal.entries.push_back(Entry::Read(operand.allocation.marks.clone(), operand.bytes));
+        for operand in operands
+            .clone()
+            .filter(|operand| operand.usage != Use::Overwrite)
+        {
+            journal
+                .entries
+                .push_back(Entry::Read(operand.allocation.marks.clone(), operand.bytes));
         }
         for operand in operands.filter(|operand| operand.usage != Use::Read) {
-            journal.entries.push_back(Entry::Write(operand.allocation.marks.clone(), operand.bytes));
-            operand.allocation.marks.written_until.store(journal.retired + journal.entries.len() as u64, Relaxed);
+            journal.entries.push_back(Entry::Write(
+                operand.allocation.marks.clone(),
+                operand.bytes,
+            ));
+            operand
+                .allocation
+                .marks
+                .written_until
+                .store(journal.retired + journal.entries.len() as u64, Relaxed);
         }
         if journal.retired + journal.entries.len() as u64 >= journal.next_poll {
             journal.next_poll = journal.retired + journal.entries.len() as u64 + POLL_INTERVAL;
@@ -201,11 +241,18 @@ impl Schedule {
     /// Takes in the probes that have arrived, and sends new ones, so that the journal stays short.
     fn poll(&mut self) -> Result<()> {
         for index in 0..self.slots.len() {
-            let log = self.slots[index].as_mut().and_then(|slot| slot.log.as_mut());
-            if let Some(probe) = log.and_then(|log| log.probe.take_if(|probe| probe.event.has_ended())) {
+            let log = self.slots[index]
+                .as_mut()
+                .and_then(|slot| slot.log.as_mut());
+            if let Some(probe) =
+                log.and_then(|log| log.probe.take_if(|probe| probe.event.has_ended()))
+            {
                 self.accept(index, &probe)?;
             }
-            if let Some(Slot { queue, log: Some(log) }) = &mut self.slots[index]
+            if let Some(Slot {
+                queue,
+                log: Some(log),
+            }) = &mut self.slots[index]
                 && log.probe.is_none()
                 && log.known_until < log.last_launch
             {
@@ -229,27 +276,45 @@ impl Schedule {
 
     /// Reads a queue's whole log, waiting for the queue, and empties it.
     pub fn collect_faults(&mut self, slot: usize) -> Result<()> {
-        let Some(Slot { queue, log: Some(log) }) = &mut self.slots[slot] else { return Ok(()) };
+        let Some(Slot {
+            queue,
+            log: Some(log),
+        }) = &mut self.slots[slot]
+        else {
+            return Ok(());
+        };
         if log.known_until == log.last_launch {
             return Ok(());
         }
         let mut words = vec![0u64; FaultLog::BYTES / 8];
         // SAFETY: the vector has that many bytes, and outlives the wait.
-        unsafe { queue.read(&log.block.memory, 0, words.as_mut_ptr().cast(), FaultLog::BYTES) }?.wait()?;
+        unsafe {
+            queue.read(
+                &log.block.memory,
+                0,
+                words.as_mut_ptr().cast(),
+                FaultLog::BYTES,
+            )
+        }?
+        .wait()?;
         queue.fill(&log.block.memory, &0u32, 0..8)?;
         let count = bytemuck::cast_slice::<u64, u32>(&words)[0] as usize;
-        let mut records = bytemuck::cast_slice::<u64, [u64; FaultLog::RECORD_WORDS]>(&words[FaultLog::RECORDS / 8..])
-            .iter()
-            .take(count)
-            .peekable();
+        let mut records = bytemuck::cast_slice::<u64, [u64; FaultLog::RECORD_WORDS]>(
+            &words[FaultLog::RECORDS / 8..],
+        )
+        .iter()
+        .take(count)
+        .peekable();
         let found_before = self.journal.found.len();
         for entry in &self.journal.entries {
-            let Entry::Operation(Some(launch)) = entry else { continue };
+            let Entry::Operation(Some(launch)) = entry else {
+                continue;
+            };
             let message = match records.peek() {
                 _ if launch.slot != slot || launch.number <= log.known_until => continue,
-                Some(record) if record[0] as u32 == launch.number as u32 => {
-                    records.next().map(|record| launch.guarded.describe(record, launch.dimensions))
-                }
+                Some(record) if record[0] as u32 == launch.number as u32 => records
+                    .next()
+                    .map(|record| launch.guarded.describe(record, launch.dimensions)),
                 None if count > FaultLog::CAPACITY => Some(format!(
                     "more than {} launches made invalid accesses, and this result may come from one",
                     FaultLog::CAPACITY
@@ -257,7 +322,12 @@ impl Schedule {
                 _ => None,
             };
             self.journal.found.extend(message.map(|message| {
-                Arc::new(Fault { message, launch: launch.number, slot, was_reported: AtomicBool::new(false) })
+                Arc::new(Fault {
+                    message,
+                    launch: launch.number,
+                    slot,
+                    was_reported: AtomicBool::new(false),
+                })
             }));
         }
         log.known_until = log.last_launch;
@@ -281,17 +351,25 @@ impl Schedule {
                 .and_then(|slot| slot.log.as_ref())
                 .is_some_and(|log| launch.number > log.known_until)
         };
-        while !matches!(journal.entries.front(), Some(Entry::Operation(Some(launch))) if is_unknown(launch)) {
+        while !matches!(journal.entries.front(), Some(Entry::Operation(Some(launch))) if is_unknown(launch))
+        {
             match journal.entries.pop_front() {
                 None => break,
                 Some(Entry::Operation(launch)) => {
                     fault = launch
-                        .and_then(|launch| journal.found.iter().position(|fault| fault.launch == launch.number))
+                        .and_then(|launch| {
+                            journal
+                                .found
+                                .iter()
+                                .position(|fault| fault.launch == launch.number)
+                        })
                         .map(|index| journal.found.swap_remove(index))
                 }
                 // A fault that follows from an earlier one is reported as the earlier.
                 Some(Entry::Read(marks, bytes)) => fault = marks.find(&bytes).or(fault),
-                Some(Entry::Write(marks, bytes)) if fault.is_some() || marks.is_spoiled.load(Relaxed) => {
+                Some(Entry::Write(marks, bytes))
+                    if fault.is_some() || marks.is_spoiled.load(Relaxed) =>
+                {
                     marks.set(bytes, fault.clone())
                 }
                 Some(Entry::Write(..)) => {}
@@ -305,17 +383,26 @@ impl Device {
     /// Waits for the outcome of the guarded launches on some queues, without holding up other threads.
     pub(crate) fn learn_faults(&self, slots: u64) -> Result<()> {
         let mut probes = Vec::new();
-        for (index, slot) in
-            lock(&self.0.shared.schedule).slots.iter().enumerate().filter(|(index, _)| slots & 1 << index != 0)
+        for (index, slot) in lock(&self.0.shared.schedule)
+            .slots
+            .iter()
+            .enumerate()
+            .filter(|(index, _)| slots & 1 << index != 0)
         {
-            if let Some(Slot { queue, log: Some(log) }) = slot
+            if let Some(Slot {
+                queue,
+                log: Some(log),
+            }) = slot
                 && log.known_until < log.last_launch
             {
                 probes.push((index, log.probe(queue)?));
             }
         }
         probes.into_iter().try_for_each(|(index, probe)| {
-            probe.event.wait().and_then(|()| lock(&self.0.shared.schedule).accept(index, &probe))
+            probe
+                .event
+                .wait()
+                .and_then(|()| lock(&self.0.shared.schedule).accept(index, &probe))
         })
     }
 
@@ -324,6 +411,8 @@ impl Device {
         if lock(&self.0.shared.schedule).journal.is_pending(marks) {
             self.learn_faults(u64::MAX)?;
         }
-        marks.find(bytes).map_or(Ok(()), |fault| Err(fault.report()))
+        marks
+            .find(bytes)
+            .map_or(Ok(()), |fault| Err(fault.report()))
     }
 }

@@ -42,8 +42,13 @@ impl DeviceInfo {
         let number = |name| get(name).map(|value| value.number());
         let platform = Raw(number(CL_DEVICE_PLATFORM)? as usize as *mut _);
         // SAFETY: the id came from the driver.
-        let platform_version =
-            unsafe { info!(clGetPlatformInfo(platform.0, cl3::platform::CL_PLATFORM_VERSION)) }?.text();
+        let platform_version = unsafe {
+            info!(clGetPlatformInfo(
+                platform.0,
+                cl3::platform::CL_PLATFORM_VERSION
+            ))
+        }?
+        .text();
         let digits: String = get(CL_DEVICE_VERSION)?
             .text()
             .split(' ')
@@ -55,30 +60,53 @@ impl DeviceInfo {
             .collect();
         let version = digits.parse::<u32>().unwrap_or(12) * 10;
 
-        let mut macros: Vec<String> = get(CL_DEVICE_EXTENSIONS)?.text().split_whitespace().map(str::to_owned).collect();
-        let features = if version >= 300 { get(OPENCL_C_FEATURES).unwrap_or_default() } else { Info::default() };
-        macros.extend(
-            features
-                .0
-                .chunks_exact(NAME_VERSION_BYTES)
-                .map(|entry| Info(entry[4..].iter().copied().take_while(|&byte| byte != 0).collect()).text()),
-        );
-        for (query, name) in
-            [(CL_DEVICE_IMAGE_SUPPORT, "__IMAGE_SUPPORT__"), (CL_DEVICE_ENDIAN_LITTLE, "__ENDIAN_LITTLE__")]
-        {
+        let mut macros: Vec<String> = get(CL_DEVICE_EXTENSIONS)?
+            .text()
+            .split_whitespace()
+            .map(str::to_owned)
+            .collect();
+        let features = if version >= 300 {
+            get(OPENCL_C_FEATURES).unwrap_or_default()
+        } else {
+            Info::default()
+        };
+        macros.extend(features.0.chunks_exact(NAME_VERSION_BYTES).map(|entry| {
+            Info(
+                entry[4..]
+                    .iter()
+                    .copied()
+                    .take_while(|&byte| byte != 0)
+                    .collect(),
+            )
+            .text()
+        }));
+        for (query, name) in [
+            (CL_DEVICE_IMAGE_SUPPORT, "__IMAGE_SUPPORT__"),
+            (CL_DEVICE_ENDIAN_LITTLE, "__ENDIAN_LITTLE__"),
+        ] {
             macros.extend((number(query)? != 0).then(|| name.to_owned()));
         }
-        let (kind, sizes) = (number(CL_DEVICE_TYPE)?, get(CL_DEVICE_MAX_WORK_ITEM_SIZES)?.sizes());
-        let has_host_byte_order = (number(CL_DEVICE_ENDIAN_LITTLE)? != 0) == cfg!(target_endian = "little");
+        let (kind, sizes) = (
+            number(CL_DEVICE_TYPE)?,
+            get(CL_DEVICE_MAX_WORK_ITEM_SIZES)?.sizes(),
+        );
+        let has_host_byte_order =
+            (number(CL_DEVICE_ENDIAN_LITTLE)? != 0) == cfg!(target_endian = "little");
         Ok(Self {
             id,
             platform,
             name: get(CL_DEVICE_NAME)?.text(),
-            driver: format!("{platform_version}, driver {}", get(CL_DRIVER_VERSION)?.text()),
-            kind: [(CL_DEVICE_TYPE_CPU, DeviceKind::Cpu), (CL_DEVICE_TYPE_GPU, DeviceKind::Gpu)]
-                .iter()
-                .find(|known| kind & known.0 != 0)
-                .map_or(DeviceKind::Other, |known| known.1),
+            driver: format!(
+                "{platform_version}, driver {}",
+                get(CL_DRIVER_VERSION)?.text()
+            ),
+            kind: [
+                (CL_DEVICE_TYPE_CPU, DeviceKind::Cpu),
+                (CL_DEVICE_TYPE_GPU, DeviceKind::Gpu),
+            ]
+            .iter()
+            .find(|known| kind & known.0 != 0)
+            .map_or(DeviceKind::Other, |known| known.1),
             profile: DeviceProfile { version, macros },
             is_usable: number(CL_DEVICE_AVAILABLE)? != 0
                 && number(CL_DEVICE_COMPILER_AVAILABLE)? != 0
@@ -106,7 +134,11 @@ impl DeviceInfo {
     /// overflow it without a word: PoCL's workers have 8 MiB, and its single-threaded device uses the caller's.
     pub fn group_private_bytes(&self) -> u64 {
         match self.kind {
-            DeviceKind::Cpu if self.name.starts_with("basic") || self.name.starts_with("cpu-minimal") => 3 << 19,
+            DeviceKind::Cpu
+                if self.name.starts_with("basic") || self.name.starts_with("cpu-minimal") =>
+            {
+                3 << 19
+            }
             DeviceKind::Cpu => 6 << 20,
             _ => u64::MAX,
         }

@@ -78,15 +78,21 @@ impl Device {
     /// name, or an index into [`Device::all`].
     pub fn best() -> Result<Self> {
         let choice = std::env::var_os("CL_KERNEL_DEVICE").unwrap_or_default();
-        let mut attempts =
-            discover::ranked(discover::devices()?, &choice.to_string_lossy())?.into_iter().map(registry::open);
-        let first = attempts.next().unwrap_or_else(|| Err(Error::NoDevice("no OpenCL device was found".to_owned())));
+        let mut attempts = discover::ranked(discover::devices()?, &choice.to_string_lossy())?
+            .into_iter()
+            .map(registry::open);
+        let first = attempts
+            .next()
+            .unwrap_or_else(|| Err(Error::NoDevice("no OpenCL device was found".to_owned())));
         first.or_else(|error| attempts.find_map(Result::ok).ok_or(error))
     }
 
     /// Every device of every platform that works, in the driver's order. Having none is an error.
     pub fn all() -> Result<Vec<Self>> {
-        let attempts: Vec<_> = discover::devices()?.into_iter().map(registry::open).collect();
+        let attempts: Vec<_> = discover::devices()?
+            .into_iter()
+            .map(registry::open)
+            .collect();
         if attempts.iter().any(Result::is_ok) {
             Ok(attempts.into_iter().flatten().collect())
         } else {
@@ -118,10 +124,15 @@ impl Device {
     /// Waits for everything issued through this handle. It reports a kernel's fault once, unless a
     /// read has reported it and the buffers that it marked are overwritten or gone.
     pub fn finish(&self) -> Result<()> {
-        self.0.timing.get().map_or(Ok(()), |timing| timing.0.queue.finish())?;
+        self.0
+            .timing
+            .get()
+            .map_or(Ok(()), |timing| timing.0.queue.finish())?;
         self.0.queue.finish()?;
         self.learn_faults(self.own_slots())?;
-        lock(&self.0.shared.schedule).journal.take_unreported(self.own_slots())
+        lock(&self.0.shared.schedule)
+            .journal
+            .take_unreported(self.own_slots())
     }
 
     #[doc(hidden)]
@@ -141,14 +152,24 @@ impl Device {
 
     pub(crate) fn timing(&self) -> Result<&Self> {
         self.0.timing.get_or_try_init(|| {
-            Self::with_queue(&self.0.shared, self.0.shared.create_queue(cl3::command_queue::CL_QUEUE_PROFILING_ENABLE)?)
+            Self::with_queue(
+                &self.0.shared,
+                self.0
+                    .shared
+                    .create_queue(cl3::command_queue::CL_QUEUE_PROFILING_ENABLE)?,
+            )
         })
     }
 
     pub(crate) fn with_queue(shared: &Arc<Shared>, queue: Queue) -> Result<Self> {
         let queue = Arc::new(queue);
         let slot = lock(&shared.schedule).add_queue(queue.clone())?;
-        Ok(Self(Arc::new(Handle { queue, slot, shared: shared.clone(), timing: OnceCell::new() })))
+        Ok(Self(Arc::new(Handle {
+            queue,
+            slot,
+            shared: shared.clone(),
+            timing: OnceCell::new(),
+        })))
     }
 
     pub(crate) fn adopt(info: DeviceInfo, context: Context, queue: Option<Queue>) -> Result<Self> {
@@ -161,7 +182,12 @@ impl Shared {
     fn create_queue(&self, properties: u64) -> Result<Queue> {
         // SAFETY: the context is live and holds the device. This call works on 1.2 devices and later ones alike.
         unsafe {
-            create!(clCreateCommandQueue(self.context.raw(), self.info.id.0, properties)).map(|raw| Queue::own(raw))
+            create!(clCreateCommandQueue(
+                self.context.raw(),
+                self.info.id.0,
+                properties
+            ))
+            .map(|raw| Queue::own(raw))
         }
     }
 }

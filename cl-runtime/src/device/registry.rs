@@ -32,24 +32,45 @@ fn new_shared(info: DeviceInfo, context: Context) -> Arc<Shared> {
 pub fn open(info: DeviceInfo) -> Result<Device> {
     let (mut open, id) = (lock(&OPEN), info.id);
     let known = open.iter().find_map(|entry| {
-        entry.own.as_ref().filter(|own| own.0 == id).map(|own| (entry.shared.upgrade(), own.1.upgrade()))
+        entry
+            .own
+            .as_ref()
+            .filter(|own| own.0 == id)
+            .map(|own| (entry.shared.upgrade(), own.1.upgrade()))
     });
     let shared = match known {
         Some((_, Some(handle))) => return Ok(Device(handle)),
         Some((Some(shared), None)) => shared,
         _ => {
-            let properties = [cl3::context::CL_CONTEXT_PLATFORM, info.platform.0 as isize, 0];
+            let properties = [
+                cl3::context::CL_CONTEXT_PLATFORM,
+                info.platform.0 as isize,
+                0,
+            ];
             // SAFETY: the properties end in 0, and the list holds one live device.
             let context = unsafe {
-                create!(clCreateContext(properties.as_ptr(), 1, &id.0, None, null_mut())).map(|raw| Context::own(raw))
+                create!(clCreateContext(
+                    properties.as_ptr(),
+                    1,
+                    &id.0,
+                    None,
+                    null_mut()
+                ))
+                .map(|raw| Context::own(raw))
             };
-            let context = context.map_err(|error| error.during(format_args!("opening {}", info.name)))?;
+            let context =
+                context.map_err(|error| error.during(format_args!("opening {}", info.name)))?;
             new_shared(info, context)
         }
     };
     let device = Device::with_queue(&shared, shared.create_queue(0)?)?;
-    open.retain(|entry| entry.shared.strong_count() > 0 && entry.own.as_ref().is_none_or(|own| own.0 != id));
-    open.push(Entry { shared: Arc::downgrade(&shared), own: Some((id, Arc::downgrade(&device.0))) });
+    open.retain(|entry| {
+        entry.shared.strong_count() > 0 && entry.own.as_ref().is_none_or(|own| own.0 != id)
+    });
+    open.push(Entry {
+        shared: Arc::downgrade(&shared),
+        own: Some((id, Arc::downgrade(&device.0))),
+    });
     Ok(device)
 }
 
@@ -63,7 +84,10 @@ pub fn share(info: DeviceInfo, context: Context) -> Arc<Shared> {
         .find(|shared| shared.context.raw() == context.raw() && shared.info.id == info.id);
     known.unwrap_or_else(|| {
         let shared = new_shared(info, context);
-        open.push(Entry { shared: Arc::downgrade(&shared), own: None });
+        open.push(Entry {
+            shared: Arc::downgrade(&shared),
+            own: None,
+        });
         shared
     })
 }
@@ -76,7 +100,10 @@ pub fn drain_at_exit() {
         fn atexit(hook: extern "C" fn()) -> std::ffi::c_int;
     }
     extern "C" fn drain() {
-        let open: Vec<_> = lock(&OPEN).iter().filter_map(|entry| entry.shared.upgrade()).collect();
+        let open: Vec<_> = lock(&OPEN)
+            .iter()
+            .filter_map(|entry| entry.shared.upgrade())
+            .collect();
         for shared in open {
             if finishes_in_time(&shared) {
                 shared.builds.save();
@@ -99,7 +126,9 @@ fn finishes_in_time(shared: &Arc<Shared>) -> bool {
         let queues = lock(&shared.schedule).queues();
         queues.iter().for_each(|queue| _ = queue.finish());
     };
-    let Ok(waiter) = std::thread::Builder::new().spawn(finish) else { return false };
+    let Ok(waiter) = std::thread::Builder::new().spawn(finish) else {
+        return false;
+    };
     while !waiter.is_finished() && started.elapsed() < PATIENCE {
         std::thread::sleep(Duration::from_micros(200));
     }

@@ -43,11 +43,18 @@ pub struct Schedule {
 
 impl Schedule {
     pub fn add_queue(&mut self, queue: Arc<Queue>) -> Result<usize> {
-        let slot = self.slots.iter().position(Option::is_none).unwrap_or(self.slots.len());
+        let slot = self
+            .slots
+            .iter()
+            .position(Option::is_none)
+            .unwrap_or(self.slots.len());
         if slot == MAX_QUEUES {
-            return Err(Error::InvalidArgument(format!("a device can have at most {MAX_QUEUES} queues at once")));
+            return Err(Error::InvalidArgument(format!(
+                "a device can have at most {MAX_QUEUES} queues at once"
+            )));
         }
-        self.slots.resize_with(self.slots.len().max(slot + 1), || None);
+        self.slots
+            .resize_with(self.slots.len().max(slot + 1), || None);
         self.slots[slot] = Some(Slot { queue, log: None });
         Ok(slot)
     }
@@ -61,7 +68,11 @@ impl Schedule {
     }
 
     pub fn queues(&self) -> Vec<Arc<Queue>> {
-        self.slots.iter().flatten().map(|slot| slot.queue.clone()).collect()
+        self.slots
+            .iter()
+            .flatten()
+            .map(|slot| slot.queue.clone())
+            .collect()
     }
 
     /// Makes the next command on `device`'s queue wait for the operations that it must follow.
@@ -69,7 +80,10 @@ impl Schedule {
     pub fn prepare(&mut self, device: &Device, operand: &Operand) -> Result<()> {
         let (order, own) = (&operand.allocation.order, 1 << device.0.slot);
         let must_zero = operand.allocation.awaits_zeroing.load(Relaxed);
-        let (users, writes) = (order.users.load(Relaxed), operand.usage != Use::Read || must_zero);
+        let (users, writes) = (
+            order.users.load(Relaxed),
+            operand.usage != Use::Read || must_zero,
+        );
         let earlier = if writes {
             users
         } else if users & own == 0 {
@@ -80,11 +94,15 @@ impl Schedule {
         if earlier & !own != 0 {
             self.follow(&device.0.queue, earlier & !own)?;
         }
-        order.users.store(if writes { own } else { users | own }, Relaxed);
+        order
+            .users
+            .store(if writes { own } else { users | own }, Relaxed);
         if writes {
             order.writer.store(own, Relaxed);
         }
-        if must_zero && (operand.usage != Use::Overwrite || operand.bytes.len() < operand.allocation.bytes) {
+        if must_zero
+            && (operand.usage != Use::Overwrite || operand.bytes.len() < operand.allocation.bytes)
+        {
             operand.allocation.zero(&device.0.queue)?;
         }
         Ok(())
@@ -98,16 +116,24 @@ impl Schedule {
             .enumerate()
             .filter(|(index, _)| others & 1 << index != 0)
             .filter_map(|(_, slot)| slot.as_ref());
-        others.into_iter().try_for_each(|other| queue.wait_for(&other.queue.marker()?))
+        others
+            .into_iter()
+            .try_for_each(|other| queue.wait_for(&other.queue.marker()?))
     }
 }
 
 impl Device {
     /// Enqueues an operation that is not a launch, after those that it must follow.
-    pub(crate) fn issue<T>(&self, operands: &[Operand], mut enqueue: impl FnMut(&Queue) -> Result<T>) -> Result<T> {
+    pub(crate) fn issue<T>(
+        &self,
+        operands: &[Operand],
+        mut enqueue: impl FnMut(&Queue) -> Result<T>,
+    ) -> Result<T> {
         let mut schedule = lock(&self.0.shared.schedule);
         let result = self.with_memory(|| {
-            operands.iter().try_for_each(|operand| schedule.prepare(self, operand))?;
+            operands
+                .iter()
+                .try_for_each(|operand| schedule.prepare(self, operand))?;
             enqueue(&self.0.queue)
         })?;
         schedule.record(None, operands.iter().cloned());

@@ -9,9 +9,10 @@ impl Device {
         &self,
         array: &ArrayBase<impl Data<Elem = T>, D>,
     ) -> Result<Buffer<T>> {
-        array
-            .as_slice()
-            .map_or_else(|| self.upload(&array.iter().copied().collect::<Vec<_>>()), |elements| self.upload(elements))
+        array.as_slice().map_or_else(
+            || self.upload(&array.iter().copied().collect::<Vec<_>>()),
+            |elements| self.upload(elements),
+        )
     }
 }
 
@@ -20,7 +21,11 @@ impl<T: DeviceType> Slice<T> {
     pub fn to_array<S: IntoDimension>(&self, shape: S) -> Result<Array<T, S::Dim>> {
         let shape = shape.into_dimension();
         Array::from_shape_vec(shape.clone(), self.to_vec()?).map_err(|_| {
-            Error::InvalidArgument(format!("the shape {:?} does not fit {} elements", shape.slice(), self.len()))
+            Error::InvalidArgument(format!(
+                "the shape {:?} does not fit {} elements",
+                shape.slice(),
+                self.len()
+            ))
         })
     }
 }

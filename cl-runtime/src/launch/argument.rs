@@ -18,7 +18,10 @@ pub struct Local<T> {
 impl<T> Local<T> {
     /// Room for `len` elements.
     pub const fn new(len: usize) -> Self {
-        Self { len, element: PhantomData }
+        Self {
+            len,
+            element: PhantomData,
+        }
     }
 }
 
@@ -55,7 +58,9 @@ impl<'a> Argument<'a> {
 
     #[inline]
     pub fn local<T: DeviceType>(local: Local<T>) -> Self {
-        Self(Kind::Local { bytes: (local.len as u64).saturating_mul(size_of::<T>() as u64) })
+        Self(Kind::Local {
+            bytes: (local.len as u64).saturating_mul(size_of::<T>() as u64),
+        })
     }
 
     pub fn image<P, K: ImageKind>(image: &'a Image<P, K>) -> Self {
@@ -91,14 +96,22 @@ impl<const N: usize> Bytes<N> {
     #[inline]
     #[allow(clippy::new_without_default)]
     pub fn new() -> Self {
-        Self { bytes: [MaybeUninit::new(0); N], used: 0 }
+        Self {
+            bytes: [MaybeUninit::new(0); N],
+            used: 0,
+        }
     }
 
     #[inline]
     pub fn push<'a, T: DeviceType>(&mut self, value: T) -> Argument<'a> {
         let (start, size) = (self.used, size_of::<T>());
         // SAFETY: the slice has the size of a `T`, and the write needs no alignment.
-        unsafe { self.bytes[start..start + size].as_mut_ptr().cast::<T>().write_unaligned(value) };
+        unsafe {
+            self.bytes[start..start + size]
+                .as_mut_ptr()
+                .cast::<T>()
+                .write_unaligned(value)
+        };
         self.used += size;
         Argument(Kind::Value { start, size })
     }

@@ -16,8 +16,18 @@ pub fn arguments(device: &Device, plan: &KernelPlan, arguments: &[Argument]) -> 
     let (mut constants, mut value_bytes) = (0, 0);
     for (parameter, argument) in plan.parameters.iter().zip(arguments) {
         check_argument(device, plan, parameter, argument.0)?;
-        constants += usize::from(matches!(parameter.declared.kind, ParameterKind::Buffer { is_constant: true, .. }));
-        value_bytes += if let Kind::Value { size, .. } = argument.0 { size } else { 0 };
+        constants += usize::from(matches!(
+            parameter.declared.kind,
+            ParameterKind::Buffer {
+                is_constant: true,
+                ..
+            }
+        ));
+        value_bytes += if let Kind::Value { size, .. } = argument.0 {
+            size
+        } else {
+            0
+        };
     }
     let info = device.info();
     if arguments.len() != plan.parameters.len() {
@@ -44,14 +54,25 @@ pub fn arguments(device: &Device, plan: &KernelPlan, arguments: &[Argument]) -> 
 }
 
 #[inline]
-fn check_argument(device: &Device, plan: &KernelPlan, parameter: &ParameterPlan, argument: Kind) -> Result<()> {
+fn check_argument(
+    device: &Device,
+    plan: &KernelPlan,
+    parameter: &ParameterPlan,
+    argument: Kind,
+) -> Result<()> {
     let (name, info) = (&parameter.declared.name, device.info());
     let owner = match (argument, &parameter.declared.kind) {
-        (Kind::Value { size, .. }, ParameterKind::Value(shape)) if size as u64 == shape.size() => return Ok(()),
+        (Kind::Value { size, .. }, ParameterKind::Value(shape)) if size as u64 == shape.size() => {
+            return Ok(());
+        }
         (Kind::Local { .. }, ParameterKind::Local(_)) => return Ok(()),
         (Kind::Sampler(sampler), ParameterKind::Sampler) => &sampler.device,
         (Kind::Buffer(region), ParameterKind::Buffer { is_constant, .. }) => {
-            let (start, bytes, align) = (region.bytes.start, region.bytes.len(), parameter.declared.align);
+            let (start, bytes, align) = (
+                region.bytes.start,
+                region.bytes.len(),
+                parameter.declared.align,
+            );
             if let Some(reason) = &region.invalid {
                 return Err(Error::InvalidArgument(format!(
                     "cannot launch `{}`: in argument `{name}`, {reason}",
@@ -83,7 +104,11 @@ fn check_argument(device: &Device, plan: &KernelPlan, parameter: &ParameterPlan,
             &region.allocation.device
         }
         (Kind::Image(image), ParameterKind::Image(..)) => {
-            if let Some(used) = parameter.pixel_types.iter().find(|&&used| used != image.format.seen_as) {
+            if let Some(used) = parameter
+                .pixel_types
+                .iter()
+                .find(|&&used| used != image.format.seen_as)
+            {
                 let advice = if *used == Scalar::Float {
                     "`f32` or `Unorm<u8>`"
                 } else if *used == Scalar::Int {
@@ -105,14 +130,21 @@ fn check_argument(device: &Device, plan: &KernelPlan, parameter: &ParameterPlan,
         _ => {
             return Err(refusal(
                 plan,
-                format_args!("the argument for `{}` has the wrong kind or size", parameter.declared.declaration),
+                format_args!(
+                    "the argument for `{}` has the wrong kind or size",
+                    parameter.declared.declaration
+                ),
             ));
         }
     };
     if owner == device {
         return Ok(());
     }
-    let other = if owner.name() == device.name() { "another device or context of the same name" } else { owner.name() };
+    let other = if owner.name() == device.name() {
+        "another device or context of the same name"
+    } else {
+        owner.name()
+    };
     Err(Error::WrongDevice(format!(
         "cannot launch `{}` on {}: argument `{name}` belongs to another device ({other}); copy it over with `copy_from`",
         plan.name, info.name
@@ -126,17 +158,32 @@ pub fn local_memory(
     instance: Option<&Instance>,
     arguments: &[Argument],
 ) -> Result<()> {
-    let sizes = plan.parameters.iter().zip(arguments).filter_map(|(parameter, argument)| {
-        if let Kind::Local { bytes } = argument.0 { Some((&parameter.declared, bytes)) } else { None }
+    let sizes = plan
+        .parameters
+        .iter()
+        .zip(arguments)
+        .filter_map(|(parameter, argument)| {
+            if let Kind::Local { bytes } = argument.0 {
+                Some((&parameter.declared, bytes))
+            } else {
+                None
+            }
+        });
+    let own = instance.map_or(plan.requirements.local_bytes, |instance| {
+        instance.local_bytes
     });
-    let own = instance.map_or(plan.requirements.local_bytes, |instance| instance.local_bytes);
     let total = sizes.clone().fold(own, |total, (parameter, bytes)| {
-        total.checked_next_multiple_of(parameter.align).unwrap_or(u64::MAX).saturating_add(bytes)
+        total
+            .checked_next_multiple_of(parameter.align)
+            .unwrap_or(u64::MAX)
+            .saturating_add(bytes)
     });
     if total <= device.info().local_bytes {
         return Ok(());
     }
-    let parts: String = sizes.map(|(parameter, bytes)| format!(", {bytes} for `{}`", parameter.name)).collect();
+    let parts: String = sizes
+        .map(|(parameter, bytes)| format!(", {bytes} for `{}`", parameter.name))
+        .collect();
     Err(refusal(
         plan,
         format_args!(

@@ -38,7 +38,10 @@ pub trait Sides {
 impl Sides for usize {
     #[inline]
     fn extent(self, rest: usize) -> Extent {
-        Extent { sides: [self, rest, rest], dimensions: 1 }
+        Extent {
+            sides: [self, rest, rest],
+            dimensions: 1,
+        }
     }
 }
 
@@ -59,21 +62,31 @@ impl Grid {
     /// A grid of `n`, `[width, height]` or `[x, y, z]` work-items.
     #[inline]
     pub fn new(size: impl Sides) -> Self {
-        Self { size: size.extent(1), local: None, offset: None }
+        Self {
+            size: size.extent(1),
+            local: None,
+            offset: None,
+        }
     }
 
     /// Sets the size of a group, which must divide the grid.
     #[inline]
     #[must_use]
     pub fn local(self, size: impl Sides) -> Self {
-        Self { local: Some(size.extent(1)), ..self }
+        Self {
+            local: Some(size.extent(1)),
+            ..self
+        }
     }
 
     /// Sets the first work-item's global id.
     #[inline]
     #[must_use]
     pub fn offset(self, offset: impl Sides) -> Self {
-        Self { offset: Some(offset.extent(0)), ..self }
+        Self {
+            offset: Some(offset.extent(0)),
+            ..self
+        }
     }
 
     #[inline]

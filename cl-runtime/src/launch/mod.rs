@@ -43,7 +43,11 @@ impl<'a, K: Kernel> Launch<'a, K> {
     #[doc(hidden)]
     #[inline]
     pub fn __new(arguments: K::Arguments<'a>, values: K::Values) -> Self {
-        Self { arguments, values, defines: Vec::new() }
+        Self {
+            arguments,
+            values,
+            defines: Vec::new(),
+        }
     }
 
     /// Specialises the program, as if the source had `#define name value` instead of its own definition.
@@ -58,9 +62,15 @@ impl<'a, K: Kernel> Launch<'a, K> {
         let text = match (suffix, text.as_str()) {
             (None, _) => text,
             (_, "NaN" | "inf" | "-inf") => text.replace("inf", "INFINITY").to_uppercase(),
-            (Some((_, suffix)), _) => format!("{text}{}{suffix}", if text.contains('.') { "" } else { ".0" }),
+            (Some((_, suffix)), _) => format!(
+                "{text}{}{suffix}",
+                if text.contains('.') { "" } else { ".0" }
+            ),
         };
-        match self.defines.binary_search_by(|define| define.0.as_str().cmp(name)) {
+        match self
+            .defines
+            .binary_search_by(|define| define.0.as_str().cmp(name))
+        {
             Ok(index) => self.defines[index].1 = text,
             Err(index) => self.defines.insert(index, (name.to_owned(), text)),
         }
@@ -70,7 +80,15 @@ impl<'a, K: Kernel> Launch<'a, K> {
     #[inline]
     fn run(&self, device: &Device, grid: Grid, is_safe: bool, wants_event: bool) -> Result<Event> {
         let (arguments, values) = (self.arguments.as_ref(), self.values.as_ref());
-        Request { device, grid, arguments, values, is_safe, wants_event }.run(K::program(), K::SIGNATURE, &self.defines)
+        Request {
+            device,
+            grid,
+            arguments,
+            values,
+            is_safe,
+            wants_event,
+        }
+        .run(K::program(), K::SIGNATURE, &self.defines)
     }
 }
 
@@ -89,7 +107,11 @@ impl Device {
     /// An access out of bounds is skipped. Reading a buffer that the launch could write is then an
     /// error that names the access, until the buffer is overwritten; [`Device::finish`] reports it too.
     #[inline]
-    pub fn launch<K: SafeKernel>(&self, grid: impl Into<Grid>, launch: Launch<'_, K>) -> Result<()> {
+    pub fn launch<K: SafeKernel>(
+        &self,
+        grid: impl Into<Grid>,
+        launch: Launch<'_, K>,
+    ) -> Result<()> {
         launch.run(self, grid.into(), true, false).map(drop)
     }
 
@@ -99,12 +121,20 @@ impl Device {
     /// The kernel must have no undefined behaviour in this launch: above all, no access out of bounds,
     /// no write to an argument passed by `&`, and no barrier that only part of a group reaches.
     #[inline]
-    pub unsafe fn launch_unchecked<K: Kernel>(&self, grid: impl Into<Grid>, launch: Launch<'_, K>) -> Result<()> {
+    pub unsafe fn launch_unchecked<K: Kernel>(
+        &self,
+        grid: impl Into<Grid>,
+        launch: Launch<'_, K>,
+    ) -> Result<()> {
         launch.run(self, grid.into(), false, false).map(drop)
     }
 
     /// Like [`Device::launch`], with an event to wait for, await, or ask for the time on the device.
-    pub fn launch_with_event<K: SafeKernel>(&self, grid: impl Into<Grid>, launch: Launch<'_, K>) -> Result<Event> {
+    pub fn launch_with_event<K: SafeKernel>(
+        &self,
+        grid: impl Into<Grid>,
+        launch: Launch<'_, K>,
+    ) -> Result<Event> {
         launch.run(self.timing()?, grid.into(), true, true)
     }
 

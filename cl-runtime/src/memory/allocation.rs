@@ -28,7 +28,12 @@ pub struct Block {
 impl Block {
     pub fn new(memory: Memory, bytes: usize) -> Self {
         static NEXT_ID: AtomicU64 = AtomicU64::new(1);
-        Self { memory, bytes, id: NEXT_ID.fetch_add(1, Relaxed), order: Order::default() }
+        Self {
+            memory,
+            bytes,
+            id: NEXT_ID.fetch_add(1, Relaxed),
+            order: Order::default(),
+        }
     }
 }
 
@@ -59,11 +64,15 @@ impl Allocation {
         let block = match pooled {
             Some(block) => block,
             None => {
-                let memory = device.with_memory(|| shared.context.buffer(cl3::memory::CL_MEM_READ_WRITE, bytes));
+                let memory = device
+                    .with_memory(|| shared.context.buffer(cl3::memory::CL_MEM_READ_WRITE, bytes));
                 shared.statistics.allocations.fetch_add(1, Relaxed);
                 Block::new(
                     memory.map_err(|error| {
-                        Error::OutOfMemory(format!("{} cannot allocate {bytes} bytes: {error}", device.name()))
+                        Error::OutOfMemory(format!(
+                            "{} cannot allocate {bytes} bytes: {error}",
+                            device.name()
+                        ))
                     })?,
                     bytes,
                 )
@@ -100,7 +109,10 @@ impl Allocation {
 
 /// The bytes of `len` elements, if the device allows that many in one allocation.
 pub fn checked_bytes<T>(device: &Device, len: usize) -> Result<usize> {
-    let (bytes, limit) = (len as u128 * size_of::<T>() as u128, device.info().max_allocation.min(isize::MAX as u64));
+    let (bytes, limit) = (
+        len as u128 * size_of::<T>() as u128,
+        device.info().max_allocation.min(isize::MAX as u64),
+    );
     if bytes > limit.into() {
         let (name, ty) = (device.name(), std::any::type_name::<T>());
         return Err(Error::OutOfMemory(format!(

@@ -28,7 +28,15 @@ impl Device {
 
 impl<T> Buffer<T> {
     pub(crate) fn whole(allocation: Arc<Allocation>, len: usize) -> Self {
-        Self { region: Region { allocation, bytes: 0..len * size_of::<T>(), len, invalid: None }, element: PhantomData }
+        Self {
+            region: Region {
+                allocation,
+                bytes: 0..len * size_of::<T>(),
+                len,
+                invalid: None,
+            },
+            element: PhantomData,
+        }
     }
 }
 

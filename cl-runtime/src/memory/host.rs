@@ -17,17 +17,24 @@ pub struct PinnedBlock {
 
 impl PinnedBlock {
     pub fn new(device: &Device, bytes: usize) -> Result<Self> {
-        let (queue, flags) =
-            (device.0.queue.clone(), cl3::memory::CL_MEM_READ_WRITE | cl3::memory::CL_MEM_ALLOC_HOST_PTR);
+        let (queue, flags) = (
+            device.0.queue.clone(),
+            cl3::memory::CL_MEM_READ_WRITE | cl3::memory::CL_MEM_ALLOC_HOST_PTR,
+        );
         let memory = device.0.shared.context.buffer(flags, bytes)?;
-        Ok(Self { start: queue.map(&memory, 0..bytes.max(1))?, memory, queue })
+        Ok(Self {
+            start: queue.map(&memory, 0..bytes.max(1))?,
+            memory,
+            queue,
+        })
     }
 }
 
 impl Drop for PinnedBlock {
     fn drop(&mut self) {
         // SAFETY: this is the mapping made in `new`, and the block's owner is done with it.
-        _ = unsafe { self.queue.unmap(&self.memory, self.start) }.and_then(|()| self.queue.finish());
+        _ = unsafe { self.queue.unmap(&self.memory, self.start) }
+            .and_then(|()| self.queue.finish());
     }
 }
 
@@ -52,7 +59,10 @@ impl<T> Elements<T> {
     fn new(start: *mut T, len: usize) -> Result<Self> {
         let start = NonNull::new(start).filter(|start| start.is_aligned());
         let start = start.ok_or_else(|| {
-            Error::Unsupported(format!("the driver's mapping is not aligned for {}", std::any::type_name::<T>()))
+            Error::Unsupported(format!(
+                "the driver's mapping is not aligned for {}",
+                std::any::type_name::<T>()
+            ))
         })?;
         Ok(Self(NonNull::slice_from_raw_parts(start, len)))
     }
@@ -69,18 +79,27 @@ impl Device {
         let block = self
             .with_memory(|| PinnedBlock::new(self, bytes + align_of::<T>()))
             .map_err(|error| Error::OutOfMemory(format!("cannot pin {bytes} bytes: {error}")))?;
-        let start = block.start.0.cast::<T>().map_addr(|address| address.next_multiple_of(align_of::<T>()));
+        let start = block
+            .start
+            .0
+            .cast::<T>()
+            .map_addr(|address| address.next_multiple_of(align_of::<T>()));
         let elements = Elements::new(start, len)?;
         // SAFETY: the block has room for the elements after any padding, and zero bytes are a valid `T`.
         unsafe { start.write_bytes(0, len) };
         lock(&self.0.shared.staging.pinned).push(elements.addresses());
-        Ok(Pinned { elements, _block: block, device: self.clone() })
+        Ok(Pinned {
+            elements,
+            _block: block,
+            device: self.clone(),
+        })
     }
 }
 
 impl<T> Drop for Pinned<T> {
     fn drop(&mut self) {
-        lock(&self.device.0.shared.staging.pinned).retain(|range| *range != self.elements.addresses());
+        lock(&self.device.0.shared.staging.pinned)
+            .retain(|range| *range != self.elements.addresses());
     }
 }
 
@@ -100,11 +119,22 @@ impl<T: DeviceType> Slice<T> {
         if !region.bytes.is_empty() {
             device.check_unspoiled(&region.allocation.marks, &region.bytes)?;
             device.issue(&[region.operand(Use::Update)], |_| Ok(()))?;
-            start = device.0.queue.map(&region.allocation.memory, region.bytes.clone())?.0.cast();
+            start = device
+                .0
+                .queue
+                .map(&region.allocation.memory, region.bytes.clone())?
+                .0
+                .cast();
             // If the guard is leaked the memory stays mapped, and must not serve another buffer.
-            region.allocation.can_be_reused.store(false, std::sync::atomic::Ordering::Relaxed);
+            region
+                .allocation
+                .can_be_reused
+                .store(false, std::sync::atomic::Ordering::Relaxed);
         }
-        Ok(Mapped { elements: Elements::new(start, self.len())?, slice: self })
+        Ok(Mapped {
+            elements: Elements::new(start, self.len())?,
+            slice: self,
+        })
     }
 }
 
@@ -113,9 +143,12 @@ impl<T> Drop for Mapped<'_, T> {
         let (region, start) = (self.slice.region(), Raw(self.elements.0.as_ptr().cast()));
         if !region.bytes.is_empty() {
             // SAFETY: this is the mapping made in `map`, and the borrows of it have ended.
-            _ = self.slice.device().issue(&[region.operand(Use::Update)], |queue| unsafe {
-                queue.unmap(&region.allocation.memory, start)
-            });
+            _ = self
+                .slice
+                .device()
+                .issue(&[region.operand(Use::Update)], |queue| unsafe {
+                    queue.unmap(&region.allocation.memory, start)
+                });
         }
     }
 }

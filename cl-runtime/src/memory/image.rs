@@ -71,7 +71,11 @@ pub struct RawImage {
 
 impl RawImage {
     pub fn operand(&self, usage: Use) -> Operand<'_> {
-        Operand { allocation: &self.allocation, bytes: 0..self.allocation.bytes, usage }
+        Operand {
+            allocation: &self.allocation,
+            bytes: 0..self.allocation.bytes,
+            usage,
+        }
     }
 }
 
@@ -86,7 +90,10 @@ pub fn check_support(device: &Device) -> Result<()> {
     if device.supports("__IMAGE_SUPPORT__") {
         Ok(())
     } else {
-        Err(Error::Unsupported(format!("{} has no images", device.name())))
+        Err(Error::Unsupported(format!(
+            "{} has no images",
+            device.name()
+        )))
     }
 }
 
@@ -100,7 +107,9 @@ impl<P: Pixel, K: ImageKind> Image<P, K> {
     /// A new image whose channels are all zero.
     pub fn zeros(device: &Device, size: K::Size) -> Result<Self> {
         let mut image = Self::create(device, size)?;
-        image.write(&vec![crate::types::zeroed(); image.pixel_count()]).map(|()| image)
+        image
+            .write(&vec![crate::types::zeroed(); image.pixel_count()])
+            .map(|()| image)
     }
 
     fn create(device: &Device, size: K::Size) -> Result<Self> {
@@ -118,13 +127,23 @@ impl<P: Pixel, K: ImageKind> Image<P, K> {
         }
         let (context, bytes) = (
             &device.0.shared.context,
-            checked_bytes::<P>(device, extent.iter().fold(1, |all: usize, &side| all.saturating_mul(side)))?,
+            checked_bytes::<P>(
+                device,
+                extent
+                    .iter()
+                    .fold(1, |all: usize, &side| all.saturating_mul(side)),
+            )?,
         );
         let backing = (K::OBJECT_TYPE == CL_MEM_OBJECT_IMAGE1D_BUFFER)
             .then(|| context.buffer(CL_MEM_READ_WRITE, bytes))
             .transpose()?;
-        let is_layered = matches!(K::OBJECT_TYPE, CL_MEM_OBJECT_IMAGE1D_ARRAY | CL_MEM_OBJECT_IMAGE2D_ARRAY);
-        let (sides, layers) = size.as_ref().split_at(K::LIMITS.len() - usize::from(is_layered));
+        let is_layered = matches!(
+            K::OBJECT_TYPE,
+            CL_MEM_OBJECT_IMAGE1D_ARRAY | CL_MEM_OBJECT_IMAGE2D_ARRAY
+        );
+        let (sides, layers) = size
+            .as_ref()
+            .split_at(K::LIMITS.len() - usize::from(is_layered));
         let side = |axis: usize| sides.get(axis).copied().unwrap_or(0);
         let description = cl_image_desc {
             image_type: K::OBJECT_TYPE,
@@ -138,15 +157,31 @@ impl<P: Pixel, K: ImageKind> Image<P, K> {
             num_samples: 0,
             buffer: backing.as_ref().map_or(null_mut(), Memory::raw),
         };
-        let order = if K::IS_DEPTH && P::FORMAT.order == CL_R { DEPTH_ORDER } else { P::FORMAT.order };
-        let format = cl_image_format { image_channel_order: order, image_channel_data_type: P::FORMAT.channel };
+        let order = if K::IS_DEPTH && P::FORMAT.order == CL_R {
+            DEPTH_ORDER
+        } else {
+            P::FORMAT.order
+        };
+        let format = cl_image_format {
+            image_channel_order: order,
+            image_channel_data_type: P::FORMAT.channel,
+        };
         // SAFETY: the context is live, both structs are complete, and no host pointer is given.
         let memory = device.with_memory(|| unsafe {
-            create!(clCreateImage(context.raw(), CL_MEM_READ_WRITE, &format, &description, null_mut()))
-                .map(|raw| Memory::own(raw))
+            create!(clCreateImage(
+                context.raw(),
+                CL_MEM_READ_WRITE,
+                &format,
+                &description,
+                null_mut()
+            ))
+            .map(|raw| Memory::own(raw))
         });
         let memory = memory.map_err(|error| match error {
-            Error::Driver { code: -10 | -39 | -59, .. } => Error::Unsupported(format!(
+            Error::Driver {
+                code: -10 | -39 | -59,
+                ..
+            } => Error::Unsupported(format!(
                 "{} has no images of this kind with pixels of {}",
                 device.name(),
                 std::any::type_name::<P>()
@@ -159,7 +194,11 @@ impl<P: Pixel, K: ImageKind> Image<P, K> {
             format: P::FORMAT,
             _backing: backing,
         };
-        Ok(Self { raw, size, pixel: PhantomData })
+        Ok(Self {
+            raw,
+            size,
+            pixel: PhantomData,
+        })
     }
 
     /// Its width, then its height, depth or number of layers. It serves as a launch's grid too.
@@ -185,53 +224,66 @@ impl<P: Pixel, K: ImageKind> Image<P, K> {
     /// Overwrites every pixel.
     pub fn write(&mut self, pixels: &[P]) -> Result<()> {
         self.check_len(pixels.len())?;
-        let (allocation, extent, host) =
-            (&self.raw.allocation, self.raw.extent.as_ptr(), pixels.as_ptr().cast_mut().cast());
-        let event = allocation.device.issue(&[self.raw.operand(Use::Overwrite)], |queue| {
-            // SAFETY: the slice holds the whole image, is only read, and outlives the wait.
-            EventObject::from_call(|event| unsafe {
-                call!(clEnqueueWriteImage(
-                    queue.raw(),
-                    allocation.memory.raw(),
-                    0,
-                    [0; 3].as_ptr(),
-                    extent,
-                    0,
-                    0,
-                    host,
-                    0,
-                    null(),
-                    event
-                ))
-            })
-        });
+        let (allocation, extent, host) = (
+            &self.raw.allocation,
+            self.raw.extent.as_ptr(),
+            pixels.as_ptr().cast_mut().cast(),
+        );
+        let event = allocation
+            .device
+            .issue(&[self.raw.operand(Use::Overwrite)], |queue| {
+                // SAFETY: the slice holds the whole image, is only read, and outlives the wait.
+                EventObject::from_call(|event| unsafe {
+                    call!(clEnqueueWriteImage(
+                        queue.raw(),
+                        allocation.memory.raw(),
+                        0,
+                        [0; 3].as_ptr(),
+                        extent,
+                        0,
+                        0,
+                        host,
+                        0,
+                        null(),
+                        event
+                    ))
+                })
+            });
         event?.wait()
     }
 
     /// Copies every pixel to the host. It is an error if they come from a launch that made an invalid access.
     pub fn read(&self, pixels: &mut [P]) -> Result<()> {
         self.check_len(pixels.len())?;
-        let (allocation, extent, host) = (&self.raw.allocation, self.raw.extent.as_ptr(), pixels.as_mut_ptr().cast());
-        let event = allocation.device.issue(&[self.raw.operand(Use::Read)], |queue| {
-            // SAFETY: the slice has room for the whole image and outlives the wait, and any bytes are a valid pixel.
-            EventObject::from_call(|event| unsafe {
-                call!(clEnqueueReadImage(
-                    queue.raw(),
-                    allocation.memory.raw(),
-                    0,
-                    [0; 3].as_ptr(),
-                    extent,
-                    0,
-                    0,
-                    host,
-                    0,
-                    null(),
-                    event
-                ))
-            })
-        });
+        let (allocation, extent, host) = (
+            &self.raw.allocation,
+            self.raw.extent.as_ptr(),
+            pixels.as_mut_ptr().cast(),
+        );
+        let event = allocation
+            .device
+            .issue(&[self.raw.operand(Use::Read)], |queue| {
+                // SAFETY: the slice has room for the whole image and outlives the wait, and any bytes are a valid pixel.
+                EventObject::from_call(|event| unsafe {
+                    call!(clEnqueueReadImage(
+                        queue.raw(),
+                        allocation.memory.raw(),
+                        0,
+                        [0; 3].as_ptr(),
+                        extent,
+                        0,
+                        0,
+                        host,
+                        0,
+                        null(),
+                        event
+                    ))
+                })
+            });
         event?.wait()?;
-        allocation.device.check_unspoiled(&allocation.marks, &(0..allocation.bytes))
+        allocation
+            .device
+            .check_unspoiled(&allocation.marks, &(0..allocation.bytes))
     }
 
     /// Like [`read`](Self::read), into a new vector.
@@ -243,6 +295,12 @@ impl<P: Pixel, K: ImageKind> Image<P, K> {
 
 impl<P, K: ImageKind> std::fmt::Debug for Image<P, K> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "Image({:?} of {} on {})", self.size, std::any::type_name::<P>(), self.raw.allocation.device.name())
+        write!(
+            f,
+            "Image({:?} of {} on {})",
+            self.size,
+            std::any::type_name::<P>(),
+            self.raw.allocation.device.name()
+        )
     }
 }

@@ -15,11 +15,17 @@ pub struct Pool {
 
 impl Pool {
     pub fn new(device_bytes: u64) -> Self {
-        Self { blocks: VecDeque::new(), bytes: 0, max_bytes: MAX_BYTES.min(device_bytes / 16) as usize }
+        Self {
+            blocks: VecDeque::new(),
+            bytes: 0,
+            max_bytes: MAX_BYTES.min(device_bytes / 16) as usize,
+        }
     }
 
     pub fn take(&mut self, bytes: usize) -> Option<Block> {
-        let block = self.blocks.remove(self.blocks.iter().rposition(|block| block.bytes == bytes)?)?;
+        let block = self
+            .blocks
+            .remove(self.blocks.iter().rposition(|block| block.bytes == bytes)?)?;
         self.bytes -= bytes;
         Some(block)
     }

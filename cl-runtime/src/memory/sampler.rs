@@ -50,17 +50,34 @@ impl Sampler {
         Self::create(device, true, addressing, filter)
     }
 
-    fn create(device: &Device, normalized: bool, addressing: Addressing, filter: Filter) -> Result<Self> {
+    fn create(
+        device: &Device,
+        normalized: bool,
+        addressing: Addressing,
+        filter: Filter,
+    ) -> Result<Self> {
         super::image::check_support(device)?;
-        let addressing = [CL_ADDRESS_CLAMP_TO_EDGE, CL_ADDRESS_CLAMP, CL_ADDRESS_REPEAT, CL_ADDRESS_MIRRORED_REPEAT]
-            [addressing as usize];
+        let addressing = [
+            CL_ADDRESS_CLAMP_TO_EDGE,
+            CL_ADDRESS_CLAMP,
+            CL_ADDRESS_REPEAT,
+            CL_ADDRESS_MIRRORED_REPEAT,
+        ][addressing as usize];
         let filter = [CL_FILTER_NEAREST, CL_FILTER_LINEAR][filter as usize];
         // SAFETY: the context is live.
         let object = unsafe {
-            create!(clCreateSampler(device.0.shared.context.raw(), normalized.into(), addressing, filter))
-                .map(|raw| SamplerObject::own(raw))
+            create!(clCreateSampler(
+                device.0.shared.context.raw(),
+                normalized.into(),
+                addressing,
+                filter
+            ))
+            .map(|raw| SamplerObject::own(raw))
         }?;
-        Ok(Self { object, device: device.clone() })
+        Ok(Self {
+            object,
+            device: device.clone(),
+        })
     }
 }
 

@@ -19,11 +19,17 @@ pub struct Region {
 impl Region {
     #[inline]
     pub fn operand(&self, usage: Use) -> Operand<'_> {
-        Operand { allocation: &self.allocation, bytes: self.bytes.clone(), usage }
+        Operand {
+            allocation: &self.allocation,
+            bytes: self.bytes.clone(),
+            usage,
+        }
     }
 
     pub fn check(&self) -> Result<()> {
-        self.invalid.as_deref().map_or(Ok(()), |reason| Err(Error::InvalidArgument(reason.to_owned())))
+        self.invalid.as_deref().map_or(Ok(()), |reason| {
+            Err(Error::InvalidArgument(reason.to_owned()))
+        })
     }
 }
 
@@ -83,7 +89,10 @@ impl<T> Slice<T> {
             Bound::Unbounded => whole.len,
         };
         if start > end || end > whole.len {
-            let reason = format!("the slice {start}..{end} is out of range for {} elements", whole.len);
+            let reason = format!(
+                "the slice {start}..{end} is out of range for {} elements",
+                whole.len
+            );
             return Region {
                 bytes: 0..0,
                 len: 0,
@@ -92,7 +101,11 @@ impl<T> Slice<T> {
             };
         }
         let byte = |index: usize| whole.bytes.start + index * size_of::<T>();
-        Region { bytes: byte(start)..byte(end), len: end - start, ..whole.clone() }
+        Region {
+            bytes: byte(start)..byte(end),
+            len: end - start,
+            ..whole.clone()
+        }
     }
 
     /// A view of some elements, starting at any of them. If the range is out of bounds, using the view is an error.
@@ -107,19 +120,31 @@ impl<T> Slice<T> {
 
     /// Writable views of the elements before `middle`, and of the rest.
     pub fn split_at_mut(&mut self, middle: usize) -> (SliceMut<'_, T>, SliceMut<'_, T>) {
-        (SliceMut(self.part(..middle), PhantomData), SliceMut(self.part(middle..), PhantomData))
+        (
+            SliceMut(self.part(..middle), PhantomData),
+            SliceMut(self.part(middle..), PhantomData),
+        )
     }
 
     /// Two views of the same elements, to pass as a kernel's input and its output. The result is
     /// right when no work-item reads what another writes.
     pub fn in_place(&mut self) -> (SliceRef<'_, T>, SliceMut<'_, T>) {
-        (SliceRef(self.part(..), PhantomData), SliceMut(self.part(..), PhantomData))
+        (
+            SliceRef(self.part(..), PhantomData),
+            SliceMut(self.part(..), PhantomData),
+        )
     }
 }
 
 impl<T> std::fmt::Debug for Slice<T> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "[{}; {}] on {}", std::any::type_name::<T>(), self.len(), self.device().name())
+        write!(
+            f,
+            "[{}; {}] on {}",
+            std::any::type_name::<T>(),
+            self.len(),
+            self.device().name()
+        )
     }
 }
 

@@ -33,13 +33,23 @@ impl Staging {
     /// The staging memory, if this transfer would gain from it and no other is using it.
     pub fn acquire(&self, device: &Device, host: *const u8, bytes: usize) -> Option<Lanes<'_>> {
         let is_discrete = device.kind() == DeviceKind::Gpu && !device.info().shares_host_memory;
-        if bytes < MIN_BYTES || !is_discrete || lock(&self.pinned).iter().any(|range| range.contains(&host.addr())) {
+        if bytes < MIN_BYTES
+            || !is_discrete
+            || lock(&self.pinned)
+                .iter()
+                .any(|range| range.contains(&host.addr()))
+        {
             return None;
         }
         let mut lanes = self.lanes.try_lock().ok()?;
         if lanes.is_empty() {
-            let threads = std::thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS);
-            *lanes = (0..threads).map(|_| PinnedBlock::new(device, 2 * CHUNK_BYTES)).collect::<Result<_>>().ok()?;
+            let threads = std::thread::available_parallelism()
+                .map_or(1, usize::from)
+                .min(MAX_THREADS);
+            *lanes = (0..threads)
+                .map(|_| PinnedBlock::new(device, 2 * CHUNK_BYTES))
+                .collect::<Result<_>>()
+                .ok()?;
         }
         (lanes.len() > 1).then_some(Lanes(lanes))
     }
@@ -73,7 +83,11 @@ impl Lanes<'_> {
         };
         std::thread::scope(|scope| {
             let workers: Vec<_> = (1..threads)
-                .map(|index| std::thread::Builder::new().spawn_scoped(scope, move || run(index)).map_err(|_| index))
+                .map(|index| {
+                    std::thread::Builder::new()
+                        .spawn_scoped(scope, move || run(index))
+                        .map_err(|_| index)
+                })
                 .collect();
             let lost = || Err(Error::driver("a staged copy", -5));
             workers.into_iter().fold(run(0), |all, worker| {
@@ -104,7 +118,10 @@ impl Lane<'_> {
                 self.land(turn % 2)?;
                 let (half, offset) = (self.half(turn % 2), self.offset + chunk.start);
                 let event = if self.direction == Direction::ToDevice {
-                    half.copy_from_nonoverlapping(self.host.0.cast::<u8>().add(chunk.start), chunk.len());
+                    half.copy_from_nonoverlapping(
+                        self.host.0.cast::<u8>().add(chunk.start),
+                        chunk.len(),
+                    );
                     self.queue.write(self.memory, offset, half, chunk.len())?
                 } else {
                     self.queue.read(self.memory, offset, half, chunk.len())?
@@ -123,12 +140,18 @@ impl Lane<'_> {
     /// # Safety
     /// As for [`Self::run`].
     unsafe fn land(&mut self, index: usize) -> Result<()> {
-        let Some((event, chunk)) = self.in_flight[index].take() else { return Ok(()) };
+        let Some((event, chunk)) = self.in_flight[index].take() else {
+            return Ok(());
+        };
         event.wait()?;
         if self.direction == Direction::ToHost {
             // SAFETY: the device has filled this half, and the chunk lies in the host memory.
             unsafe {
-                self.host.0.cast::<u8>().add(chunk.start).copy_from_nonoverlapping(self.half(index), chunk.len())
+                self.host
+                    .0
+                    .cast::<u8>()
+                    .add(chunk.start)
+                    .copy_from_nonoverlapping(self.half(index), chunk.len())
             };
         }
         Ok(())

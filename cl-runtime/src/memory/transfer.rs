@@ -27,15 +27,20 @@ impl<T: DeviceType> Slice<T> {
     unsafe fn transfer(&self, direction: Direction, host: *mut u8) -> Result<()> {
         let (region, device) = (self.region(), self.device());
         let (memory, bytes) = (&region.allocation.memory, &region.bytes);
-        let operand = [region.operand(if direction == Direction::ToDevice { Use::Overwrite } else { Use::Read })];
+        let operand = [region.operand(if direction == Direction::ToDevice {
+            Use::Overwrite
+        } else {
+            Use::Read
+        })];
         if bytes.is_empty() {
             return Ok(());
         }
         if let Some(lanes) = device.0.shared.staging.acquire(device, host, bytes.len()) {
             device.issue(&operand, |_| Ok(()))?;
             // SAFETY: the caller vouches for `host`.
-            return device
-                .with_memory(|| unsafe { lanes.transfer(&device.0.queue, memory, bytes.clone(), direction, host) });
+            return device.with_memory(|| unsafe {
+                lanes.transfer(&device.0.queue, memory, bytes.clone(), direction, host)
+            });
         }
         // SAFETY: the caller vouches for `host`, and the wait ends the driver's use of it.
         let event = device.issue(&operand, |queue| unsafe {
@@ -53,7 +58,8 @@ impl<T: DeviceType> Slice<T> {
         // SAFETY: the caller vouches for `host`.
         unsafe { self.transfer(Direction::ToHost, host.cast()) }
             .map_err(|error| error.during(format_args!("reading {self:?}")))?;
-        self.device().check_unspoiled(&self.region().allocation.marks, &self.region().bytes)
+        self.device()
+            .check_unspoiled(&self.region().allocation.marks, &self.region().bytes)
     }
 
     /// Copies the elements to the host, after the operations issued on them so far.
@@ -62,8 +68,9 @@ impl<T: DeviceType> Slice<T> {
     pub fn to_vec(&self) -> Result<Vec<T>> {
         self.region().check()?;
         let mut host = Vec::new();
-        host.try_reserve_exact(self.len())
-            .map_err(|_| Error::OutOfMemory(format!("the host cannot allocate room for {self:?}")))?;
+        host.try_reserve_exact(self.len()).map_err(|_| {
+            Error::OutOfMemory(format!("the host cannot allocate room for {self:?}"))
+        })?;
         // SAFETY: the room was just reserved. The download fills it, and any bytes are a valid `T`.
         unsafe {
             self.download(host.as_mut_ptr())?;
@@ -88,8 +95,13 @@ impl<T: DeviceType> Slice<T> {
     }
 
     fn chunks(&self) -> impl Iterator<Item = std::ops::Range<usize>> + use<T> {
-        let (len, step) = (self.len(), (HOST_CHUNK_BYTES / size_of::<T>().max(1)).max(1));
-        (0..len).step_by(step).map(move |start| start..len.min(start + step))
+        let (len, step) = (
+            self.len(),
+            (HOST_CHUNK_BYTES / size_of::<T>().max(1)).max(1),
+        );
+        (0..len)
+            .step_by(step)
+            .map(move |start| start..len.min(start + step))
     }
 
     /// Sets every element to `value`.
@@ -97,12 +109,15 @@ impl<T: DeviceType> Slice<T> {
         let region = self.region();
         region.check()?;
         if size_of::<T>().is_power_of_two() && size_of::<T>() <= 128 && !self.is_empty() {
-            return self.device().issue(&[region.operand(Use::Overwrite)], |queue| {
-                queue.fill(&region.allocation.memory, &value, region.bytes.clone())
-            });
+            return self
+                .device()
+                .issue(&[region.operand(Use::Overwrite)], |queue| {
+                    queue.fill(&region.allocation.memory, &value, region.bytes.clone())
+                });
         }
         let values = vec![value; self.chunks().next().map_or(0, |first| first.len())];
-        self.chunks().try_for_each(|part| self.slice_mut(part.clone()).write(&values[..part.len()]))
+        self.chunks()
+            .try_for_each(|part| self.slice_mut(part.clone()).write(&values[..part.len()]))
     }
 
     /// Overwrites the elements from another buffer of the same length, on this device or any other.
@@ -116,11 +131,19 @@ impl<T: DeviceType> Slice<T> {
         if overlaps {
             self.write(&source.to_vec()?)
         } else if source.device() != self.device() || to.bytes.is_empty() {
-            self.chunks().try_for_each(|part| self.slice_mut(part.clone()).write(&source.slice(part).to_vec()?))
+            self.chunks().try_for_each(|part| {
+                self.slice_mut(part.clone())
+                    .write(&source.slice(part).to_vec()?)
+            })
         } else {
             let operands = [from.operand(Use::Read), to.operand(Use::Overwrite)];
             self.device().issue(&operands, |queue| {
-                queue.copy(&from.allocation.memory, from.bytes.start, &to.allocation.memory, to.bytes.clone())
+                queue.copy(
+                    &from.allocation.memory,
+                    from.bytes.start,
+                    &to.allocation.memory,
+                    to.bytes.clone(),
+                )
             })
         }
     }

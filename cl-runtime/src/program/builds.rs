@@ -31,33 +31,53 @@ pub struct Specialization {
 impl Builds {
     /// The entry for these defines, which is neither checked nor built when it is new.
     #[inline]
-    pub fn specialization(&self, program: &'static Program, defines: &[(String, String)]) -> Arc<Specialization> {
+    pub fn specialization(
+        &self,
+        program: &'static Program,
+        defines: &[(String, String)],
+    ) -> Arc<Specialization> {
         let mut programs = lock(&self.programs);
-        let known = programs.entry(std::ptr::from_ref(program).addr()).or_default();
-        known.iter().find(|known| known.defines == defines).cloned().unwrap_or_else(|| {
-            let new = Arc::new(Specialization {
-                program,
-                defines: defines.to_vec(),
-                checked: OnceCell::new(),
-                plain: OnceCell::new(),
-            });
-            known.push(new.clone());
-            new
-        })
+        let known = programs
+            .entry(std::ptr::from_ref(program).addr())
+            .or_default();
+        known
+            .iter()
+            .find(|known| known.defines == defines)
+            .cloned()
+            .unwrap_or_else(|| {
+                let new = Arc::new(Specialization {
+                    program,
+                    defines: defines.to_vec(),
+                    checked: OnceCell::new(),
+                    plain: OnceCell::new(),
+                });
+                known.push(new.clone());
+                new
+            })
     }
 
     /// Writes the programs that were built from source to the binary cache.
     pub fn save(&self) {
         let unsaved = std::mem::take(&mut *lock(&self.unsaved));
         for (entry, program) in unsaved {
-            super::compile::binary(&program).into_iter().for_each(|binary| entry.store(&binary));
+            super::compile::binary(&program)
+                .into_iter()
+                .for_each(|binary| entry.store(&binary));
         }
     }
 }
 
 impl Specialization {
-    fn check<T: Send>(&self, device: &Device, then: impl FnOnce(&cl_check::Program) -> Result<T> + Send) -> Result<T> {
-        self.program.check(Some((device.name(), &device.info().profile)), &self.defines, then)
+    fn check<T: Send>(
+        &self,
+        device: &Device,
+        then: impl FnOnce(&cl_check::Program) -> Result<T> + Send,
+    ) -> Result<T> {
+        self.program.check(
+            Some((device.name(), &device.info().profile)),
+            &self.defines,
+            then,
+        )
     }
 
     #[inline]
@@ -66,7 +86,10 @@ impl Specialization {
             self.check(device, |program| {
                 Ok((
                     program.driver_text(),
-                    program.kernels().map(|kernel| KernelPlan::new(kernel, device.info())).collect(),
+                    program
+                        .kernels()
+                        .map(|kernel| KernelPlan::new(kernel, device.info()))
+                        .collect(),
                 ))
             })
         })
@@ -76,7 +99,11 @@ impl Specialization {
     #[inline]
     pub fn plan(&self, device: &Device, signature: &KernelSignature) -> Result<&KernelPlan> {
         let (plans, name) = (&self.checked(device)?.1, signature.name);
-        let plan = plans.get(signature.index).into_iter().chain(plans).find(|plan| plan.name == name);
+        let plan = plans
+            .get(signature.index)
+            .into_iter()
+            .chain(plans)
+            .find(|plan| plan.name == name);
         let plan = plan.ok_or_else(|| {
             Error::Unsupported(format!(
                 "`{name}` does not exist {}: an `#if` around it is false there",
@@ -97,7 +124,10 @@ impl Specialization {
         format!(
             "on {}{}",
             device.name(),
-            self.defines.iter().map(|(name, value)| format!(" with {name} = {value}")).collect::<String>()
+            self.defines
+                .iter()
+                .map(|(name, value)| format!(" with {name} = {value}"))
+                .collect::<String>()
         )
     }
 
@@ -110,11 +140,17 @@ impl Specialization {
     }
 
     fn plain(&self, device: &Device) -> Result<&Arc<ProgramObject>> {
-        self.plain.get_or_try_init(|| self.build(device, &self.checked(device)?.0))
+        self.plain
+            .get_or_try_init(|| self.build(device, &self.checked(device)?.0))
     }
 
     #[inline]
-    pub fn instance<'a>(&self, device: &Device, plan: &'a KernelPlan, variant: Variant) -> Result<&'a Instance> {
+    pub fn instance<'a>(
+        &self,
+        device: &Device,
+        plan: &'a KernelPlan,
+        variant: Variant,
+    ) -> Result<&'a Instance> {
         plan.instances[variant.index()].get_or_try_init(|| {
             if variant == Variant::Plain {
                 return Instance::new(device, self.plain(device)?.clone(), plan, None);
@@ -129,7 +165,12 @@ impl Specialization {
                         .map(|guarded| (guarded.text.clone(), Some(guarded))),
                     _ => kernel.map(|kernel| (kernel.text_with_offsets(), None)),
                 }
-                .ok_or_else(|| Error::Source(format!("`{}` changed between two checks of the same source", plan.name)))
+                .ok_or_else(|| {
+                    Error::Source(format!(
+                        "`{}` changed between two checks of the same source",
+                        plan.name
+                    ))
+                })
             })?;
             Instance::new(device, self.build(device, &text)?, plan, guarded)
         })
@@ -137,9 +178,20 @@ impl Specialization {
 
     pub fn build_all(&self, device: &Device) -> Result<()> {
         self.plain(device)?;
-        for plan in self.checked(device)?.1.iter().filter(|plan| plan.unsupported.is_none()) {
-            let guards: Option<Guards> = plan.safety.as_ref().ok().and_then(|safety| safety.guards_after_test);
-            guards.map(|guards| self.instance(device, plan, Variant::Guarded(guards))).transpose()?;
+        for plan in self
+            .checked(device)?
+            .1
+            .iter()
+            .filter(|plan| plan.unsupported.is_none())
+        {
+            let guards: Option<Guards> = plan
+                .safety
+                .as_ref()
+                .ok()
+                .and_then(|safety| safety.guards_after_test);
+            guards
+                .map(|guards| self.instance(device, plan, Variant::Guarded(guards)))
+                .transpose()?;
         }
         Ok(())
     }

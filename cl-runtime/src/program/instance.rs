@@ -31,22 +31,42 @@ impl Instance {
         plan: &KernelPlan,
         guarded: Option<Guarded>,
     ) -> Result<Self> {
-        let name = CString::new(plan.driver_name.as_str()).map_err(|error| Error::Source(error.to_string()))?;
+        let name = CString::new(plan.driver_name.as_str())
+            .map_err(|error| Error::Source(error.to_string()))?;
         // SAFETY: the program is live and built, and the name ends in NUL.
-        let object = unsafe { create!(clCreateKernel(program.raw(), name.as_ptr())).map(|raw| KernelObject::own(raw)) }
-            .map_err(|error| error.during(format_args!("making the kernel `{}`", plan.name)))?;
+        let object = unsafe {
+            create!(clCreateKernel(program.raw(), name.as_ptr())).map(|raw| KernelObject::own(raw))
+        }
+        .map_err(|error| error.during(format_args!("making the kernel `{}`", plan.name)))?;
         let limit = |name| {
             // SAFETY: the kernel and the device are live.
-            unsafe { info!(clGetKernelWorkGroupInfo(object.raw(), device.info().id.0, name)) }
-                .map(|value| value.number())
+            unsafe {
+                info!(clGetKernelWorkGroupInfo(
+                    object.raw(),
+                    device.info().id.0,
+                    name
+                ))
+            }
+            .map(|value| value.number())
         };
-        let counted =
-            plan.requirements.local_bytes.saturating_add(guarded.as_ref().map_or(0, |guarded| guarded.local_bytes));
+        let counted = plan
+            .requirements
+            .local_bytes
+            .saturating_add(guarded.as_ref().map_or(0, |guarded| guarded.local_bytes));
         // NVIDIA reports one byte even for a kernel without local memory.
         let local_bytes = counted.max(limit(CL_KERNEL_LOCAL_MEM_SIZE)? & !3);
         let max_group_items = limit(CL_KERNEL_WORK_GROUP_SIZE)?.max(1) as usize;
-        let kernel = Mutex::new(Bound { object, held: vec![None; plan.parameters.len() * 3 + 2] });
-        Ok(Self { kernel, guarded: guarded.map(Arc::new), max_group_items, local_bytes, _program: program })
+        let kernel = Mutex::new(Bound {
+            object,
+            held: vec![None; plan.parameters.len() * 3 + 2],
+        });
+        Ok(Self {
+            kernel,
+            guarded: guarded.map(Arc::new),
+            max_group_items,
+            local_bytes,
+            _program: program,
+        })
     }
 }
 
@@ -56,7 +76,13 @@ impl Bound {
     /// # Safety
     /// The parameter takes this kind of value, and `value` is null or points to `size` bytes.
     #[inline]
-    pub unsafe fn set(&mut self, index: usize, identity: Option<u64>, size: usize, value: *const c_void) -> Result<()> {
+    pub unsafe fn set(
+        &mut self,
+        index: usize,
+        identity: Option<u64>,
+        size: usize,
+        value: *const c_void,
+    ) -> Result<()> {
         if identity.is_none() || self.held[index] != identity {
             self.held[index] = None;
             // SAFETY: the kernel is live, `&mut self` keeps other threads out, and the caller vouches for the value.

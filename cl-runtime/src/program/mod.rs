@@ -46,7 +46,10 @@ pub struct Program {
 impl Program {
     #[doc(hidden)]
     pub const fn __new(embedded: Embedded) -> Self {
-        Self { embedded, source: OnceLock::new() }
+        Self {
+            embedded,
+            source: OnceLock::new(),
+        }
     }
 
     /// The preprocessed text, which any OpenCL host can build with [`Program::options`].
@@ -62,8 +65,15 @@ impl Program {
     /// The build options that go with [`Program::source`].
     pub fn options(&self) -> String {
         // 1.2 is every driver's default, and when it is named, PoCL 5 cannot link `wait_group_events`.
-        let standard = (self.embedded.standard != "CL1.2").then(|| format!("-cl-std={}", self.embedded.standard));
-        standard.as_deref().iter().chain(self.embedded.driver_options).copied().collect::<Vec<_>>().join(" ")
+        let standard = (self.embedded.standard != "CL1.2")
+            .then(|| format!("-cl-std={}", self.embedded.standard));
+        standard
+            .as_deref()
+            .iter()
+            .chain(self.embedded.driver_options)
+            .copied()
+            .collect::<Vec<_>>()
+            .join(" ")
     }
 
     /// Builds it now rather than at the first launch, with the guarded copies that safe launches
@@ -86,7 +96,11 @@ impl Program {
         let owned = |texts: &[&str]| texts.iter().map(|&text| text.to_owned()).collect();
         let options = Options {
             standard: Standard::parse(embedded.standard).map_err(Error::Source)?,
-            defines: embedded.defines.iter().map(|&(name, value)| (name.to_owned(), value.to_owned())).collect(),
+            defines: embedded
+                .defines
+                .iter()
+                .map(|&(name, value)| (name.to_owned(), value.to_owned()))
+                .collect(),
             overrides: overrides.to_vec(),
             include_dirs: owned(embedded.include_dirs),
             driver_options: owned(embedded.driver_options),
@@ -94,23 +108,32 @@ impl Program {
             skip_lints: true,
             ..Options::default()
         };
-        if let Some((name, _)) =
-            overrides.iter().find(|(name, _)| name.is_empty() || !name.chars().all(|c| c.is_alphanumeric() || c == '_'))
-        {
-            return Err(Error::Source(format!("`.define` was given `{name}`, which is not a valid macro name")));
+        if let Some((name, _)) = overrides.iter().find(|(name, _)| {
+            name.is_empty() || !name.chars().all(|c| c.is_alphanumeric() || c == '_')
+        }) {
+            return Err(Error::Source(format!(
+                "`.define` was given `{name}`, which is not a valid macro name"
+            )));
         }
         let sources = embedded
             .sources
             .iter()
-            .map(|&(name, text, marks)| Source { line_marks: marks.to_vec(), ..Source::new(name, text) })
+            .map(|&(name, text, marks)| Source {
+                line_marks: marks.to_vec(),
+                ..Source::new(name, text)
+            })
             .collect();
-        let checked =
-            cl_check::check(sources, &options, &embedded.included, |program| match program.unused_overrides() {
+        let checked = cl_check::check(
+            sources,
+            &options,
+            &embedded.included,
+            |program| match program.unused_overrides() {
                 [name, ..] => Some(Err(Error::Source(format!(
                     "`.define` was given `{name}`, but the source never mentions that name"
                 )))),
                 [] => program.accepted().then(|| then(program)),
-            });
+            },
+        );
         checked.output.flatten().unwrap_or_else(|| {
             let errors: String = checked
                 .diagnostics
@@ -118,7 +141,10 @@ impl Program {
                 .filter(|diagnostic| diagnostic.severity == Severity::Error)
                 .map(|error| error.human(false))
                 .collect();
-            let defines: String = overrides.iter().map(|(name, value)| format!(", with {name} = {value}")).collect();
+            let defines: String = overrides
+                .iter()
+                .map(|(name, value)| format!(", with {name} = {value}"))
+                .collect();
             Err(Error::Source(format!(
                 "the source has errors on {}{defines}:\n{}",
                 device.map_or("any device", |device| device.0),
@@ -130,6 +156,8 @@ impl Program {
 
 impl std::fmt::Debug for Program {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_tuple("Program").field(&self.embedded.sources.first().map_or("", |source| source.0)).finish()
+        f.debug_tuple("Program")
+            .field(&self.embedded.sources.first().map_or("", |source| source.0))
+            .finish()
     }
 }

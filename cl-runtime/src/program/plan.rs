@@ -61,21 +61,34 @@ impl KernelPlan {
             pixel_types: kernel.pixel_types(index),
             declared,
         };
-        let missing = requirements.features.iter().find(|(feature, _)| !device.profile.offers(*feature));
+        let missing = requirements
+            .features
+            .iter()
+            .find(|(feature, _)| !device.profile.offers(*feature));
         let safety = match kernel.bounds() {
             // The proofs take `size_t` to have 64 bits.
-            Ok(bounds) if device.address_bits != 64 => {
-                Ok(Safety { test: bounds.host_test().into(), guards_after_test: Some(Guards::All) })
-            }
-            Ok(bounds) => Ok(Safety { test: bounds.host_test().into(), guards_after_test: bounds.guards_after_test() }),
-            Err(unsafety) => {
-                Err(format!("{}, at {}:{}", unsafety.reason, unsafety.location.file, unsafety.location.line))
-            }
+            Ok(bounds) if device.address_bits != 64 => Ok(Safety {
+                test: bounds.host_test().into(),
+                guards_after_test: Some(Guards::All),
+            }),
+            Ok(bounds) => Ok(Safety {
+                test: bounds.host_test().into(),
+                guards_after_test: bounds.guards_after_test(),
+            }),
+            Err(unsafety) => Err(format!(
+                "{}, at {}:{}",
+                unsafety.reason, unsafety.location.file, unsafety.location.line
+            )),
         };
         Self {
             name: name.to_owned(),
             driver_name: kernel.driver_name(),
-            parameters: kernel.parameters().into_iter().enumerate().map(parameter).collect(),
+            parameters: kernel
+                .parameters()
+                .into_iter()
+                .enumerate()
+                .map(parameter)
+                .collect(),
             unsupported: missing.map(|(feature, place)| {
                 let (used, feature, _) = feature.describe();
                 Error::Unsupported(format!(
@@ -99,16 +112,20 @@ impl KernelPlan {
                 signature.parameters.len()
             ));
         }
-        self.parameters.iter().zip(signature.parameters).find_map(|(parameter, &(fingerprint, takes_mut))| {
-            match parameter.declared.kind {
-                _ if parameter.fingerprint != fingerprint => {
-                    Some(format!("the type or layout of `{}` has changed", parameter.declared.declaration))
-                }
-                ParameterKind::Buffer { is_written: true, .. } if !takes_mut => {
-                    Some(format!("it now writes to `{}`, which it otherwise only reads", parameter.declared.name))
-                }
+        self.parameters.iter().zip(signature.parameters).find_map(
+            |(parameter, &(fingerprint, takes_mut))| match parameter.declared.kind {
+                _ if parameter.fingerprint != fingerprint => Some(format!(
+                    "the type or layout of `{}` has changed",
+                    parameter.declared.declaration
+                )),
+                ParameterKind::Buffer {
+                    is_written: true, ..
+                } if !takes_mut => Some(format!(
+                    "it now writes to `{}`, which it otherwise only reads",
+                    parameter.declared.name
+                )),
                 _ => None,
-            }
-        })
+            },
+        )
     }
 }

@@ -21,73 +21,114 @@ impl Printer<'_> {
             ExprKind::Variable(variable)
                 if expr.constant.is_known() && tree.variable(variable).addresses_taken == 0 =>
             {
-                let init = tree.variable(variable).init.map_or(String::new(), |init| self.expr(init));
+                let init = tree
+                    .variable(variable)
+                    .init
+                    .map_or(String::new(), |init| self.expr(init));
                 format!("(({}){init})", self.declare_plain(expr.ty.value(), ""))
             }
             ExprKind::Variable(variable) => self.variable_name(variable),
             ExprKind::Temporary(variable) => {
-                let init = tree.variable(variable).init.map_or(String::new(), |init| self.initializer(init));
+                let init = tree
+                    .variable(variable)
+                    .init
+                    .map_or(String::new(), |init| self.initializer(init));
                 format!(
                     "(*(__clk_literal{variable} = (__clk_holder{variable}){{{init}}}, &__clk_literal{variable})).value"
                 )
             }
             ExprKind::Aggregate(_) => self.compound_literal(id, expr.ty),
             ExprKind::Member(whole, field) => format!("{}.f{field}", self.expr(whole)),
-            ExprKind::Swizzle(vector) => format!("{}.{}", self.expr(vector), self.program.spelling(expr.token)),
-            ExprKind::Lane(vector, index) => {
-                self.element(id, vector, index, tree.ty(vector).as_number().map_or(0, |number| number.1.into()))
-            }
-            ExprKind::Index(pointer, _) | ExprKind::Deref(pointer) => match (expr.kind, tree.indexed_array(pointer)) {
-                (ExprKind::Index(_, index), Some((array, length))) => self.element(id, array, index, length),
-                _ => {
-                    let (address, usage) = (
-                        self.address(id),
-                        PointerUse {
-                            bytes: tree.types.stride(expr.ty),
-                            align: tree.types.align(expr.ty),
-                            writes: self.writes((id, 0)),
-                        },
-                    );
-                    if expr.ty.is_void() {
-                        format!("((void){address})")
-                    } else {
-                        format!("(*{})", self.real_pointer((id, 0), address, expr.ty, usage))
+            ExprKind::Swizzle(vector) => format!(
+                "{}.{}",
+                self.expr(vector),
+                self.program.spelling(expr.token)
+            ),
+            ExprKind::Lane(vector, index) => self.element(
+                id,
+                vector,
+                index,
+                tree.ty(vector)
+                    .as_number()
+                    .map_or(0, |number| number.1.into()),
+            ),
+            ExprKind::Index(pointer, _) | ExprKind::Deref(pointer) => {
+                match (expr.kind, tree.indexed_array(pointer)) {
+                    (ExprKind::Index(_, index), Some((array, length))) => {
+                        self.element(id, array, index, length)
+                    }
+                    _ => {
+                        let (address, usage) = (
+                            self.address(id),
+                            PointerUse {
+                                bytes: tree.types.stride(expr.ty),
+                                align: tree.types.align(expr.ty),
+                                writes: self.writes((id, 0)),
+                            },
+                        );
+                        if expr.ty.is_void() {
+                            format!("((void){address})")
+                        } else {
+                            format!("(*{})", self.real_pointer((id, 0), address, expr.ty, usage))
+                        }
                     }
                 }
-            },
+            }
             ExprKind::AddressOf(place) | ExprKind::Decay(place) => self.address(place),
             ExprKind::Convert(operand) | ExprKind::Cast(operand) => self.conversion(id, operand),
             ExprKind::Unary(UnaryOp::Negate, operand) if Self::overflows(expr.ty) => {
                 let operand = self.expr(operand);
                 Self::arithmetic(BinaryOp::Sub, expr.ty, "0", &operand)
             }
-            ExprKind::Unary(op, operand) => format!("({}{})", ["+", "-", "~", "!"][op as usize], self.number(operand)),
+            ExprKind::Unary(op, operand) => format!(
+                "({}{})",
+                ["+", "-", "~", "!"][op as usize],
+                self.number(operand)
+            ),
             ExprKind::Binary(op, left, right) => self.binary(id, op, left, right),
-            ExprKind::Assign(place, value) => format!("({} = {})", self.expr(place), self.expr(value)),
+            ExprKind::Assign(place, value) => {
+                format!("({} = {})", self.expr(place), self.expr(value))
+            }
             ExprKind::Update(op, place, value) => {
                 let (target, amount) = (self.expr(place), self.expr(value));
                 self.update(op, place, &target, &amount, tree.ty(value))
                     .unwrap_or_else(|| format!("({target} {}= {amount})", op.text()))
             }
-            ExprKind::Step { target, op, postfix } => self.step(target, op, postfix),
+            ExprKind::Step {
+                target,
+                op,
+                postfix,
+            } => self.step(target, op, postfix),
             ExprKind::Conditional(condition, yes, no) => {
-                let (condition, yes, no) = (self.condition(condition), self.expr(yes), self.expr(no));
+                let (condition, yes, no) =
+                    (self.condition(condition), self.expr(yes), self.expr(no));
                 format!("({condition} ? {yes} : {no})")
             }
-            ExprKind::Comma(first, second) => format!("({}, {})", self.expr(first), self.expr(second)),
+            ExprKind::Comma(first, second) => {
+                format!("({}, {})", self.expr(first), self.expr(second))
+            }
             ExprKind::Vector(parts) => format!(
                 "(({})({}))",
                 self.declare_plain(expr.ty, ""),
-                tree.list(parts).iter().map(|&part| self.expr(part)).collect::<Vec<_>>().join(", ")
+                tree.list(parts)
+                    .iter()
+                    .map(|&part| self.expr(part))
+                    .collect::<Vec<_>>()
+                    .join(", ")
             ),
             ExprKind::Call(callee, arguments) => format!(
                 "{}(__clk{})",
                 self.function_name(callee),
-                tree.list(arguments).iter().map(|&argument| format!(", {}", self.expr(argument))).collect::<String>()
+                tree.list(arguments)
+                    .iter()
+                    .map(|&argument| format!(", {}", self.expr(argument)))
+                    .collect::<String>()
             ),
-            ExprKind::Builtin(builtin, arguments) => {
-                self.builtin(id, tree.builtins[builtin as usize].role, tree.list(arguments))
-            }
+            ExprKind::Builtin(builtin, arguments) => self.builtin(
+                id,
+                tree.builtins[builtin as usize].role,
+                tree.list(arguments),
+            ),
             ExprKind::Block(block) => {
                 let start = self.pieces.len();
                 self.statement(block);
@@ -107,7 +148,11 @@ impl Printer<'_> {
     /// The expression, with a pointer as its address.
     pub(super) fn number(&mut self, id: ExprId) -> String {
         match self.tree.types.pointee(self.tree.ty(id)) {
-            Some(target) => format!("__clk_address_{}({})", self.space(target.space), self.expr(id)),
+            Some(target) => format!(
+                "__clk_address_{}({})",
+                self.space(target.space),
+                self.expr(id)
+            ),
             None => self.expr(id),
         }
     }
@@ -116,15 +161,24 @@ impl Printer<'_> {
         let expr = self.tree.expr(id);
         match (expr.constant, expr.ty.as_integer()) {
             (Constant::Integer(bits @ 0..), Some(Scalar::Int)) => bits.to_string(),
-            (Constant::Integer(bits), Some(scalar)) => format!("(({}){}UL)", scalar.name(), bits as u64),
+            (Constant::Integer(bits), Some(scalar)) => {
+                format!("(({}){}UL)", scalar.name(), bits as u64)
+            }
             _ => format!("({})", self.program.spelling(expr.token)),
         }
     }
 
     fn compound_literal(&mut self, init: ExprId, ty: Type) -> String {
         let value = self.initializer(init);
-        let braced = if value.starts_with('{') { value } else { format!("{{{value}}}") };
-        format!("(({}){braced})", self.declare(ty.in_space(Space::Unspecified), ""))
+        let braced = if value.starts_with('{') {
+            value
+        } else {
+            format!("{{{value}}}")
+        };
+        format!(
+            "(({}){braced})",
+            self.declare(ty.in_space(Space::Unspecified), "")
+        )
     }
 
     fn element(&mut self, id: ExprId, whole: ExprId, index: ExprId, length: u64) -> String {
@@ -132,13 +186,22 @@ impl Printer<'_> {
         if !self.bounds.is_guarded((id, 0), self.guards) {
             return format!("{array}[{position}]");
         }
-        let site =
-            self.site(self.tree.expr(id).token, SiteKind::Element(self.program.quote(whole)), self.writes((id, 0)));
+        let site = self.site(
+            self.tree.expr(id).token,
+            SiteKind::Element(self.program.quote(whole)),
+            self.writes((id, 0)),
+        );
         format!("{array}[__clk_index(__clk, {position}, {length}, {site})]")
     }
 
     /// A real pointer to `target` from one with bounds, checked if the site has a guard.
-    pub(super) fn real_pointer(&mut self, site: SiteKey, pointer: String, target: Type, usage: PointerUse) -> String {
+    pub(super) fn real_pointer(
+        &mut self,
+        site: SiteKey,
+        pointer: String,
+        target: Type,
+        usage: PointerUse,
+    ) -> String {
         let (cast, space) = (self.declare_pointer(target, ""), self.space(target.space));
         if !self.bounds.is_guarded(site, self.guards) || self.swept.contains(&site.0) {
             return format!("({cast})__clk_raw_{space}({pointer})");
@@ -146,7 +209,11 @@ impl Printer<'_> {
         let scratch = &mut self.scratch_bytes[target.space as usize];
         *scratch = (*scratch).max(Some(usage.bytes.max(usage.align)));
         let may_be_misaligned = self.cast_align > 0 || usage.align > self.tree.types.align(target);
-        let number = self.site(self.tree.expr(site.0).token, SiteKind::Pointer(usage.bytes, usage.align), usage.writes);
+        let number = self.site(
+            self.tree.expr(site.0).token,
+            SiteKind::Pointer(usage.bytes, usage.align),
+            usage.writes,
+        );
         format!(
             "({cast})__clk_check_{space}(__clk, {pointer}, {}, {}, {}, {number})",
             usage.bytes,
@@ -155,7 +222,13 @@ impl Printer<'_> {
         )
     }
 
-    pub(super) fn moved(&mut self, pointer: &str, target: Type, op: BinaryOp, count: &str) -> String {
+    pub(super) fn moved(
+        &mut self,
+        pointer: &str,
+        target: Type,
+        op: BinaryOp,
+        count: &str,
+    ) -> String {
         let sign = if op == BinaryOp::Sub { "-" } else { "" };
         format!(
             "__clk_move_{}({pointer}, {sign}(ulong){count} * {}UL)",
@@ -174,14 +247,24 @@ impl Printer<'_> {
                 return self.moved(&pointer, expr.ty, BinaryOp::Add, &index);
             }
             ExprKind::Member(whole, field) => {
-                let offset = tree.types.record(tree.ty(whole)).map_or(0, |record| record.fields[field as usize].offset);
-                return format!("__clk_move_{}({}, {offset})", self.space(expr.ty.space), self.address(whole));
+                let offset = tree
+                    .types
+                    .record(tree.ty(whole))
+                    .map_or(0, |record| record.fields[field as usize].offset);
+                return format!(
+                    "__clk_move_{}({}, {offset})",
+                    self.space(expr.ty.space),
+                    self.address(whole)
+                );
             }
             ExprKind::Variable(variable) | ExprKind::Temporary(variable) => {
                 self.object(variable, tree.types.innermost(expr.ty))
             }
             _ => {
-                self.objects.push(super::Object { name: "a string".to_owned(), element_bytes: 1 });
+                self.objects.push(super::Object {
+                    name: "a string".to_owned(),
+                    element_bytes: 1,
+                });
                 self.objects.len() - 1
             }
         };
@@ -202,10 +285,17 @@ impl Printer<'_> {
             }
             (Some(source), Kind::Pointer(target)) if source.space != target.space => {
                 self.space(target.space);
-                format!("__clk_widen_{}({})", self.space(source.space), self.expr(operand))
+                format!(
+                    "__clk_widen_{}({})",
+                    self.space(source.space),
+                    self.expr(operand)
+                )
             }
             (_, Kind::Sampler)
-                if from.is_integer() && tree.sampler_bits(id).is_some_and(|bits| bits & ADDRESS_MODE == 0) =>
+                if from.is_integer()
+                    && tree
+                        .sampler_bits(id)
+                        .is_some_and(|bits| bits & ADDRESS_MODE == 0) =>
             {
                 format!("({} | CLK_ADDRESS_CLAMP_TO_EDGE)", self.expr(operand))
             }
@@ -213,12 +303,21 @@ impl Printer<'_> {
             // A driver without fp64 takes a double literal as a float, and refuses the word `double`.
             (None, Kind::Number(Scalar::Double, 1))
                 if matches!(tree.expr(id).kind, ExprKind::Convert(_))
-                    && self.program.options.device.as_ref().is_some_and(|device| !device.has("cl_khr_fp64")) =>
+                    && self
+                        .program
+                        .options
+                        .device
+                        .as_ref()
+                        .is_some_and(|device| !device.has("cl_khr_fp64")) =>
             {
                 format!("((float){})", self.expr(operand))
             }
             (_, Kind::Number(..) | Kind::Void) => {
-                format!("(({})({}))", self.declare_plain(to.value(), ""), self.number(operand))
+                format!(
+                    "(({})({}))",
+                    self.declare_plain(to.value(), ""),
+                    self.number(operand)
+                )
             }
             _ => self.expr(operand),
         }
@@ -231,11 +330,17 @@ impl Printer<'_> {
     /// `a op b` in the type `ty`, defined for all operands.
     fn arithmetic(op: BinaryOp, ty: Type, a: &str, b: &str) -> String {
         match (op, ty.as_integer()) {
-            (BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul, Some(scalar)) if Self::overflows(ty) => {
+            (BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul, Some(scalar))
+                if Self::overflows(ty) =>
+            {
                 format!("(({0})((u{0}){a} {1} (u{0}){b}))", scalar.name(), op.text())
             }
             (BinaryOp::Div | BinaryOp::Rem, Some(scalar)) => {
-                format!("__clk_{}_{}({a}, {b})", if op == BinaryOp::Div { "div" } else { "rem" }, scalar.name())
+                format!(
+                    "__clk_{}_{}({a}, {b})",
+                    if op == BinaryOp::Div { "div" } else { "rem" },
+                    scalar.name()
+                )
             }
             _ => format!("({a} {} {b})", op.text()),
         }
@@ -244,8 +349,18 @@ impl Printer<'_> {
     fn binary(&mut self, id: ExprId, op: BinaryOp, left: ExprId, right: ExprId) -> String {
         let tree = self.tree;
         match tree.types.pointee(tree.ty(left)) {
-            _ if op.is_logical() => format!("({} {} {})", self.condition(left), op.text(), self.number(right)),
-            Some(_) if op.is_comparison() => format!("({} {} {})", self.number(left), op.text(), self.number(right)),
+            _ if op.is_logical() => format!(
+                "({} {} {})",
+                self.condition(left),
+                op.text(),
+                self.number(right)
+            ),
+            Some(_) if op.is_comparison() => format!(
+                "({} {} {})",
+                self.number(left),
+                op.text(),
+                self.number(right)
+            ),
             Some(target) if tree.types.is_pointer(tree.ty(right)) => format!(
                 "((long)({} - {}) / {}L)",
                 self.number(left),
@@ -276,7 +391,14 @@ impl Printer<'_> {
     }
 
     /// `target op= amount` spelled out, where the plain form could overflow or `target` has bounds.
-    fn update(&mut self, op: BinaryOp, place: ExprId, target: &str, amount: &str, common: Type) -> Option<String> {
+    fn update(
+        &mut self,
+        op: BinaryOp,
+        place: ExprId,
+        target: &str,
+        amount: &str,
+        common: Type,
+    ) -> Option<String> {
         let ty = self.tree.ty(place);
         let value = match self.tree.types.pointee(ty) {
             Some(pointee) => self.moved(target, pointee, op, amount),
@@ -293,8 +415,15 @@ impl Printer<'_> {
     }
 
     fn step(&mut self, place: ExprId, op: BinaryOp, postfix: bool) -> String {
-        let (target, ty, back) =
-            (self.expr(place), self.tree.ty(place), if op == BinaryOp::Add { BinaryOp::Sub } else { BinaryOp::Add });
+        let (target, ty, back) = (
+            self.expr(place),
+            self.tree.ty(place),
+            if op == BinaryOp::Add {
+                BinaryOp::Sub
+            } else {
+                BinaryOp::Add
+            },
+        );
         let spelled_out = if Self::overflows(ty) || self.tree.types.is_pointer(ty) {
             self.update(op, place, &target, "1", ty)
         } else {

@@ -55,28 +55,57 @@ impl Guarded {
         };
         let (verb, offset) = (if site.writes { "wrote" } else { "read" }, offset as i64);
         let beyond = |name: &str, index: i64, length: u64| {
-            format!("{verb} {name}[{index}], but {name} has {}", crate::count(length as usize, "element"))
+            format!(
+                "{verb} {name}[{index}], but {name} has {}",
+                crate::count(length as usize, "element")
+            )
         };
-        let what = match (&site.kind, self.objects.get(object as usize).filter(|_| object != 0)) {
-            (SiteKind::Barrier, _) => "has a barrier that only some work-items of a group reach".to_owned(),
+        let what = match (
+            &site.kind,
+            self.objects.get(object as usize).filter(|_| object != 0),
+        ) {
+            (SiteKind::Barrier, _) => {
+                "has a barrier that only some work-items of a group reach".to_owned()
+            }
             (SiteKind::Element(name), _) => beyond(name, offset, size),
             (SiteKind::Pixel(name), _) => {
-                let (axis, extent) = [("x", "width"), ("y", "height"), ("z", "depth")][object as usize % 3];
+                let (axis, extent) =
+                    [("x", "width"), ("y", "height"), ("z", "depth")][object as usize % 3];
                 format!("{verb} image {name} at {axis} = {offset}, but its {extent} is {size}")
             }
-            (SiteKind::Pointer(..), None) => format!("{verb} through a null or uninitialised pointer"),
-            (&SiteKind::Pointer(bytes, align), Some(Object { name, element_bytes })) => {
-                let (index, length) = (offset.div_euclid(*element_bytes as i64), size / element_bytes);
+            (SiteKind::Pointer(..), None) => {
+                format!("{verb} through a null or uninitialised pointer")
+            }
+            (
+                &SiteKind::Pointer(bytes, align),
+                Some(Object {
+                    name,
+                    element_bytes,
+                }),
+            ) => {
+                let (index, length) = (
+                    offset.div_euclid(*element_bytes as i64),
+                    size / element_bytes,
+                );
                 match u64::try_from(offset) {
                     Ok(start) if start + bytes <= size => {
-                        format!("{verb} {bytes} bytes at {name}[{index}], which is not aligned to {align} bytes")
+                        format!(
+                            "{verb} {bytes} bytes at {name}[{index}], which is not aligned to {align} bytes"
+                        )
                     }
                     Ok(_) => beyond(name, index.max(length as i64), length),
                     Err(_) => beyond(name, index, length),
                 }
             }
         };
-        let item = if dimensions == 1 { ids[0].to_string() } else { format!("{:?}", &ids[..dimensions.min(3)]) };
-        format!("`{}` {what}, at {} (work-item {item})", self.kernel, site.place)
+        let item = if dimensions == 1 {
+            ids[0].to_string()
+        } else {
+            format!("{:?}", &ids[..dimensions.min(3)])
+        };
+        format!(
+            "`{}` {what}, at {} (work-item {item})",
+            self.kernel, site.place
+        )
     }
 }

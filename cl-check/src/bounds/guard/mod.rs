@@ -103,7 +103,12 @@ impl Bounds<'_> {
             swept: Vec::new(),
         };
         let reachable: BTreeSet<FunctionId> = self.functions.iter().copied().collect();
-        for &id in program.tree.callees_first.iter().filter(|&&id| id != kernel && reachable.contains(&id)) {
+        for &id in program
+            .tree
+            .callees_first
+            .iter()
+            .filter(|&&id| id != kernel && reachable.contains(&id))
+        {
             printer.helper(id);
         }
         printer.kernel(kernel);
@@ -118,7 +123,11 @@ impl Bounds<'_> {
             writer.lines(&text);
         }
         for (token, text) in &printer.pieces {
-            if text.starts_with('#') { writer.lines(text) } else { writer.at(*token, text) }
+            if text.starts_with('#') {
+                writer.lines(text)
+            } else {
+                writer.at(*token, text)
+            }
         }
         Guarded {
             text: writer.finish(),
@@ -135,13 +144,22 @@ impl Bounds<'_> {
         let needed = |id| {
             let to = types.align(types.pointee(tree.ty(id))?);
             match tree.expr(id).kind {
-                Cast(operand) | Convert(operand) => (to > types.align(types.pointee(tree.ty(operand))?)).then_some(to),
+                Cast(operand) | Convert(operand) => {
+                    (to > types.align(types.pointee(tree.ty(operand))?)).then_some(to)
+                }
                 // A field of a packed struct may be less aligned than its type.
-                AddressOf(place) | Decay(place) => matches!(tree.expr(place).kind, Member(..)).then_some(to),
+                AddressOf(place) | Decay(place) => {
+                    matches!(tree.expr(place).kind, Member(..)).then_some(to)
+                }
                 _ => None,
             }
         };
-        self.functions.iter().flat_map(|&id| tree.function(id).exprs.clone()).filter_map(needed).max().unwrap_or(0)
+        self.functions
+            .iter()
+            .flat_map(|&id| tree.function(id).exprs.clone())
+            .filter_map(needed)
+            .max()
+            .unwrap_or(0)
     }
 }
 
@@ -152,7 +170,11 @@ impl Printer<'_> {
 
     /// The number by which the log names a guard.
     fn site(&mut self, token: TokenId, kind: SiteKind, writes: bool) -> usize {
-        self.sites.push(Site { place: self.program.file_and_line(token), kind, writes });
+        self.sites.push(Site {
+            place: self.program.file_and_line(token),
+            kind,
+            writes,
+        });
         self.sites.len() - 1
     }
 
@@ -169,6 +191,10 @@ impl Printer<'_> {
     }
 
     fn writes(&self, site: super::site::SiteKey) -> bool {
-        self.bounds.findings.demands.get(&site).is_none_or(|demand| demand.writes)
+        self.bounds
+            .findings
+            .demands
+            .get(&site)
+            .is_none_or(|demand| demand.writes)
     }
 }

@@ -3,7 +3,13 @@
 use super::{FaultLog, Printer};
 use crate::types::{Scalar, Space};
 
-const SPACES: [Space; 5] = [Space::Private, Space::Global, Space::Local, Space::Constant, Space::Generic];
+const SPACES: [Space; 5] = [
+    Space::Private,
+    Space::Global,
+    Space::Local,
+    Space::Constant,
+    Space::Generic,
+];
 
 /// A work-item keeps its first fault in registers, and logs it when it ends. A write to the log inside
 /// a loop, even one that never runs, would keep the compiler from hoisting and batching the loop's loads.
@@ -82,7 +88,11 @@ static inline $T __clk_rem_$T($T a, $T b) { return a % __clk_divisor_$T(a, b); }
 
 /// A space's keyword; generic pointers have none that every driver takes.
 pub fn qualifier(space: Space) -> &'static str {
-    if space == Space::Generic { "" } else { space.name() }
+    if space == Space::Generic {
+        ""
+    } else {
+        space.name()
+    }
 }
 
 impl Printer<'_> {
@@ -94,13 +104,19 @@ impl Printer<'_> {
             .pragmas
             .iter()
             .filter(|pragma| pragma.extension().is_some_and(|extension| extension.1));
-        enabled.map(|pragma| format!("#pragma {}\n", pragma.text)).collect()
+        enabled
+            .map(|pragma| format!("#pragma {}\n", pragma.text))
+            .collect()
     }
 
     /// The `long`s of scratch memory that guarded accesses in `space` need.
     fn scratch_words(&self, space: Space) -> u64 {
-        let generic = self.scratch_bytes[Space::Generic as usize].filter(|_| space == Space::Private);
-        self.scratch_bytes[space as usize].max(generic).unwrap_or(0).div_ceil(8)
+        let generic =
+            self.scratch_bytes[Space::Generic as usize].filter(|_| space == Space::Private);
+        self.scratch_bytes[space as usize]
+            .max(generic)
+            .unwrap_or(0)
+            .div_ceil(8)
     }
 
     pub(super) fn local_bytes(&self) -> u64 {
@@ -121,11 +137,13 @@ impl Printer<'_> {
         let mut text = String::from(
             "__clk_first __clk_kept = { 0, 0, 0, 0 }; __clk_context __clk = { __clk_log, &__clk_kept, 0, 0 };",
         );
-        for (space, words) in
-            [(Space::Private, self.scratch_words(Space::Private)), (Space::Local, self.local_bytes() / 8)]
-        {
+        for (space, words) in [
+            (Space::Private, self.scratch_words(Space::Private)),
+            (Space::Local, self.local_bytes() / 8),
+        ] {
             if words > 0 {
-                let (space_name, scratch) = (space.name(), format!("__clk_{}_scratch", space.name()));
+                let (space_name, scratch) =
+                    (space.name(), format!("__clk_{}_scratch", space.name()));
                 text += &format!(
                     " {} __clk.{space_name}_scratch = ({space_name} char*){scratch};",
                     self.scratch(space, &scratch, words)
@@ -142,11 +160,19 @@ impl Printer<'_> {
         if self.has_votes {
             text += &VOTE.replace("$VOTE", &self.scratch_words(Space::Local).to_string());
         }
-        let used = || SPACES.into_iter().filter(|&space| self.scratch_bytes[space as usize].is_some());
+        let used = || {
+            SPACES
+                .into_iter()
+                .filter(|&space| self.scratch_bytes[space as usize].is_some())
+        };
         for space in used() {
             let scratch = match space {
                 Space::Global => {
-                    format!("(global char*)c.log + (writes ? {} : {})", FaultLog::WRITE_SCRATCH, FaultLog::READ_SCRATCH)
+                    format!(
+                        "(global char*)c.log + (writes ? {} : {})",
+                        FaultLog::WRITE_SCRATCH,
+                        FaultLog::READ_SCRATCH
+                    )
                 }
                 Space::Local => "c.local_scratch".to_owned(),
                 Space::Constant if self.scratch_words(space) == 0 => "p.base".to_owned(),
@@ -156,7 +182,10 @@ impl Printer<'_> {
                 }
                 _ => "c.private_scratch".to_owned(),
             };
-            text += &POINTERS.replace("$SCRATCH", &scratch).replace("$S", space.name()).replace("$Q", qualifier(space));
+            text += &POINTERS
+                .replace("$SCRATCH", &scratch)
+                .replace("$S", space.name())
+                .replace("$Q", qualifier(space));
         }
         if self.scratch_bytes[Space::Generic as usize].is_some() {
             text.extend(
@@ -165,9 +194,12 @@ impl Printer<'_> {
                     .map(|space| TO_GENERIC.replace("$S", space.name())),
             );
         }
-        for (scalar, least) in
-            [(Scalar::Int, "INT_MIN"), (Scalar::Uint, "0"), (Scalar::Long, "LONG_MIN"), (Scalar::Ulong, "0")]
-        {
+        for (scalar, least) in [
+            (Scalar::Int, "INT_MIN"),
+            (Scalar::Uint, "0"),
+            (Scalar::Long, "LONG_MIN"),
+            (Scalar::Ulong, "0"),
+        ] {
             text += &DIVISION
                 .replace("$T", scalar.name())
                 .replace("$SIGNED", if scalar.is_signed() { "true" } else { "false" })

@@ -8,7 +8,10 @@ impl Printer<'_> {
     /// `value`, as the first work-item of the group has it.
     fn vote(&mut self, token: u32, value: &str) -> String {
         self.has_votes = true;
-        format!("__clk_vote(__clk, {value}, {})", self.site(token, SiteKind::Barrier, false))
+        format!(
+            "__clk_vote(__clk, {value}, {})",
+            self.site(token, SiteKind::Barrier, false)
+        )
     }
 
     fn is_put_to_vote(&self, condition: ExprId) -> bool {
@@ -18,7 +21,11 @@ impl Printer<'_> {
     /// An expression that decides a branch.
     pub(super) fn condition(&mut self, id: ExprId) -> String {
         let text = self.number(id);
-        if self.is_put_to_vote(id) { self.vote(self.tree.expr(id).token, &format!("!!{text}")) } else { text }
+        if self.is_put_to_vote(id) {
+            self.vote(self.tree.expr(id).token, &format!("!!{text}"))
+        } else {
+            text
+        }
     }
 
     pub(super) fn statement(&mut self, id: StmtId) {
@@ -30,17 +37,20 @@ impl Printer<'_> {
         self.escape = Some(id);
         self.plain_statement(id);
         self.escape = None;
-        let exits = self
-            .bounds
-            .forks
-            .exits
-            .iter()
-            .filter(|&&exit| (statement.token..=statement.last).contains(&tree.stmt(exit).token));
+        let exits =
+            self.bounds.forks.exits.iter().filter(|&&exit| {
+                (statement.token..=statement.last).contains(&tree.stmt(exit).token)
+            });
         let jumps: std::collections::BTreeSet<_> = exits.map(|&exit| self.jump(exit)).collect();
         let vote = self.vote(statement.token, &format!("__clk_exit{id}"));
-        let jumps: String =
-            jumps.into_iter().map(|(code, jump)| format!(" if (__clk_exit{id} == {code}) {jump};")).collect();
-        self.emit(statement.last, format!("__clk_after{id}: __clk_exit{id} = {vote};{jumps} }}"));
+        let jumps: String = jumps
+            .into_iter()
+            .map(|(code, jump)| format!(" if (__clk_exit{id} == {code}) {jump};"))
+            .collect();
+        self.emit(
+            statement.last,
+            format!("__clk_after{id}: __clk_exit{id} = {vote};{jumps} }}"),
+        );
     }
 
     /// The number that stands for a jump in a vote, and the jump.
@@ -78,12 +88,20 @@ impl Printer<'_> {
             StmtKind::Empty | StmtKind::Asm(_) => ";".to_owned(),
             StmtKind::Expr(value) => self.expr(value) + ";",
             StmtKind::Declare(list) => {
-                tree.list(list).iter().map(|&variable| self.declaration(variable)).collect::<String>() + ";"
+                tree.list(list)
+                    .iter()
+                    .map(|&variable| self.declaration(variable))
+                    .collect::<String>()
+                    + ";"
             }
             StmtKind::Block(list) => {
                 self.emit(token, "{");
-                self.pragmas(token + 1, |pragma| pragma.text.starts_with("OPENCL FP_CONTRACT"));
-                tree.list(list).iter().for_each(|&item| self.statement(item));
+                self.pragmas(token + 1, |pragma| {
+                    pragma.text.starts_with("OPENCL FP_CONTRACT")
+                });
+                tree.list(list)
+                    .iter()
+                    .for_each(|&item| self.statement(item));
                 return self.emit(tree.stmt(id).last, "}");
             }
             StmtKind::If(condition, then, otherwise) => {
@@ -101,7 +119,11 @@ impl Printer<'_> {
             StmtKind::Switch(subject, body) => {
                 let mut text = self.expr(subject);
                 if self.is_put_to_vote(subject) {
-                    text = format!("({}){}", self.declare_plain(tree.ty(subject).value(), ""), self.vote(token, &text));
+                    text = format!(
+                        "({}){}",
+                        self.declare_plain(tree.ty(subject).value(), ""),
+                        self.vote(token, &text)
+                    );
                 }
                 self.emit(token, format!("switch ({text})"));
                 return self.statement(body);
@@ -109,23 +131,39 @@ impl Printer<'_> {
             StmtKind::Case(values, inner) => {
                 let label = match values {
                     None => "default".to_owned(),
-                    Some((least, greatest)) if least == greatest => format!("case {}", self.expr(least)),
-                    Some((least, greatest)) => format!("case {} ... {}", self.expr(least), self.expr(greatest)),
+                    Some((least, greatest)) if least == greatest => {
+                        format!("case {}", self.expr(least))
+                    }
+                    Some((least, greatest)) => {
+                        format!("case {} ... {}", self.expr(least), self.expr(greatest))
+                    }
                 };
                 return self.labelled(token, label, inner);
             }
-            StmtKind::Label(name, inner) => return self.labelled(token, format!("label{name}"), inner),
+            StmtKind::Label(name, inner) => {
+                return self.labelled(token, format!("label{name}"), inner);
+            }
             StmtKind::Goto(name) => format!("goto label{name};"),
             kind @ (StmtKind::Break | StmtKind::Continue | StmtKind::Return(_)) => {
                 let value = match kind {
-                    StmtKind::Return(Some(value)) if tree.result_type(self.function).is_void() => self.expr(value),
-                    StmtKind::Return(Some(value)) if self.escape.is_none() => return self.emit_return(token, value),
+                    StmtKind::Return(Some(value)) if tree.result_type(self.function).is_void() => {
+                        self.expr(value)
+                    }
+                    StmtKind::Return(Some(value)) if self.escape.is_none() => {
+                        return self.emit_return(token, value);
+                    }
                     StmtKind::Return(Some(value)) => format!("__clk_result = {}", self.expr(value)),
                     _ => String::new(),
                 };
-                match (self.escape.filter(|_| self.bounds.forks.exits.contains(&id)), self.jump(id)) {
+                match (
+                    self.escape
+                        .filter(|_| self.bounds.forks.exits.contains(&id)),
+                    self.jump(id),
+                ) {
                     (Some(escape), (code, _)) => {
-                        format!("{{ {value}; __clk_exit{escape} = {code}; goto __clk_after{escape}; }}")
+                        format!(
+                            "{{ {value}; __clk_exit{escape} = {code}; goto __clk_after{escape}; }}"
+                        )
                     }
                     (None, (_, jump)) => format!("{{ {value}; {jump}; }}"),
                 }
@@ -147,7 +185,9 @@ impl Printer<'_> {
 
     fn declaration(&mut self, variable: u32) -> String {
         match self.tree.variable(variable).init {
-            _ if self.is_outermost(variable) || self.tree.variable(variable).storage == Storage::Static => {
+            _ if self.is_outermost(variable)
+                || self.tree.variable(variable).storage == Storage::Static =>
+            {
                 String::new()
             }
             Some(init) if self.is_hoisted(variable) => {
@@ -163,15 +203,38 @@ impl Printer<'_> {
         self.emit(token, "{");
         parts.init.into_iter().for_each(|init| self.statement(init));
         self.sweep(token, parts);
-        let condition = parts.condition.map_or(String::new(), |condition| self.condition(condition));
+        let condition = parts
+            .condition
+            .map_or(String::new(), |condition| self.condition(condition));
         let step = parts.step.map_or(String::new(), |step| self.expr(step));
         self.pragmas(token, crate::preprocess::Pragma::is_loop_hint);
         // The attribute belongs to OpenCL C 2.0; the pragma works in every version.
         parts.unroll_hint.into_iter().for_each(|count| {
-            self.emit(token, if count == 0 { "#pragma unroll".to_owned() } else { format!("#pragma unroll {count}") })
+            self.emit(
+                token,
+                if count == 0 {
+                    "#pragma unroll".to_owned()
+                } else {
+                    format!("#pragma unroll {count}")
+                },
+            )
         });
-        self.emit(token, if parts.tests_first { format!("for (; {condition}; {step})") } else { "do".to_owned() });
+        self.emit(
+            token,
+            if parts.tests_first {
+                format!("for (; {condition}; {step})")
+            } else {
+                "do".to_owned()
+            },
+        );
         self.braced(parts.body);
-        self.emit(last, if parts.tests_first { "}".to_owned() } else { format!("while ({condition}); }}") });
+        self.emit(
+            last,
+            if parts.tests_first {
+                "}".to_owned()
+            } else {
+                format!("while ({condition}); }}")
+            },
+        );
     }
 }

@@ -10,7 +10,9 @@ use crate::types::{Scalar, Space};
 impl Printer<'_> {
     /// Writes the first copy, if the loop has that shape.
     pub(super) fn sweep(&mut self, token: u32, parts: Loop) {
-        let (tree, Some((counter, condition, step))) = (self.tree, self.counter(parts)) else { return };
+        let (tree, Some((counter, condition, step))) = (self.tree, self.counter(parts)) else {
+            return;
+        };
         let accesses: Vec<(ExprId, ExprId)> = (step + 1..parts.exprs.1)
             .filter_map(|id| match tree.expr(id).kind {
                 ExprKind::Index(pointer, index)
@@ -23,12 +25,18 @@ impl Printer<'_> {
             })
             .filter(|&(id, _)| self.bounds.is_guarded((id, 0), self.guards) && tree.types.stride(tree.ty(id)) > 0)
             .collect();
-        let Some(scalar) =
-            tree.variable(counter).ty.as_integer().filter(|&scalar| scalar >= Scalar::Int && !accesses.is_empty())
+        let Some(scalar) = tree
+            .variable(counter)
+            .ty
+            .as_integer()
+            .filter(|&scalar| scalar >= Scalar::Int && !accesses.is_empty())
         else {
             return;
         };
-        let (name, mut room) = (self.variable_name(counter), format!("{}UL", scalar.range().1));
+        let (name, mut room) = (
+            self.variable_name(counter),
+            format!("{}UL", scalar.range().1),
+        );
         for &(id, pointer) in &accesses {
             room = format!(
                 "__clk_room_{}({}, {}, {room})",
@@ -38,8 +46,17 @@ impl Printer<'_> {
             );
         }
         let (condition, step) = (self.expr(condition), self.expr(step));
-        self.emit(token, format!("{{ {} __clk_room = {name} < 0 ? {name} : {room};", scalar.name()));
-        self.emit(token, format!("for (; ({name} < __clk_room) & {condition}; {step})"));
+        self.emit(
+            token,
+            format!(
+                "{{ {} __clk_room = {name} < 0 ? {name} : {room};",
+                scalar.name()
+            ),
+        );
+        self.emit(
+            token,
+            format!("for (; ({name} < __clk_room) & {condition}; {step})"),
+        );
         self.swept = accesses.into_iter().map(|access| access.0).collect();
         self.braced(parts.body);
         self.swept.clear();
@@ -49,7 +66,14 @@ impl Printer<'_> {
     /// The counter, the condition and the step of a simple innermost loop.
     fn counter(&self, parts: Loop) -> Option<(VarId, ExprId, ExprId)> {
         let (tree, condition, step) = (self.tree, parts.condition?, parts.step?);
-        let ExprKind::Step { target, op: BinaryOp::Add, .. } = tree.expr(step).kind else { return None };
+        let ExprKind::Step {
+            target,
+            op: BinaryOp::Add,
+            ..
+        } = tree.expr(step).kind
+        else {
+            return None;
+        };
         let has_effect = |id| {
             matches!(
                 tree.expr(id).kind,
@@ -79,15 +103,20 @@ impl Printer<'_> {
             self.tree.stmt(id).kind,
             StmtKind::Break | StmtKind::Loop(_) | StmtKind::Label(..) | StmtKind::Case(..)
         );
-        self.tree.for_each_child(id, &mut |child| holds = holds && self.runs_through(child));
+        self.tree
+            .for_each_child(id, &mut |child| holds = holds && self.runs_through(child));
         holds
     }
 
     /// The private variable that `id` names, if it is declared before the body, and nothing in the loop but `except` changes it.
     fn steady_variable(&self, id: ExprId, parts: Loop, except: Option<ExprId>) -> Option<VarId> {
-        let (tree, ExprKind::Variable(named)) = (self.tree, self.tree.expr(id).kind) else { return None };
+        let (tree, ExprKind::Variable(named)) = (self.tree, self.tree.expr(id).kind) else {
+            return None;
+        };
         let changes = |id| match tree.expr(id).kind {
-            ExprKind::Assign(place, _) | ExprKind::Update(_, place, _) | ExprKind::Step { target: place, .. } => {
+            ExprKind::Assign(place, _)
+            | ExprKind::Update(_, place, _)
+            | ExprKind::Step { target: place, .. } => {
                 Some(id) != except && tree.root_variable(place) == Some(named)
             }
             _ => false,
@@ -96,6 +125,7 @@ impl Printer<'_> {
         let is_own = variable.ty.space == Space::Private
             && variable.addresses_taken == 0
             && variable.token < tree.stmt(parts.body).token;
-        (is_own && (!variable.reassigned || !(parts.exprs.0..parts.exprs.1).any(changes))).then_some(named)
+        (is_own && (!variable.reassigned || !(parts.exprs.0..parts.exprs.1).any(changes)))
+            .then_some(named)
     }
 }

@@ -14,7 +14,9 @@ impl Interpreter<'_> {
     pub(super) fn place(&mut self, id: ExprId, writes: bool) -> Value {
         let (tree, expr) = (self.tree, self.tree.expr(id));
         match expr.kind {
-            ExprKind::Variable(variable) if self.is_followed(variable) => return self.get(variable),
+            ExprKind::Variable(variable) if self.is_followed(variable) => {
+                return self.get(variable);
+            }
             ExprKind::Variable(_) | ExprKind::String => {}
             ExprKind::Temporary(variable) => self.declare(variable),
             ExprKind::Member(whole, field) => {
@@ -23,14 +25,22 @@ impl Interpreter<'_> {
                     // The host cannot read a union's bytes: some may be uninitialised.
                     && !record.is_union
                 {
-                    return self.argument(index, u64::from(offset) + record.fields[field as usize].offset, expr.ty);
+                    return self.argument(
+                        index,
+                        u64::from(offset) + record.fields[field as usize].offset,
+                        expr.ty,
+                    );
                 }
             }
             ExprKind::Swizzle(vector) => {
                 let value = self.place(vector, writes);
-                if let (true, Some(lanes)) = (expr.ty.is_integer(), self.lanes(value, tree.ty(vector))) {
+                if let (true, Some(lanes)) =
+                    (expr.ty.is_integer(), self.lanes(value, tree.ty(vector)))
+                {
                     let picked = swizzle_lanes(
-                        self.text.names.text(self.tokens[expr.token as usize].symbol),
+                        self.text
+                            .names
+                            .text(self.tokens[expr.token as usize].symbol),
                         tree.ty(vector).as_number().map_or(0, |number| number.1),
                     );
                     return picked
@@ -41,26 +51,42 @@ impl Interpreter<'_> {
             }
             ExprKind::Lane(vector, index) => {
                 self.place(vector, writes);
-                self.element((id, 0), index, tree.ty(vector).as_number().map_or(0, |number| number.1.into()), writes);
+                self.element(
+                    (id, 0),
+                    index,
+                    tree.ty(vector)
+                        .as_number()
+                        .map_or(0, |number| number.1.into()),
+                    writes,
+                );
             }
-            ExprKind::Index(pointer, _) | ExprKind::Deref(pointer) => match (expr.kind, tree.indexed_array(pointer)) {
-                (ExprKind::Index(_, index), Some((array, length))) => {
-                    self.place(array, writes);
-                    self.element((id, 0), index, length, writes);
+            ExprKind::Index(pointer, _) | ExprKind::Deref(pointer) => {
+                match (expr.kind, tree.indexed_array(pointer)) {
+                    (ExprKind::Index(_, index), Some((array, length))) => {
+                        self.place(array, writes);
+                        self.element((id, 0), index, length, writes);
+                    }
+                    _ => {
+                        let address = self.address(id);
+                        self.reach(
+                            (id, 0),
+                            address,
+                            PointerUse {
+                                bytes: tree.types.stride(expr.ty),
+                                align: tree.types.align(expr.ty),
+                                writes,
+                            },
+                        );
+                    }
                 }
-                _ => {
-                    let address = self.address(id);
-                    self.reach(
-                        (id, 0),
-                        address,
-                        PointerUse { bytes: tree.types.stride(expr.ty), align: tree.types.align(expr.ty), writes },
-                    );
-                }
-            },
+            }
             _ => return self.expr(id),
         }
         // Private memory may be uninitialised, or hold the result of an overflow.
-        if matches!(expr.ty.space, Space::Global | Space::Local | Space::Constant) {
+        if matches!(
+            expr.ty.space,
+            Space::Global | Space::Local | Space::Constant
+        ) {
             self.any(expr.ty)
         } else {
             Value::Poison
@@ -80,13 +106,17 @@ impl Interpreter<'_> {
                 let (base, distance) = (self.expr(pointer), self.integer(index));
                 self.moved(base, tree.ty(pointer), BinaryOp::Add, distance)
             }
-            ExprKind::Member(whole, field) => match (self.address(whole), tree.types.record(tree.ty(whole))) {
-                (Value::Pointer(object, offset), Some(record)) => {
-                    let distance = self.terms.constant(record.fields[field as usize].offset.into());
-                    Value::Pointer(object, self.terms.exact(BinaryOp::Add, offset, distance))
+            ExprKind::Member(whole, field) => {
+                match (self.address(whole), tree.types.record(tree.ty(whole))) {
+                    (Value::Pointer(object, offset), Some(record)) => {
+                        let distance = self
+                            .terms
+                            .constant(record.fields[field as usize].offset.into());
+                        Value::Pointer(object, self.terms.exact(BinaryOp::Add, offset, distance))
+                    }
+                    _ => Value::Poison,
                 }
-                _ => Value::Poison,
-            },
+            }
             _ => Value::Poison,
         }
     }
@@ -98,7 +128,14 @@ impl Interpreter<'_> {
     }
 
     /// Demands that `start..start + size` lies in `0..limit`.
-    pub(super) fn within(&mut self, site: SiteKey, start: TermId, size: u64, limit: TermId, writes: bool) {
+    pub(super) fn within(
+        &mut self,
+        site: SiteKey,
+        start: TermId,
+        size: u64,
+        limit: TermId,
+        writes: bool,
+    ) {
         let condition = Condition::Within {
             start: self.terms.range(start, self.path.facts),
             size,
@@ -111,7 +148,10 @@ impl Interpreter<'_> {
         let term = self.integer(index);
         // Such an access is not worth a mention: `v[2]` of a `float v[4]`.
         if self.tree.integer(index).is_some()
-            && self.terms.value(term).is_some_and(|index| (0..length.into()).contains(&index))
+            && self
+                .terms
+                .value(term)
+                .is_some_and(|index| (0..length.into()).contains(&index))
         {
             self.demand(site, writes).is_constant = true;
         } else {
@@ -131,13 +171,17 @@ impl Interpreter<'_> {
             Object::Variable(id) => {
                 let variable = self.tree.variable(id);
                 (
-                    self.terms.constant(types.size(variable.ty).unwrap_or(0).into()),
+                    self.terms
+                        .constant(types.size(variable.ty).unwrap_or(0).into()),
                     types.align(variable.ty).max(variable.aligned),
                 )
             }
             Object::Argument(index) => {
-                let target = types
-                    .pointee(self.tree.variable(self.tree.function(self.kernel).parameters[usize::from(index)]).ty);
+                let target = types.pointee(
+                    self.tree
+                        .variable(self.tree.function(self.kernel).parameters[usize::from(index)])
+                        .ty,
+                );
                 let mut align = target.map_or(1, |target| types.align(target));
                 // An allocation is aligned for every built-in type; a slice of it is the host's to test.
                 if align < usage.align

@@ -10,16 +10,30 @@ use crate::types::{Kind, Scalar};
 
 impl Interpreter<'_> {
     pub(super) fn builtin(&mut self, id: ExprId, builtin: u32, arguments: &[ExprId]) -> Value {
-        let (tree, ty, role) = (self.tree, self.tree.ty(id), self.tree.builtins[builtin as usize].role);
-        let values: Vec<Value> = arguments.iter().map(|&argument| self.expr(argument)).collect();
+        let (tree, ty, role) = (
+            self.tree,
+            self.tree.ty(id),
+            self.tree.builtins[builtin as usize].role,
+        );
+        let values: Vec<Value> = arguments
+            .iter()
+            .map(|&argument| self.expr(argument))
+            .collect();
         if !matches!(role, Role::Pure) {
             self.touch_memory(id, role, arguments, &values);
         }
-        let Some(scalar) = ty.as_integer() else { return Value::Poison };
-        let terms: Vec<TermId> =
-            values.iter().zip(arguments).map(|(&value, &argument)| self.term(value, tree.ty(argument))).collect();
+        let Some(scalar) = ty.as_integer() else {
+            return Value::Poison;
+        };
+        let terms: Vec<TermId> = values
+            .iter()
+            .zip(arguments)
+            .map(|(&value, &argument)| self.term(value, tree.ty(argument)))
+            .collect();
         Value::Integer(match (role, &terms[..], values.first()) {
-            (Role::Convert, _, Some(&value)) => return self.convert(value, tree.ty(arguments[0]), ty),
+            (Role::Convert, _, Some(&value)) => {
+                return self.convert(value, tree.ty(arguments[0]), ty);
+            }
             (Role::Min, &[a, b], _) => self.terms.add(Term::Min(a, b)),
             (Role::Max, &[a, b], _) => self.terms.add(Term::Max(a, b)),
             (Role::Clamp, &[value, low, high], _) => {
@@ -37,15 +51,21 @@ impl Interpreter<'_> {
             (Role::Mul24, &[a, b, ref rest @ ..], _) => {
                 let (a, b) = (self.within_24_bits(a), self.within_24_bits(b));
                 let product = self.arithmetic(BinaryOp::Mul, scalar, a, b);
-                rest.first().map_or(product, |&addend| self.arithmetic(BinaryOp::Add, scalar, product, addend))
+                rest.first().map_or(product, |&addend| {
+                    self.arithmetic(BinaryOp::Add, scalar, product, addend)
+                })
             }
             (Role::Pure, _, Some(&Value::Argument(image, 0)))
                 if matches!(tree.types.kind(tree.ty(arguments[0])), Kind::Image(..)) =>
             {
                 let name = self.text.names.text(tree.builtins[builtin as usize].name);
-                match ["get_image_width", "get_image_height", "get_image_depth"].iter().position(|known| *known == name)
+                match ["get_image_width", "get_image_height", "get_image_depth"]
+                    .iter()
+                    .position(|known| *known == name)
                 {
-                    Some(axis) => self.terms.add(Term::Input(Input::Extent(image, axis as u8))),
+                    Some(axis) => self
+                        .terms
+                        .add(Term::Input(Input::Extent(image, axis as u8))),
                     None => return self.any(ty),
                 }
             }
@@ -65,13 +85,22 @@ impl Interpreter<'_> {
             },
             // What is computed from an overflow, or loaded from private memory, is no more defined than that.
             (Role::Pure | Role::Reinterpret, ..)
-                if arguments
-                    .iter()
-                    .any(|&argument| tree.ty(argument).as_number().is_some_and(|number| !number.0.is_float())) =>
+                if arguments.iter().any(|&argument| {
+                    tree.ty(argument)
+                        .as_number()
+                        .is_some_and(|number| !number.0.is_float())
+                }) =>
             {
-                let nothing = terms.iter().fold(Terms::ZERO, |sum, &term| self.terms.exact(BinaryOp::Add, sum, term));
+                let nothing = terms.iter().fold(Terms::ZERO, |sum, &term| {
+                    self.terms.exact(BinaryOp::Add, sum, term)
+                });
                 let (nothing, any) = (
-                    self.terms.add(Term::Binary(BinaryOp::Mul, Overflow::Exact, nothing, Terms::ZERO)),
+                    self.terms.add(Term::Binary(
+                        BinaryOp::Mul,
+                        Overflow::Exact,
+                        nothing,
+                        Terms::ZERO,
+                    )),
                     self.terms.add(Term::Any(scalar)),
                 );
                 self.terms.exact(BinaryOp::Add, any, nothing)
@@ -83,7 +112,12 @@ impl Interpreter<'_> {
     /// The value, or poison if `mul24` is undefined for it.
     fn within_24_bits(&mut self, value: TermId) -> TermId {
         let scale = self.terms.constant(1 << 8);
-        let widened = self.terms.binary(BinaryOp::Mul, Overflow::Undefined(Scalar::Int), value, scale);
+        let widened = self.terms.binary(
+            BinaryOp::Mul,
+            Overflow::Undefined(Scalar::Int),
+            value,
+            scale,
+        );
         self.terms.exact(BinaryOp::Div, widened, scale)
     }
 
@@ -103,7 +137,11 @@ impl Interpreter<'_> {
             Role::GroupCount => return self.terms.exact(BinaryOp::Div, global_size, local_size),
             Role::GlobalId => (0, offset, global_size),
             Role::LocalId => (1, Terms::ZERO, local_size),
-            _ => (2, Terms::ZERO, self.terms.exact(BinaryOp::Div, global_size, local_size)),
+            _ => (
+                2,
+                Terms::ZERO,
+                self.terms.exact(BinaryOp::Div, global_size, local_size),
+            ),
         };
         if let Some(id) = self.ids[kind][usize::from(axis)] {
             return id;
@@ -115,11 +153,14 @@ impl Interpreter<'_> {
 
     fn touch_memory(&mut self, id: ExprId, role: Role, arguments: &[ExprId], values: &[Value]) {
         let tree = self.tree;
-        if let Some((kind, coordinate)) = tree.unclamped_image_access(role, arguments, self.unclamped_samplers) {
+        if let Some((kind, coordinate)) =
+            tree.unclamped_image_access(role, arguments, self.unclamped_samplers)
+        {
             let (site, writes) = ((id, coordinate as u8), role == Role::WriteImage);
-            let (Value::Argument(image, 0), Some(lanes)) =
-                (values[0], self.lanes(values[coordinate], tree.ty(arguments[coordinate])))
-            else {
+            let (Value::Argument(image, 0), Some(lanes)) = (
+                values[0],
+                self.lanes(values[coordinate], tree.ty(arguments[coordinate])),
+            ) else {
                 self.demand(site, writes).is_lost = true;
                 return;
             };
@@ -130,25 +171,38 @@ impl Interpreter<'_> {
         }
         for (index, &argument) in arguments.iter().enumerate() {
             let (ty, site) = (tree.ty(argument), (id, index as u8));
-            let Some(target) = tree.types.pointee(ty) else { continue };
-            let element =
-                PointerUse { bytes: tree.types.stride(target), align: tree.types.align(target), writes: index == 0 };
-            let mut integer = |position: usize| self.term(values[position], tree.ty(arguments[position]));
+            let Some(target) = tree.types.pointee(ty) else {
+                continue;
+            };
+            let element = PointerUse {
+                bytes: tree.types.stride(target),
+                align: tree.types.align(target),
+                writes: index == 0,
+            };
+            let mut integer =
+                |position: usize| self.term(values[position], tree.ty(arguments[position]));
             let (distance, usage) = match role {
                 Role::Transfer { stride, .. } => {
                     let (offset, stride) = (integer(index - 1), self.terms.constant(stride.into()));
-                    (self.terms.exact(BinaryOp::Mul, offset, stride), tree.pointer_use(role, target))
+                    (
+                        self.terms.exact(BinaryOp::Mul, offset, stride),
+                        tree.pointer_use(role, target),
+                    )
                 }
                 Role::AsyncCopy | Role::WaitEvents => {
                     let count = integer(if role == Role::AsyncCopy { 2 } else { 0 });
-                    let stride = if arguments.len() == 5 && target.space == crate::types::Space::Global {
-                        integer(3)
-                    } else {
-                        Terms::ONE
-                    };
+                    let stride =
+                        if arguments.len() == 5 && target.space == crate::types::Space::Global {
+                            integer(3)
+                        } else {
+                            Terms::ONE
+                        };
                     let last = self.terms.exact(BinaryOp::Sub, count, Terms::ONE);
                     let any_element = self.terms.add(Term::Between(Terms::ZERO, last));
-                    (self.terms.exact(BinaryOp::Mul, any_element, stride), Some(element))
+                    (
+                        self.terms.exact(BinaryOp::Mul, any_element, stride),
+                        Some(element),
+                    )
                 }
                 _ => (Terms::ZERO, tree.pointer_use(role, target)),
             };

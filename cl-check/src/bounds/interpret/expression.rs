@@ -18,8 +18,12 @@ impl Interpreter<'_> {
             // The driver gets the name, and its value may differ from ours.
             ExprKind::Named => self.any(expr.ty),
             ExprKind::Literal | ExprKind::String | ExprKind::Error => self.constant(id),
-            ExprKind::Variable(variable) if !self.is_followed(variable) && expr.constant.is_known() => {
-                tree.variable(variable).init.map_or(Value::Poison, |init| self.expr(init))
+            ExprKind::Variable(variable)
+                if !self.is_followed(variable) && expr.constant.is_known() =>
+            {
+                tree.variable(variable)
+                    .init
+                    .map_or(Value::Poison, |init| self.expr(init))
             }
             ExprKind::Variable(_)
             | ExprKind::Temporary(_)
@@ -41,7 +45,11 @@ impl Interpreter<'_> {
                     |this| (op == BinaryOp::And).then(|| this.test(right)),
                     |this| (op == BinaryOp::Or).then(|| this.test(right)),
                 );
-                Value::Integer(self.terms.exact(op, first, if_true.or(if_false).unwrap_or(Terms::POISON)))
+                Value::Integer(self.terms.exact(
+                    op,
+                    first,
+                    if_true.or(if_false).unwrap_or(Terms::POISON),
+                ))
             }
             ExprKind::Binary(op, left, right) => {
                 let (a, b) = (self.expr(left), self.expr(right));
@@ -56,10 +64,16 @@ impl Interpreter<'_> {
                 let right = (self.expr(value), tree.ty(value));
                 self.update(op, place, right).1
             }
-            ExprKind::Step { target, op, postfix } => {
+            ExprKind::Step {
+                target,
+                op,
+                postfix,
+            } => {
                 let one = (
                     Value::Integer(Terms::ONE),
-                    expr.ty.as_scalar().map_or(Type::INT, |scalar| Type::scalar(scalar.promoted())),
+                    expr.ty
+                        .as_scalar()
+                        .map_or(Type::INT, |scalar| Type::scalar(scalar.promoted())),
                 );
                 let (old, new) = self.update(op, target, one);
                 if postfix { old } else { new }
@@ -74,18 +88,35 @@ impl Interpreter<'_> {
                 self.expr(second)
             }
             ExprKind::Call(callee, arguments) => {
-                let arguments: Vec<Value> = tree.list(arguments).iter().map(|&argument| self.expr(argument)).collect();
+                let arguments: Vec<Value> = tree
+                    .list(arguments)
+                    .iter()
+                    .map(|&argument| self.expr(argument))
+                    .collect();
                 let result = self.call(callee, &arguments);
-                if expr.ty.as_number().is_some_and(|number| number.0.is_float()) { Value::Other } else { result }
+                if expr
+                    .ty
+                    .as_number()
+                    .is_some_and(|number| number.0.is_float())
+                {
+                    Value::Other
+                } else {
+                    result
+                }
             }
-            ExprKind::Builtin(builtin, arguments) => self.builtin(id, builtin, tree.list(arguments)),
+            ExprKind::Builtin(builtin, arguments) => {
+                self.builtin(id, builtin, tree.list(arguments))
+            }
             ExprKind::Vector(parts)
                 if expr.ty.as_number().is_some_and(|(scalar, lanes)| {
                     !scalar.is_float() && u32::from(lanes) == parts.len && lanes <= 4
                 }) =>
             {
                 let mut lanes = [Terms::POISON; 4];
-                lanes.iter_mut().zip(tree.list(parts)).for_each(|(lane, &part)| *lane = self.integer(part));
+                lanes
+                    .iter_mut()
+                    .zip(tree.list(parts))
+                    .for_each(|(lane, &part)| *lane = self.integer(part));
                 Value::Lanes(lanes)
             }
             ExprKind::Block(block) => {
@@ -101,7 +132,9 @@ impl Interpreter<'_> {
 
     fn constant(&mut self, id: ExprId) -> Value {
         match (self.tree.expr(id).constant, self.tree.ty(id).as_integer()) {
-            (Constant::Integer(bits), Some(scalar)) => Value::Integer(self.terms.constant(scalar.value(bits))),
+            (Constant::Integer(bits), Some(scalar)) => {
+                Value::Integer(self.terms.constant(scalar.value(bits)))
+            }
             _ => Value::Other,
         }
     }
@@ -112,7 +145,11 @@ impl Interpreter<'_> {
             (Some((source, 1)), Some((target, lanes))) if !source.is_float() => {
                 let term = self.term(value, from);
                 let term = self.terms.convert(term, source, target);
-                if lanes == 1 { Value::Integer(term) } else { Value::Lanes([term; 4]) }
+                if lanes == 1 {
+                    Value::Integer(term)
+                } else {
+                    Value::Lanes([term; 4])
+                }
             }
             (Some(_), Some(_)) if from.id == to.id => value,
             (Some((source, _)), Some(_)) if !source.is_float() => Value::Poison,
@@ -130,18 +167,30 @@ impl Interpreter<'_> {
         let value = self.expr(operand);
         match (op, ty.as_integer()) {
             (UnaryOp::Plus, _) => value,
-            (UnaryOp::Negate, Some(_)) => {
-                self.binary(BinaryOp::Sub, (Value::Integer(Terms::ZERO), ty), (value, ty), ty)
-            }
+            (UnaryOp::Negate, Some(_)) => self.binary(
+                BinaryOp::Sub,
+                (Value::Integer(Terms::ZERO), ty),
+                (value, ty),
+                ty,
+            ),
             (_, Some(scalar)) => {
-                let (all_ones, term) = (self.terms.constant(scalar.value(scalar.wrap(-1))), self.term(value, ty));
+                let (all_ones, term) = (
+                    self.terms.constant(scalar.value(scalar.wrap(-1))),
+                    self.term(value, ty),
+                );
                 Value::Integer(self.terms.exact(BinaryOp::Sub, all_ones, term))
             }
             _ => Value::Poison,
         }
     }
 
-    pub(super) fn arithmetic(&mut self, op: BinaryOp, scalar: Scalar, a: TermId, b: TermId) -> TermId {
+    pub(super) fn arithmetic(
+        &mut self,
+        op: BinaryOp,
+        scalar: Scalar,
+        a: TermId,
+        b: TermId,
+    ) -> TermId {
         let overflow = match op {
             _ if op.is_comparison() => Overflow::Exact,
             _ if scalar.is_signed() => Overflow::Undefined(scalar),
@@ -150,7 +199,13 @@ impl Interpreter<'_> {
         self.terms.binary(op, overflow, a, b)
     }
 
-    fn binary(&mut self, op: BinaryOp, (a, left): (Value, Type), (b, right): (Value, Type), result: Type) -> Value {
+    fn binary(
+        &mut self,
+        op: BinaryOp,
+        (a, left): (Value, Type),
+        (b, right): (Value, Type),
+        result: Type,
+    ) -> Value {
         match left.as_number() {
             Some((scalar, _)) if scalar.is_float() => self.any(result),
             Some((scalar, 1)) => {
@@ -158,8 +213,12 @@ impl Interpreter<'_> {
                 Value::Integer(self.arithmetic(op, scalar, a, b))
             }
             Some((scalar, _)) => match (self.lanes(a, left), self.lanes(b, right)) {
-                (Some(a), Some(b)) if matches!(op, BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul) => {
-                    Value::Lanes(std::array::from_fn(|lane| self.arithmetic(op, scalar, a[lane], b[lane])))
+                (Some(a), Some(b))
+                    if matches!(op, BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul) =>
+                {
+                    Value::Lanes(std::array::from_fn(|lane| {
+                        self.arithmetic(op, scalar, a[lane], b[lane])
+                    }))
                 }
                 _ => Value::Poison,
             },
@@ -179,7 +238,11 @@ impl Interpreter<'_> {
             Value::Integer(term) => Some([term; 4]),
             Value::Argument(index, offset) => Some(std::array::from_fn(|lane| {
                 let part = if lane < usize::from(count) {
-                    self.argument(index, u64::from(offset) + lane as u64 * scalar.size(), Type::scalar(scalar))
+                    self.argument(
+                        index,
+                        u64::from(offset) + lane as u64 * scalar.size(),
+                        Type::scalar(scalar),
+                    )
                 } else {
                     Value::Poison
                 };
@@ -190,8 +253,15 @@ impl Interpreter<'_> {
     }
 
     /// A pointer of type `ty`, moved by `distance` elements.
-    pub(super) fn moved(&mut self, pointer: Value, ty: Type, op: BinaryOp, distance: TermId) -> Value {
-        let (Value::Pointer(object, offset), Some(target)) = (pointer, self.tree.types.pointee(ty)) else {
+    pub(super) fn moved(
+        &mut self,
+        pointer: Value,
+        ty: Type,
+        op: BinaryOp,
+        distance: TermId,
+    ) -> Value {
+        let (Value::Pointer(object, offset), Some(target)) = (pointer, self.tree.types.pointee(ty))
+        else {
             return Value::Poison;
         };
         let stride = self.terms.constant(self.tree.types.stride(target).into());

@@ -27,13 +27,20 @@ struct Counted {
 
 impl Interpreter<'_> {
     /// The followed variables that a run of expressions assigns, sorted, each with an assignment.
-    pub(super) fn assignments(&mut self, (mut next, end): (ExprId, ExprId)) -> Vec<(VarId, ExprId)> {
+    pub(super) fn assignments(
+        &mut self,
+        (mut next, end): (ExprId, ExprId),
+    ) -> Vec<(VarId, ExprId)> {
         let mut found = Vec::new();
         self.terms.fuel -= i64::from(end - next) / 4;
         while next < end {
-            if let ExprKind::Assign(place, _) | ExprKind::Update(_, place, _) | ExprKind::Step { target: place, .. } =
-                self.tree.expr(next).kind
-                && let Some(variable) = self.tree.root_variable(place).filter(|&variable| self.is_followed(variable))
+            if let ExprKind::Assign(place, _)
+            | ExprKind::Update(_, place, _)
+            | ExprKind::Step { target: place, .. } = self.tree.expr(next).kind
+                && let Some(variable) = self
+                    .tree
+                    .root_variable(place)
+                    .filter(|&variable| self.is_followed(variable))
             {
                 found.push((variable, next));
             }
@@ -47,17 +54,22 @@ impl Interpreter<'_> {
         parts.init.into_iter().for_each(|init| self.statement(init));
         let (before, assigned) = (self.path, self.assignments(parts.exprs));
         let is_single = |index: usize| {
-            assigned.get(index + 1).is_none_or(|next| next.0 != assigned[index].0)
+            assigned
+                .get(index + 1)
+                .is_none_or(|next| next.0 != assigned[index].0)
                 && (index == 0 || assigned[index - 1].0 != assigned[index].0)
         };
         // A statement expression may hide an inner loop, or a jump.
         let is_plain = !self.tree.has_statement_expressions
-            || !(parts.exprs.0..parts.exprs.1).any(|id| matches!(self.tree.expr(id).kind, ExprKind::Block(_)));
+            || !(parts.exprs.0..parts.exprs.1)
+                .any(|id| matches!(self.tree.expr(id).kind, ExprKind::Block(_)));
         let movers: Vec<Mover> = (0..assigned.len())
             .filter(|&index| is_plain && is_single(index))
             .filter_map(|index| self.mover(assigned[index], parts, &assigned))
             .collect();
-        assigned.iter().for_each(|assignment| self.set(assignment.0, Value::Poison));
+        assigned
+            .iter()
+            .for_each(|assignment| self.set(assignment.0, Value::Poison));
 
         let (mut rounds, mut followers) = (None, Vec::new());
         for mover in movers {
@@ -69,7 +81,11 @@ impl Interpreter<'_> {
                 None => followers.push(mover),
             }
         }
-        rounds.into_iter().for_each(|rounds| followers.iter().for_each(|&mover| self.follow(mover, rounds)));
+        rounds.into_iter().for_each(|rounds| {
+            followers
+                .iter()
+                .for_each(|&mover| self.follow(mover, rounds))
+        });
         let at_head = self.trail.len();
 
         if let (Some(condition), true) = (parts.condition, parts.tests_first) {
@@ -78,13 +94,18 @@ impl Interpreter<'_> {
         }
         if let Some(rounds) = rounds {
             let earlier_rounds = self.terms.exact(BinaryOp::Sub, rounds, Terms::ONE);
-            followers.iter().for_each(|&mover| self.follow(mover, earlier_rounds));
+            followers
+                .iter()
+                .for_each(|&mover| self.follow(mover, earlier_rounds));
         }
         let (in_round, round_start) = (self.path, self.trail.len());
         self.statement(parts.body);
         // A `continue` may get to the step from anywhere in the body.
         self.undo(round_start);
-        let body = (self.tree.stmt(parts.body).token, self.tree.stmt(parts.body).last);
+        let body = (
+            self.tree.stmt(parts.body).token,
+            self.tree.stmt(parts.body).last,
+        );
         let tree = self.tree;
         assigned
             .iter()
@@ -102,7 +123,8 @@ impl Interpreter<'_> {
 
     fn is_in_condition(&self, parts: &Loop, id: ExprId) -> bool {
         parts.condition.is_some_and(|condition| {
-            (self.tree.expr(condition).first..=self.tree.expr(condition).last).contains(&self.tree.expr(id).token)
+            (self.tree.expr(condition).first..=self.tree.expr(condition).last)
+                .contains(&self.tree.expr(id).token)
         })
     }
 
@@ -113,23 +135,31 @@ impl Interpreter<'_> {
         assigned: &[(VarId, ExprId)],
     ) -> Option<Mover> {
         let tree = self.tree;
-        let names_it =
-            |id| matches!(tree.expr(tree.unconverted(id)).kind, ExprKind::Variable(named) if named == variable);
+        let names_it = |id| matches!(tree.expr(tree.unconverted(id)).kind, ExprKind::Variable(named) if named == variable);
         let (op, amount) = match tree.expr(assignment).kind {
             ExprKind::Step { target, op, .. } if names_it(target) => (op, None),
             ExprKind::Update(op, place, amount) if names_it(place) => (op, Some(amount)),
-            ExprKind::Assign(place, value) if names_it(place) => match tree.expr(tree.unconverted(value)).kind {
-                ExprKind::Binary(op, left, amount) if names_it(left) => (op, Some(amount)),
-                _ => return None,
-            },
+            ExprKind::Assign(place, value) if names_it(place) => {
+                match tree.expr(tree.unconverted(value)).kind {
+                    ExprKind::Binary(op, left, amount) if names_it(left) => (op, Some(amount)),
+                    _ => return None,
+                }
+            }
             _ => return None,
         };
         let is_once_a_round = !self.is_in_condition(parts, assignment)
             && !self.is_in_inner_loop(parts.body, assignment)
             && tree.variable(variable).token < tree.stmt(parts.body).token;
-        let is_steady =
-            amount.is_none_or(|amount| tree.ty(amount).is_integer() && self.is_invariant(amount, parts, assigned));
-        (is_once_a_round && is_steady).then(|| Mover { variable, assignment, op, amount, start: self.get(variable) })
+        let is_steady = amount.is_none_or(|amount| {
+            tree.ty(amount).is_integer() && self.is_invariant(amount, parts, assigned)
+        });
+        (is_once_a_round && is_steady).then(|| Mover {
+            variable,
+            assignment,
+            op,
+            amount,
+            start: self.get(variable),
+        })
     }
 
     fn is_in_inner_loop(&self, id: StmtId, assignment: ExprId) -> bool {
@@ -138,7 +168,9 @@ impl Interpreter<'_> {
             return false;
         }
         let mut found = matches!(statement.kind, StmtKind::Loop(_));
-        self.tree.for_each_child(id, &mut |child| found = found || self.is_in_inner_loop(child, assignment));
+        self.tree.for_each_child(id, &mut |child| {
+            found = found || self.is_in_inner_loop(child, assignment)
+        });
         found
     }
 
@@ -148,7 +180,9 @@ impl Interpreter<'_> {
         let mut holds = match tree.expr(id).kind {
             _ if tree.integer(id).is_some() => return true,
             ExprKind::Variable(variable) => {
-                assigned.binary_search_by_key(&variable, |assignment| assignment.0).is_err()
+                assigned
+                    .binary_search_by_key(&variable, |assignment| assignment.0)
+                    .is_err()
                     && tree.variable(variable).token < tree.stmt(parts.body).token
             }
             ExprKind::Binary(..)
@@ -162,17 +196,29 @@ impl Interpreter<'_> {
                 use Role::*;
                 matches!(
                     tree.builtins[builtin as usize].role,
-                    GlobalId | LocalId | GroupId | GlobalSize | LocalSize | GroupCount | Min | Max | Pure
+                    GlobalId
+                        | LocalId
+                        | GroupId
+                        | GlobalSize
+                        | LocalSize
+                        | GroupCount
+                        | Min
+                        | Max
+                        | Pure
                 )
             }
             _ => false,
         };
-        tree.for_each_operand(id, &mut |operand| holds = holds && self.is_invariant(operand, parts, assigned));
+        tree.for_each_operand(id, &mut |operand| {
+            holds = holds && self.is_invariant(operand, parts, assigned)
+        });
         holds
     }
 
     fn amount(&mut self, mover: Mover) -> TermId {
-        mover.amount.map_or(Terms::ONE, |amount| self.integer(amount))
+        mover
+            .amount
+            .map_or(Terms::ONE, |amount| self.integer(amount))
     }
 
     /// The comparison in the condition that has the variable on one side and an invariant limit on the other.
@@ -191,21 +237,36 @@ impl Interpreter<'_> {
         };
         let (op, limit) = match tree.expr(condition).kind {
             ExprKind::Binary(BinaryOp::And, left, right) => {
-                return [left, right].into_iter().find_map(|part| self.limit(part, variable, upward, parts, assigned));
+                return [left, right]
+                    .into_iter()
+                    .find_map(|part| self.limit(part, variable, upward, parts, assigned));
             }
             ExprKind::Binary(op, left, right) if names_it(left) => (op, right),
             ExprKind::Binary(op, left, right) if names_it(right) => (op.mirrored(), left),
             _ => return None,
         };
-        let fits =
-            if upward { matches!(op, BinaryOp::Lt | BinaryOp::Le) } else { matches!(op, BinaryOp::Gt | BinaryOp::Ge) };
+        let fits = if upward {
+            matches!(op, BinaryOp::Lt | BinaryOp::Le)
+        } else {
+            matches!(op, BinaryOp::Gt | BinaryOp::Ge)
+        };
         (fits && self.is_invariant(limit, parts, assigned)).then_some((op, limit))
     }
 
-    fn counted(&mut self, mover: Mover, parts: &Loop, assigned: &[(VarId, ExprId)]) -> Option<Counted> {
-        let (Value::Integer(start), Some(stored)) =
-            (mover.start, self.tree.variable(mover.variable).ty.as_integer().filter(|&scalar| scalar != Scalar::Bool))
-        else {
+    fn counted(
+        &mut self,
+        mover: Mover,
+        parts: &Loop,
+        assigned: &[(VarId, ExprId)],
+    ) -> Option<Counted> {
+        let (Value::Integer(start), Some(stored)) = (
+            mover.start,
+            self.tree
+                .variable(mover.variable)
+                .ty
+                .as_integer()
+                .filter(|&scalar| scalar != Scalar::Bool),
+        ) else {
             return None;
         };
         let motion = match mover.op {
@@ -226,8 +287,15 @@ impl Interpreter<'_> {
             )?;
             (last, tested) = (self.integer(limit), self.tree.ty(limit).as_integer()?);
             if let BinaryOp::Lt | BinaryOp::Gt = op {
-                last =
-                    self.terms.exact(if op == BinaryOp::Lt { BinaryOp::Sub } else { BinaryOp::Add }, last, Terms::ONE);
+                last = self.terms.exact(
+                    if op == BinaryOp::Lt {
+                        BinaryOp::Sub
+                    } else {
+                        BinaryOp::Add
+                    },
+                    last,
+                    Terms::ONE,
+                );
             }
         }
         let mut step = self.amount(mover);
@@ -238,21 +306,36 @@ impl Interpreter<'_> {
                 .filter(|count| (0..31).contains(count))
                 .map_or(Terms::POISON, |count| self.terms.constant(1 << count));
         }
-        let value = self.terms.add(Term::Counter { motion, start, step, last, stored, tested });
-        let moves_every_round = parts.step.is_some_and(|step| self.is_unconditional(mover.assignment, step));
-        let rounds = (moves_every_round && matches!(motion, Motion::Up | Motion::Down)).then(|| {
-            let distance = if motion == Motion::Up {
-                self.terms.exact(BinaryOp::Sub, last, start)
-            } else {
-                self.terms.exact(BinaryOp::Sub, start, last)
-            };
-            let steps = self.terms.exact(BinaryOp::Div, distance, step);
-            let rounds = self.terms.exact(BinaryOp::Add, steps, Terms::ONE);
-            // The count means nothing if the counter wraps, and then the counter is poison: pass that on.
-            let nothing = self.terms.add(Term::Binary(BinaryOp::Mul, Overflow::Exact, value, Terms::ZERO));
-            let rounds = self.terms.exact(BinaryOp::Add, rounds, nothing);
-            self.terms.add(Term::Max(rounds, Terms::ZERO))
+        let value = self.terms.add(Term::Counter {
+            motion,
+            start,
+            step,
+            last,
+            stored,
+            tested,
         });
+        let moves_every_round = parts
+            .step
+            .is_some_and(|step| self.is_unconditional(mover.assignment, step));
+        let rounds =
+            (moves_every_round && matches!(motion, Motion::Up | Motion::Down)).then(|| {
+                let distance = if motion == Motion::Up {
+                    self.terms.exact(BinaryOp::Sub, last, start)
+                } else {
+                    self.terms.exact(BinaryOp::Sub, start, last)
+                };
+                let steps = self.terms.exact(BinaryOp::Div, distance, step);
+                let rounds = self.terms.exact(BinaryOp::Add, steps, Terms::ONE);
+                // The count means nothing if the counter wraps, and then the counter is poison: pass that on.
+                let nothing = self.terms.add(Term::Binary(
+                    BinaryOp::Mul,
+                    Overflow::Exact,
+                    value,
+                    Terms::ZERO,
+                ));
+                let rounds = self.terms.exact(BinaryOp::Add, rounds, nothing);
+                self.terms.add(Term::Max(rounds, Terms::ZERO))
+            });
         Some(Counted { value, rounds })
     }
 
@@ -266,12 +349,21 @@ impl Interpreter<'_> {
         if !matches!(mover.op, BinaryOp::Add | BinaryOp::Sub) {
             return;
         }
-        let (amount, moves) = (self.amount(mover), self.terms.add(Term::Between(Terms::ZERO, rounds)));
-        let (distance, ty) = (self.terms.exact(BinaryOp::Mul, moves, amount), self.tree.variable(mover.variable).ty);
+        let (amount, moves) = (
+            self.amount(mover),
+            self.terms.add(Term::Between(Terms::ZERO, rounds)),
+        );
+        let (distance, ty) = (
+            self.terms.exact(BinaryOp::Mul, moves, amount),
+            self.tree.variable(mover.variable).ty,
+        );
         let value = match (mover.start, ty.as_integer()) {
             (Value::Integer(start), Some(scalar)) => {
                 let exact = self.terms.exact(mover.op, start, distance);
-                Value::Integer(self.terms.add(Term::Convert(Overflow::Undefined(scalar), exact)))
+                Value::Integer(
+                    self.terms
+                        .add(Term::Convert(Overflow::Undefined(scalar), exact)),
+                )
             }
             (pointer, _) => self.moved(pointer, ty, mover.op, distance),
         };

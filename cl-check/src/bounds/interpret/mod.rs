@@ -105,7 +105,10 @@ pub fn interpret(
     unclamped_samplers: bool,
 ) -> Findings {
     let tree = &program.tree;
-    let size: usize = functions.iter().map(|&id| tree.function(id).exprs.len()).sum();
+    let size: usize = functions
+        .iter()
+        .map(|&id| tree.function(id).exprs.len())
+        .sum();
     let mut interpreter = Interpreter {
         tree,
         text: &program.text,
@@ -117,7 +120,11 @@ pub fn interpret(
         values: Vec::new(),
         first_variable: 0,
         trail: Vec::new(),
-        path: Path { facts: 0, taken: Terms::ONE, is_live: true },
+        path: Path {
+            facts: 0,
+            taken: Terms::ONE,
+            is_live: true,
+        },
         returned: Vec::new(),
         has_goto: false,
         ids: [[None; 3]; 3],
@@ -127,11 +134,23 @@ pub fn interpret(
         is_complete: tree.function(kernel).parameters.len() <= usize::from(u16::MAX),
     };
     let parameters = tree.function(kernel).parameters.iter().enumerate();
-    let arguments: Vec<Value> =
-        parameters.map(|(index, &id)| interpreter.argument(index as u16, 0, tree.variable(id).ty)).collect();
+    let arguments: Vec<Value> = parameters
+        .map(|(index, &id)| interpreter.argument(index as u16, 0, tree.variable(id).ty))
+        .collect();
     interpreter.call(kernel, &arguments);
-    let Interpreter { terms, demands, together, is_complete, .. } = interpreter;
-    Findings { ranges: terms.ranges, demands, together, is_complete }
+    let Interpreter {
+        terms,
+        demands,
+        together,
+        is_complete,
+        ..
+    } = interpreter;
+    Findings {
+        ranges: terms.ranges,
+        demands,
+        together,
+        is_complete,
+    }
 }
 
 impl Interpreter<'_> {
@@ -140,9 +159,10 @@ impl Interpreter<'_> {
         match (self.tree.types.kind(ty), u16::try_from(offset)) {
             (Kind::Pointer(_), _) => Value::Pointer(Object::Argument(index), Terms::ZERO),
             (Kind::Number(scalar, _), _) if scalar.is_float() => Value::Other,
-            (Kind::Number(scalar, 1), Ok(offset)) => {
-                Value::Integer(self.terms.add(Term::Input(Input::Argument(index, offset, scalar))))
-            }
+            (Kind::Number(scalar, 1), Ok(offset)) => Value::Integer(
+                self.terms
+                    .add(Term::Input(Input::Argument(index, offset, scalar))),
+            ),
             (_, Ok(offset)) => Value::Argument(index, offset),
             _ => Value::Other,
         }
@@ -155,22 +175,55 @@ impl Interpreter<'_> {
             self.is_complete = false;
             return Value::Poison;
         }
-        let outer_values = std::mem::replace(&mut self.values, vec![Value::Poison; function.variables.len()]);
+        let outer_values = std::mem::replace(
+            &mut self.values,
+            vec![Value::Poison; function.variables.len()],
+        );
         let outer_first = std::mem::replace(&mut self.first_variable, function.variables.start);
-        let (outer_trail, outer_returned) = (std::mem::take(&mut self.trail), std::mem::take(&mut self.returned));
-        let (outer_path, outer_has_goto) = (self.path, std::mem::replace(&mut self.has_goto, function.has_goto));
-        function.parameters.iter().zip(arguments).for_each(|(&parameter, &value)| self.set(parameter, value));
+        let (outer_trail, outer_returned) = (
+            std::mem::take(&mut self.trail),
+            std::mem::take(&mut self.returned),
+        );
+        let (outer_path, outer_has_goto) = (
+            self.path,
+            std::mem::replace(&mut self.has_goto, function.has_goto),
+        );
+        function
+            .parameters
+            .iter()
+            .zip(arguments)
+            .for_each(|(&parameter, &value)| self.set(parameter, value));
         self.depth += 1;
-        function.body.into_iter().for_each(|body| self.statement(body));
+        function
+            .body
+            .into_iter()
+            .for_each(|body| self.statement(body));
         self.depth -= 1;
         let mut returned = std::mem::replace(&mut self.returned, outer_returned).into_iter();
         let first = returned.next().map_or(Value::Poison, |first| first.1);
         // A later `return` was taken only if its path was, but its path may also cover an earlier one.
-        let result = returned.fold(first, |earlier, (taken, value)| self.maybe(taken, value, earlier));
+        let result = returned.fold(first, |earlier, (taken, value)| {
+            self.maybe(taken, value, earlier)
+        });
         let falls_off_the_end = self.path.is_live && self.tree.may_miss_return(id);
-        (self.values, self.first_variable, self.trail, self.path, self.has_goto) =
-            (outer_values, outer_first, outer_trail, outer_path, outer_has_goto);
-        if falls_off_the_end || function.has_goto { Value::Poison } else { result }
+        (
+            self.values,
+            self.first_variable,
+            self.trail,
+            self.path,
+            self.has_goto,
+        ) = (
+            outer_values,
+            outer_first,
+            outer_trail,
+            outer_path,
+            outer_has_goto,
+        );
+        if falls_off_the_end || function.has_goto {
+            Value::Poison
+        } else {
+            result
+        }
     }
 
     /// Whether the variable's value is followed: nothing but an assignment that names it can change it.
@@ -178,8 +231,8 @@ impl Interpreter<'_> {
     fn is_followed(&self, id: VarId) -> bool {
         let variable = self.tree.variable(id);
         // A `goto` may skip an initialiser too, so only parameters are left.
-        let is_safe_from_goto =
-            !self.has_goto || !variable.reassigned && matches!(variable.storage, crate::tree::Storage::Parameter);
+        let is_safe_from_goto = !self.has_goto
+            || !variable.reassigned && matches!(variable.storage, crate::tree::Storage::Parameter);
         matches!(variable.ty.space, Space::Private)
             && variable.addresses_taken == 0
             && is_safe_from_goto
@@ -187,7 +240,11 @@ impl Interpreter<'_> {
     }
 
     fn get(&self, id: VarId) -> Value {
-        if self.is_followed(id) { self.values.as_slice()[(id - self.first_variable) as usize] } else { Value::Poison }
+        if self.is_followed(id) {
+            self.values.as_slice()[(id - self.first_variable) as usize]
+        } else {
+            Value::Poison
+        }
     }
 
     fn set(&mut self, id: VarId, value: Value) {
@@ -208,20 +265,29 @@ impl Interpreter<'_> {
 
     /// Some defined value of the type.
     fn any(&mut self, ty: Type) -> Value {
-        ty.as_integer().map_or(Value::Other, |scalar| Value::Integer(self.terms.add(Term::Any(scalar))))
+        ty.as_integer().map_or(Value::Other, |scalar| {
+            Value::Integer(self.terms.add(Term::Any(scalar)))
+        })
     }
 
     /// Combines two values part by part.
-    fn merge(&mut self, a: Value, b: Value, combine: &dyn Fn(&mut Terms, TermId, TermId) -> TermId) -> Value {
+    fn merge(
+        &mut self,
+        a: Value,
+        b: Value,
+        combine: &dyn Fn(&mut Terms, TermId, TermId) -> TermId,
+    ) -> Value {
         match (a, b) {
             _ if a == b => a,
-            (Value::Integer(a), Value::Integer(b)) => Value::Integer(combine(&mut self.terms, a, b)),
+            (Value::Integer(a), Value::Integer(b)) => {
+                Value::Integer(combine(&mut self.terms, a, b))
+            }
             (Value::Pointer(object, a), Value::Pointer(same, b)) if object == same => {
                 Value::Pointer(object, combine(&mut self.terms, a, b))
             }
-            (Value::Lanes(a), Value::Lanes(b)) => {
-                Value::Lanes(std::array::from_fn(|lane| combine(&mut self.terms, a[lane], b[lane])))
-            }
+            (Value::Lanes(a), Value::Lanes(b)) => Value::Lanes(std::array::from_fn(|lane| {
+                combine(&mut self.terms, a[lane], b[lane])
+            })),
             _ => Value::Poison,
         }
     }

@@ -19,14 +19,24 @@ impl Interpreter<'_> {
         match tree.stmt(id).kind {
             StmtKind::Empty | StmtKind::Asm(_) | StmtKind::Goto(_) => {}
             StmtKind::Expr(value) => _ = self.expr(value),
-            StmtKind::Declare(list) => tree.list(list).iter().for_each(|&variable| self.declare(variable)),
-            StmtKind::Block(list) => tree.list(list).iter().for_each(|&item| self.statement(item)),
+            StmtKind::Declare(list) => tree
+                .list(list)
+                .iter()
+                .for_each(|&variable| self.declare(variable)),
+            StmtKind::Block(list) => tree
+                .list(list)
+                .iter()
+                .for_each(|&item| self.statement(item)),
             StmtKind::If(condition, then, otherwise) => {
                 let test = self.test(condition);
                 self.branch(
                     test,
                     |this| this.statement(then),
-                    |this| otherwise.into_iter().for_each(|otherwise| this.statement(otherwise)),
+                    |this| {
+                        otherwise
+                            .into_iter()
+                            .for_each(|otherwise| this.statement(otherwise))
+                    },
                 );
             }
             StmtKind::Loop(parts) => self.repeat(&parts),
@@ -54,7 +64,9 @@ impl Interpreter<'_> {
     fn leave(&mut self, exit: StmtId) {
         if self.forks.exits.contains(&exit) {
             let taken = self.terms.range(self.path.taken, 0);
-            self.together.iter_mut().for_each(|conditions| conditions.push(Condition::Never(taken)));
+            self.together
+                .iter_mut()
+                .for_each(|conditions| conditions.push(Condition::Never(taken)));
         }
         self.path.is_live = self.has_goto;
     }
@@ -63,11 +75,15 @@ impl Interpreter<'_> {
     pub(super) fn test(&mut self, condition: ExprId) -> TermId {
         let test = match self.expr(condition) {
             Value::Integer(term) => self.terms.truth(term),
-            _ => self.terms.add(crate::bounds::term::Term::Any(crate::types::Scalar::Bool)),
+            _ => self
+                .terms
+                .add(crate::bounds::term::Term::Any(crate::types::Scalar::Bool)),
         };
         if self.forks.conditions.contains(&condition) {
             let range = self.terms.range(test, self.path.facts);
-            self.together.iter_mut().for_each(|conditions| conditions.push(Condition::Settled(range)));
+            self.together
+                .iter_mut()
+                .for_each(|conditions| conditions.push(Condition::Settled(range)));
         }
         test
     }
@@ -83,18 +99,31 @@ impl Interpreter<'_> {
         }
     }
 
-    fn attempt<T>(&mut self, test: TermId, holds: bool, run: impl FnOnce(&mut Self) -> T) -> Outcome<T> {
+    fn attempt<T>(
+        &mut self,
+        test: TermId,
+        holds: bool,
+        run: impl FnOnce(&mut Self) -> T,
+    ) -> Outcome<T> {
         let (before, start) = (self.path, self.trail.len());
         self.assume(test, holds);
         let result = run(self);
         let mut changes: Vec<(VarId, Value)> = Vec::new();
         if self.trail.len() > start {
-            changes.extend(self.trail[start..].iter().map(|&(variable, _)| (variable, self.get(variable))));
+            changes.extend(
+                self.trail[start..]
+                    .iter()
+                    .map(|&(variable, _)| (variable, self.get(variable))),
+            );
             changes.sort_by_key(|change| change.0);
             changes.dedup_by_key(|change| change.0);
             self.undo(start);
         }
-        Outcome { result, path: std::mem::replace(&mut self.path, before), changes }
+        Outcome {
+            result,
+            path: std::mem::replace(&mut self.path, before),
+            changes,
+        }
     }
 
     pub(super) fn undo(&mut self, start: usize) {
@@ -114,17 +143,31 @@ impl Interpreter<'_> {
         if !yes.path.is_live || !no.path.is_live {
             let survivor = if yes.path.is_live { &yes } else { &no };
             self.path = survivor.path;
-            survivor.changes.iter().for_each(|&(variable, value)| self.set(variable, value));
+            survivor
+                .changes
+                .iter()
+                .for_each(|&(variable, value)| self.set(variable, value));
             return (yes.result, no.result);
         }
         let last = |changes: &[(VarId, Value)], variable| {
-            changes.binary_search_by_key(&variable, |change| change.0).ok().map(|index| changes[index].1)
+            changes
+                .binary_search_by_key(&variable, |change| change.0)
+                .ok()
+                .map(|index| changes[index].1)
         };
         for &(variable, value) in &yes.changes {
-            let merged = self.select(test, value, last(&no.changes, variable).unwrap_or(self.get(variable)));
+            let merged = self.select(
+                test,
+                value,
+                last(&no.changes, variable).unwrap_or(self.get(variable)),
+            );
             self.set(variable, merged);
         }
-        for &(variable, value) in no.changes.iter().filter(|change| last(&yes.changes, change.0).is_none()) {
+        for &(variable, value) in no
+            .changes
+            .iter()
+            .filter(|change| last(&yes.changes, change.0).is_none())
+        {
             let merged = self.select(test, self.get(variable), value);
             self.set(variable, merged);
         }
@@ -143,7 +186,9 @@ impl Interpreter<'_> {
             .take_while(|&id| (first..=last).contains(&tree.expr(id).token))
             .count() as ExprId;
         let assigned = self.assignments((subject + 1, subject + 1 + inside));
-        assigned.iter().for_each(|assignment| self.set(assignment.0, Value::Poison));
+        assigned
+            .iter()
+            .for_each(|assignment| self.set(assignment.0, Value::Poison));
         let forgotten = self.trail.len();
         tree.for_each_child(body, &mut |item| {
             if matches!(tree.stmt(item).kind, StmtKind::Case(..)) {
@@ -153,7 +198,9 @@ impl Interpreter<'_> {
             self.statement(item);
         });
         self.undo(start);
-        assigned.iter().for_each(|assignment| self.set(assignment.0, Value::Poison));
+        assigned
+            .iter()
+            .for_each(|assignment| self.set(assignment.0, Value::Poison));
         self.path = before;
     }
 }
