@@ -6,42 +6,28 @@
 #![doc(hidden)]
 
 mod analysis;
+mod base;
 mod bounds;
-mod builtins;
-mod diagnostic;
 mod driver;
+mod front;
 mod interface;
-mod limits;
 mod lints;
-mod options;
-mod parse;
-mod preprocess;
 mod program;
-mod sema;
-mod suggest;
-mod text;
-mod tree;
-mod types;
 
-pub use analysis::needs::Feature;
+pub use base::diagnostic::{Diagnostic, Note, NoteKind, Severity};
+pub use base::feature::Feature;
+pub use base::lint::{Level, Lint};
+pub use base::options::{DeviceProfile, Disk, Files, Options, Standard};
+pub use base::suggest::closest;
+pub use base::text::source::{Location, Source};
+pub use base::types::{Access, ImageKind, Scalar, Space};
 pub use bounds::{
     Access as CheckedAccess, Bounds, Coverage, FaultLog, Guarded, Guards, HostTest, Input, Unsafety,
 };
-pub use diagnostic::{Diagnostic, Note, NoteKind, Severity};
 pub use driver::DriverText;
 pub use interface::{
     ConstantValue, FieldShape, Kernel, KernelConstant, Parameter, ParameterKind, RecordShape,
     Requirements, Shape,
 };
 pub use interface::{Overwrite, layout};
-pub use lints::{Level, Lint};
-pub use options::{DeviceProfile, Disk, Files, Options, Standard};
 pub use program::{Checked, Program, check};
-pub use suggest::closest;
-pub use text::source::{Location, Source};
-pub use types::{Access, ImageKind, Scalar, Space};
-
-/// `1 thing` or `2 things`.
-fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
-}

@@ -1,20 +1,21 @@
 //! Runs the passes in order.
 
 use crate::analysis::{Analysis, needs::Needs};
-use crate::diagnostic::report::{Report, Text};
-use crate::diagnostic::{Diagnostic, Severity};
+use crate::base::constant::Constant;
+use crate::base::diagnostic::report::{Report, Text};
+use crate::base::diagnostic::{Diagnostic, Severity};
+use crate::base::limits;
+use crate::base::options::{Files, Options};
+use crate::base::text::encoding::normalise;
+use crate::base::text::source::{Location, Source, SourceMap};
+use crate::base::text::symbol::Interner;
+use crate::base::text::token::{Token, TokenId};
+use crate::base::types::{RecordId, Scalar};
+use crate::front::parse::parse;
+use crate::front::preprocess::{Preprocessed, preprocess};
+use crate::front::sema::Sema;
+use crate::front::tree::{ExprId, Tree};
 use crate::interface::RecordShape;
-use crate::limits;
-use crate::options::{Files, Options};
-use crate::parse::parse;
-use crate::preprocess::{Preprocessed, preprocess};
-use crate::sema::Sema;
-use crate::text::encoding::normalise;
-use crate::text::source::{Location, Source, SourceMap};
-use crate::text::symbol::Interner;
-use crate::text::token::{Token, TokenId};
-use crate::tree::{Constant, ExprId, Tree};
-use crate::types::{RecordId, Scalar};
 use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeMap;
 use std::sync::Arc;

@@ -1,6 +1,6 @@
 //! Where control can go from a statement.
 
-use crate::tree::{FunctionId, StmtId, StmtKind, Tree};
+use crate::front::tree::{FunctionId, StmtId, StmtKind, Tree};
 
 impl Tree {
     /// Calls `visit` with each statement directly inside this one.

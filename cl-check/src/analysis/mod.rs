@@ -5,7 +5,7 @@ pub mod needs;
 pub mod pointers;
 pub mod uniformity;
 
-use crate::tree::Tree;
+use crate::front::tree::Tree;
 
 pub struct Analysis {
     pub uniformity: uniformity::Uniformity,

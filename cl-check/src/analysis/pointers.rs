@@ -1,10 +1,10 @@
 //! Where pointers flow, without regard to order: which parameters are written through, and
 //! which pointers can outlive the variable that they point to.
 
-use crate::builtins::Role;
-use crate::text::token::TokenId;
-use crate::tree::{ExprId, ExprKind, FunctionId, StmtKind, Storage, Tree, VarId};
-use crate::types::Space;
+use crate::base::text::token::TokenId;
+use crate::base::types::Space;
+use crate::front::builtins::Role;
+use crate::front::tree::{ExprId, ExprKind, FunctionId, StmtKind, Storage, Tree, VarId};
 
 /// A variable's value, then a function's result.
 type Node = u32;

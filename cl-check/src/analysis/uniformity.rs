@@ -3,11 +3,10 @@
 //! Each function is walked once, callees first, with a bit standing for each parameter. A second
 //! pass, callers first, gathers what the parameters are in fact given.
 
-use crate::builtins::Role;
-use crate::tree::{
-    BinaryOp, ExprId, ExprKind, FunctionId, Loop, StmtId, StmtKind, Tree, UnaryOp, VarId,
-};
-use crate::types::Space;
+use crate::base::operator::{BinaryOp, UnaryOp};
+use crate::base::types::Space;
+use crate::front::builtins::Role;
+use crate::front::tree::{ExprId, ExprKind, FunctionId, Loop, StmtId, StmtKind, Tree, VarId};
 use std::collections::BTreeMap;
 
 /// What a value, or the choice of a path, depends on.

@@ -5,8 +5,8 @@
 
 use crate::Program;
 use crate::analysis::uniformity::{EventKind, MAY_VARY};
-use crate::text::token::TokenId;
-use crate::tree::{ExprId, ExprKind, FunctionId, StmtId, StmtKind};
+use crate::base::text::token::TokenId;
+use crate::front::tree::{ExprId, ExprKind, FunctionId, StmtId, StmtKind};
 use std::collections::BTreeSet;
 
 #[derive(Default)]

@@ -1,8 +1,8 @@
 //! Tells users what a safe launch costs them.
 
 use super::{Bounds, Coverage};
+use crate::front::tree::ExprKind;
 use crate::interface::Kernel;
-use crate::tree::ExprKind;
 
 /// One access, as the user wrote it.
 #[derive(Clone, Debug, PartialEq)]

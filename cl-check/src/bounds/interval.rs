@@ -1,7 +1,7 @@
 //! Intervals of integers, and the operations that the range program is made of.
 
-use crate::tree::BinaryOp;
-use crate::types::Scalar;
+use crate::base::operator::BinaryOp;
+use crate::base::types::Scalar;
 
 /// All the integers from `low` to `high`.
 #[derive(Clone, Copy, Debug, PartialEq)]

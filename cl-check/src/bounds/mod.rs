@@ -17,10 +17,10 @@ pub use guard::{FaultLog, Guarded, Guards};
 pub use host::HostTest;
 pub use range::Input;
 
+use crate::base::text::source::Location;
+use crate::base::types::Kind;
+use crate::front::tree::{ExprKind, FunctionId};
 use crate::interface::Kernel;
-use crate::text::source::Location;
-use crate::tree::{ExprKind, FunctionId};
-use crate::types::Kind;
 use barriers::Forks;
 use host::Condition;
 use interpret::{Demand, Findings};
@@ -229,7 +229,7 @@ impl crate::Program<'_> {
             let reads_images = tree
                 .builtins
                 .iter()
-                .any(|builtin| builtin.role == crate::builtins::Role::ReadImage);
+                .any(|builtin| builtin.role == crate::front::builtins::Role::ReadImage);
             reads_images
                 && (0..tree.exprs.len() as u32)
                     .filter(makes_sampler)

@@ -4,8 +4,8 @@
 
 use super::interval::{Interval, max, min, product, quotient};
 use super::table::{Numbering, pair};
-use crate::tree::BinaryOp;
-use crate::types::Scalar;
+use crate::base::operator::BinaryOp;
+use crate::base::types::Scalar;
 
 /// A number that the host knows before a launch.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -1,11 +1,12 @@
 //! Finds what no guard can make safe.
 
 use crate::Program;
-use crate::builtins::Role;
+use crate::base::types::{Kind, Space, Type};
+use crate::front::builtins::Role;
+use crate::front::literal;
+use crate::front::sema::printf;
+use crate::front::tree::{ExprId, ExprKind, FunctionId, StmtKind, Storage};
 use crate::program::Hazard;
-use crate::sema::{literal, printf};
-use crate::tree::{ExprId, ExprKind, FunctionId, StmtKind, Storage};
-use crate::types::{Kind, Space, Type};
 
 /// The largest object that can be read or written through a pointer as a whole.
 pub const LARGEST_ACCESS: u64 = 4096;
@@ -252,7 +253,7 @@ impl Program<'_> {
     }
 }
 
-impl crate::tree::Tree {
+impl crate::front::tree::Tree {
     /// Whether the expression is the constant 0 under any number of casts.
     pub fn is_null_pointer(&self, id: ExprId) -> bool {
         match self.expr(id).kind {

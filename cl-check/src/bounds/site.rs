@@ -1,8 +1,8 @@
 //! The accesses in a kernel. The interpreter and the guard writer agree on them through this module.
 
-use crate::builtins::Role;
-use crate::tree::{ExprId, ExprKind, Tree};
-use crate::types::{ImageKind, Kind, Type};
+use crate::base::types::{ImageKind, Kind, Type};
+use crate::front::builtins::Role;
+use crate::front::tree::{ExprId, ExprKind, Tree};
 
 /// An expression, and which of its accesses is meant: a builtin's argument, or 0.
 pub type SiteKey = (ExprId, u8);

@@ -3,8 +3,8 @@
 use super::interval::Interval;
 use super::range::{Input, Motion, Op, Overflow, RangeId, Ranges};
 use super::table::{Numbering, pair};
-use crate::tree::BinaryOp;
-use crate::types::Scalar;
+use crate::base::operator::BinaryOp;
+use crate::base::types::Scalar;
 
 /// Equal ids are equal values in one run of the code, so a fact about one holds for all.
 pub type TermId = u32;

@@ -5,11 +5,12 @@ mod writer;
 pub use writer::DriverText;
 pub(crate) use writer::Writer;
 
+use crate::Program;
+use crate::base::text::symbol::sym;
+use crate::base::text::token::TokenId;
+use crate::front::builtins;
+use crate::front::tree::FunctionId;
 use crate::interface::{Kernel, ParameterKind};
-use crate::text::symbol::sym;
-use crate::text::token::TokenId;
-use crate::tree::FunctionId;
-use crate::{Program, builtins};
 use std::collections::BTreeMap;
 
 /// Changes to the token stream.
@@ -46,7 +47,7 @@ impl Program<'_> {
         );
         let clashes = function.body.is_some()
             && !function.is_overloadable
-            && builtins::exists(name, crate::Standard::Cl30);
+            && builtins::exists(name, crate::base::options::Standard::Cl30);
         if clashes {
             format!("{name}_renamed")
         } else {

@@ -1,9 +1,9 @@
 //! Builds a text for the driver, and remembers where each of its lines came from.
 
 use crate::Program;
-use crate::preprocess::Pragma;
-use crate::text::source::Position;
-use crate::text::token::TokenId;
+use crate::base::text::source::Position;
+use crate::base::text::token::TokenId;
+use crate::front::preprocess::Pragma;
 use std::ops::Range;
 
 /// A text for the driver.

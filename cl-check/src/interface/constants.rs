@@ -1,10 +1,10 @@
 //! The macros and enum constants that a kernel uses.
 
 use super::Kernel;
-use crate::text::symbol::Symbol;
-use crate::text::token::TokenId;
-use crate::tree::Constant;
-use crate::types::Scalar;
+use crate::base::constant::Constant;
+use crate::base::text::symbol::Symbol;
+use crate::base::text::token::TokenId;
+use crate::base::types::Scalar;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
@@ -118,7 +118,7 @@ impl crate::Program<'_> {
                 let Some(scalar) = expr
                     .ty
                     .as_scalar()
-                    .filter(|_| !matches!(expr.kind, crate::tree::ExprKind::Convert(_)))
+                    .filter(|_| !matches!(expr.kind, crate::front::tree::ExprKind::Convert(_)))
                 else {
                     continue;
                 };
@@ -127,8 +127,8 @@ impl crate::Program<'_> {
                 loop {
                     found.insert((first, last + 1), (scalar, expr.constant));
                     let parens = (
-                        crate::text::symbol::sym::L_PAREN,
-                        crate::text::symbol::sym::R_PAREN,
+                        crate::base::text::symbol::sym::L_PAREN,
+                        crate::base::text::symbol::sym::R_PAREN,
                     );
                     if !expr.parenthesized
                         || first + 1 >= last

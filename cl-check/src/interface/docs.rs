@@ -2,7 +2,7 @@
 
 use super::Kernel;
 use crate::Program;
-use crate::text::token::TokenId;
+use crate::base::text::token::TokenId;
 
 impl Kernel<'_> {
     /// Its doc comment.
@@ -20,7 +20,7 @@ impl Kernel<'_> {
 impl Program<'_> {
     /// The doc comment of the declaration whose line holds `token`.
     pub(super) fn docs_of_line(&self, token: TokenId) -> String {
-        use crate::text::symbol::sym;
+        use crate::base::text::symbol::sym;
         let is_inside = |&id: &TokenId| {
             !matches!(
                 self.token(id).symbol,

@@ -1,6 +1,6 @@
 //! Fingerprints of layouts, which Rust types compute in constants too.
 
-use crate::types::Scalar;
+use crate::base::types::Scalar;
 
 pub(super) const fn mix(hash: u64, value: u64) -> u64 {
     (hash.rotate_left(23) ^ value)

@@ -11,10 +11,10 @@ pub use shape::{FieldShape, RecordShape, Shape};
 pub use usage::Overwrite;
 
 use crate::Program;
-use crate::analysis::needs::Feature;
-use crate::text::source::Location;
-use crate::tree::{FunctionId, VarId};
-use crate::types::{Access, ImageKind, Kind, Space};
+use crate::base::feature::Feature;
+use crate::base::text::source::Location;
+use crate::base::types::{Access, ImageKind, Kind, Space};
+use crate::front::tree::{FunctionId, VarId};
 
 /// How a kernel takes one argument.
 #[derive(Clone, Debug, PartialEq)]

@@ -2,8 +2,8 @@
 
 use super::layout;
 use crate::Program;
-use crate::text::symbol::sym;
-use crate::types::{ENUM, Kind, RecordId, Scalar, Type};
+use crate::base::text::symbol::sym;
+use crate::base::types::{ENUM, Kind, RecordId, Scalar, Type};
 use std::sync::Arc;
 
 /// A type of data.
@@ -115,7 +115,7 @@ impl Program<'_> {
             return known.clone();
         }
         let record = &self.tree.types.records[id as usize];
-        let field = |field: &crate::types::Field| FieldShape {
+        let field = |field: &crate::base::types::Field| FieldShape {
             name: self.name(field.name).to_owned(),
             docs: self.docs_of_line(field.token),
             shape: self.shape(field.ty),

@@ -1,10 +1,11 @@
 //! How a kernel uses its buffers and images, where the runtime can gain from knowing.
 
 use super::Kernel;
+use crate::base::operator::BinaryOp;
+use crate::base::types::{Kind, Scalar};
 use crate::bounds::Input;
-use crate::builtins::Role;
-use crate::tree::{BinaryOp, ExprId, ExprKind, FunctionId, StmtId, StmtKind, VarId};
-use crate::types::{Kind, Scalar};
+use crate::front::builtins::Role;
+use crate::front::tree::{ExprId, ExprKind, FunctionId, StmtId, StmtKind, VarId};
 
 /// A buffer that the kernel never reads, and whose element `get_global_id(0)` each work-item writes
 /// as long as its id is below every limit.

@@ -2,8 +2,9 @@
 
 use super::{Lint, Linter};
 use crate::analysis::uniformity::{DATA, Event, EventKind, ID, MAY_VARY, SELECTS, UNKNOWN};
-use crate::tree::{BinaryOp, ExprId, ExprKind, FunctionId, VarId};
-use crate::types::{Space, VOLATILE};
+use crate::base::operator::BinaryOp;
+use crate::base::types::{Space, VOLATILE};
+use crate::front::tree::{ExprId, ExprKind, FunctionId, VarId};
 
 /// Writes to local memory that are remembered between two barriers.
 const PENDING_WRITES: usize = 64;
@@ -98,7 +99,7 @@ impl Linter<'_> {
     /// The dimension, if the index is just `get_local_id(dimension)`.
     fn own_index(&self, index: ExprId) -> Option<i64> {
         match self.tree.builtin_call(self.tree.underlying(index))? {
-            (crate::builtins::Role::LocalId, [dimension]) => self.tree.integer(*dimension),
+            (crate::front::builtins::Role::LocalId, [dimension]) => self.tree.integer(*dimension),
             _ => None,
         }
     }

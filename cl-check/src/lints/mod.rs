@@ -1,18 +1,17 @@
 //! The lints that need the whole function or program. The type checker reports the others as it goes.
 
 mod group;
-mod name;
 mod uninitialized;
 mod values;
 
-pub use name::{Level, Lint};
+use crate::base::lint::Lint;
 
 use crate::Program;
-use crate::diagnostic::Diagnostic;
-use crate::diagnostic::report::Report;
-use crate::text::source::Location;
-use crate::text::token::TokenId;
-use crate::tree::{ExprId, FunctionId, Tree};
+use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::report::Report;
+use crate::base::text::source::Location;
+use crate::base::text::token::TokenId;
+use crate::front::tree::{ExprId, FunctionId, Tree};
 
 struct Linter<'a> {
     program: &'a Program<'a>,

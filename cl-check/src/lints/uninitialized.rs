@@ -1,8 +1,8 @@
 //! Variables that are read before anything can have been assigned to them.
 
 use super::{Lint, Linter};
-use crate::tree::{ExprId, ExprKind, FunctionId, Loop, StmtKind, Storage, VarId};
-use crate::types::Space;
+use crate::base::types::Space;
+use crate::front::tree::{ExprId, ExprKind, FunctionId, Loop, StmtKind, Storage, VarId};
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
 

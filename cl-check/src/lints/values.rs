@@ -1,10 +1,11 @@
 //! Lints that look at one expression at a time.
 
 use super::{Lint, Linter};
-use crate::builtins::Role;
-use crate::text::symbol::sym;
-use crate::tree::{BinaryOp, ExprId, ExprKind, FunctionId, StmtKind};
-use crate::types::{Kind, Scalar};
+use crate::base::operator::BinaryOp;
+use crate::base::text::symbol::sym;
+use crate::base::types::{Kind, Scalar};
+use crate::front::builtins::Role;
+use crate::front::tree::{ExprId, ExprKind, FunctionId, StmtKind};
 use std::cell::OnceCell;
 
 impl Linter<'_> {
@@ -81,7 +82,7 @@ impl Linter<'_> {
             let message = format!(
                 "index {value} is out of range: `{}` has {}",
                 self.program.quote(array),
-                crate::count(length as usize, "element")
+                crate::base::words::count(length as usize, "element")
             );
             self.warn(Lint::IndexOutOfRange, id, message);
         }
@@ -294,7 +295,7 @@ impl Linter<'_> {
             match expr.kind {
                 ExprKind::Binary(op, a, b)
                     if !op.gives_truth()
-                        && expr.ty.id == crate::types::Type::scalar(Scalar::Double).id =>
+                        && expr.ty.id == crate::base::types::Type::scalar(Scalar::Double).id =>
                 {
                     found.extend(
                         [(a, b), (b, a)]

@@ -2,10 +2,11 @@
 
 use super::Printer;
 use super::fault::SiteKind;
+use crate::base::operator::BinaryOp;
+use crate::base::types::{ImageKind, Space};
 use crate::bounds::site::image_axes;
-use crate::builtins::Role;
-use crate::tree::{BinaryOp, ExprId, ExprKind};
-use crate::types::{ImageKind, Space};
+use crate::front::builtins::Role;
+use crate::front::tree::{ExprId, ExprKind};
 
 impl Printer<'_> {
     pub(super) fn builtin(&mut self, id: ExprId, role: Role, arguments: &[ExprId]) -> String {

@@ -3,8 +3,8 @@
 
 use super::Printer;
 use super::prelude::qualifier;
-use crate::tree::{ExprId, ExprKind, FunctionId, StmtKind, Storage, VarId};
-use crate::types::{CONST, Kind, Space, Type};
+use crate::base::types::{CONST, Kind, Space, Type};
+use crate::front::tree::{ExprId, ExprKind, FunctionId, StmtKind, Storage, VarId};
 use std::collections::BTreeMap;
 
 impl Printer<'_> {
@@ -316,7 +316,7 @@ impl Printer<'_> {
                 continue;
             };
             let (space, object) = (self.space(target.space), self.object(parameter, target));
-            let restrict = if ty.flags & crate::types::RESTRICT != 0 {
+            let restrict = if ty.flags & crate::base::types::RESTRICT != 0 {
                 "restrict "
             } else {
                 ""

@@ -3,9 +3,11 @@
 use super::Printer;
 use super::fault::SiteKind;
 use super::prelude::qualifier;
+use crate::base::constant::Constant;
+use crate::base::operator::{BinaryOp, UnaryOp};
+use crate::base::types::{Kind, Scalar, Space, Type};
 use crate::bounds::site::{ADDRESS_MODE, PointerUse, SiteKey};
-use crate::tree::{BinaryOp, Constant, ExprId, ExprKind, UnaryOp};
-use crate::types::{Kind, Scalar, Space, Type};
+use crate::front::tree::{ExprId, ExprKind};
 
 impl Printer<'_> {
     pub(super) fn expr(&mut self, id: ExprId) -> String {

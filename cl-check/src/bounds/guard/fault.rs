@@ -57,7 +57,7 @@ impl Guarded {
         let beyond = |name: &str, index: i64, length: u64| {
             format!(
                 "{verb} {name}[{index}], but {name} has {}",
-                crate::count(length as usize, "element")
+                crate::base::words::count(length as usize, "element")
             )
         };
         let what = match (

@@ -17,10 +17,10 @@ pub use fault::FaultLog;
 
 use super::Bounds;
 use crate::Program;
+use crate::base::text::token::TokenId;
+use crate::base::types::Type;
 use crate::driver::{DriverText, Writer};
-use crate::text::token::TokenId;
-use crate::tree::{ExprId, FunctionId, StmtId, Tree, VarId};
-use crate::types::Type;
+use crate::front::tree::{ExprId, FunctionId, StmtId, Tree, VarId};
 use fault::{Object, Site, SiteKind};
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
@@ -139,7 +139,7 @@ impl Bounds<'_> {
     }
 
     fn cast_align(&self) -> u64 {
-        use crate::tree::ExprKind::{AddressOf, Cast, Convert, Decay, Member};
+        use crate::front::tree::ExprKind::{AddressOf, Cast, Convert, Decay, Member};
         let (tree, types) = (&self.kernel.program.tree, &self.kernel.program.tree.types);
         let needed = |id| {
             let to = types.align(types.pointee(tree.ty(id))?);

@@ -1,7 +1,7 @@
 //! The OpenCL C that guarded copies start with.
 
 use super::{FaultLog, Printer};
-use crate::types::{Scalar, Space};
+use crate::base::types::{Scalar, Space};
 
 const SPACES: [Space; 5] = [
     Space::Private,

@@ -2,7 +2,7 @@
 
 use super::fault::SiteKind;
 use super::{Guards, Printer};
-use crate::tree::{ExprId, Loop, StmtId, StmtKind, Storage};
+use crate::front::tree::{ExprId, Loop, StmtId, StmtKind, Storage};
 
 impl Printer<'_> {
     /// `value`, as the first work-item of the group has it.
@@ -71,7 +71,7 @@ impl Printer<'_> {
     }
 
     /// The pragmas that stand right before the statement and pass `wanted`.
-    fn pragmas(&mut self, token: u32, wanted: fn(&crate::preprocess::Pragma) -> bool) {
+    fn pragmas(&mut self, token: u32, wanted: fn(&crate::front::preprocess::Pragma) -> bool) {
         let pragmas = &self.program.preprocessed.pragmas;
         for pragma in pragmas[pragmas.partition_point(|pragma| pragma.before < token)..]
             .iter()
@@ -207,7 +207,7 @@ impl Printer<'_> {
             .condition
             .map_or(String::new(), |condition| self.condition(condition));
         let step = parts.step.map_or(String::new(), |step| self.expr(step));
-        self.pragmas(token, crate::preprocess::Pragma::is_loop_hint);
+        self.pragmas(token, crate::front::preprocess::Pragma::is_loop_hint);
         // The attribute belongs to OpenCL C 2.0; the pragma works in every version.
         parts.unroll_hint.into_iter().for_each(|count| {
             self.emit(

@@ -4,8 +4,9 @@
 //! the room in every such `p`. The second has them all, and is left with nothing to do in a correct launch.
 
 use super::Printer;
-use crate::tree::{BinaryOp, ExprId, ExprKind, Loop, StmtId, StmtKind, VarId};
-use crate::types::{Scalar, Space};
+use crate::base::operator::BinaryOp;
+use crate::base::types::{Scalar, Space};
+use crate::front::tree::{ExprId, ExprKind, Loop, StmtId, StmtKind, VarId};
 
 impl Printer<'_> {
     /// Writes the first copy, if the loop has that shape.
@@ -82,7 +83,7 @@ impl Printer<'_> {
                     | ExprKind::Step { .. }
                     | ExprKind::Call(..)
                     | ExprKind::Builtin(..)
-            ) || tree.ty(id).flags & crate::types::VOLATILE != 0
+            ) || tree.ty(id).flags & crate::base::types::VOLATILE != 0
         };
         // The condition is tested once more than in the source, so it must do nothing else.
         let is_plain = matches!(tree.expr(condition).kind, ExprKind::Binary(op, ..) if op.is_comparison())

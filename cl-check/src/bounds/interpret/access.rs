@@ -1,13 +1,14 @@
 //! Lvalues, and what each access demands.
 
 use super::{Demand, Interpreter, Object, Value};
+use crate::base::operator::BinaryOp;
+use crate::base::types::Space;
 use crate::bounds::host::Condition;
 use crate::bounds::range::Input;
 use crate::bounds::site::{PointerUse, SiteKey};
 use crate::bounds::term::{Term, TermId, Terms};
-use crate::sema::swizzle_lanes;
-use crate::tree::{BinaryOp, ExprId, ExprKind};
-use crate::types::Space;
+use crate::front::sema::swizzle_lanes;
+use crate::front::tree::{ExprId, ExprKind};
 
 impl Interpreter<'_> {
     /// Accesses an lvalue, and returns what it holds.

@@ -1,12 +1,13 @@
 //! Builtins: the work-item's place in the grid, integer functions, and those that touch memory.
 
 use super::{Interpreter, Value};
+use crate::base::operator::BinaryOp;
+use crate::base::types::{Kind, Scalar};
 use crate::bounds::range::{Input, Overflow};
 use crate::bounds::site::{PointerUse, image_axes};
 use crate::bounds::term::{Term, TermId, Terms};
-use crate::builtins::Role;
-use crate::tree::{BinaryOp, ExprId};
-use crate::types::{Kind, Scalar};
+use crate::front::builtins::Role;
+use crate::front::tree::ExprId;
 
 impl Interpreter<'_> {
     pub(super) fn builtin(&mut self, id: ExprId, builtin: u32, arguments: &[ExprId]) -> Value {
@@ -191,12 +192,13 @@ impl Interpreter<'_> {
                 }
                 Role::AsyncCopy | Role::WaitEvents => {
                     let count = integer(if role == Role::AsyncCopy { 2 } else { 0 });
-                    let stride =
-                        if arguments.len() == 5 && target.space == crate::types::Space::Global {
-                            integer(3)
-                        } else {
-                            Terms::ONE
-                        };
+                    let stride = if arguments.len() == 5
+                        && target.space == crate::base::types::Space::Global
+                    {
+                        integer(3)
+                    } else {
+                        Terms::ONE
+                    };
                     let last = self.terms.exact(BinaryOp::Sub, count, Terms::ONE);
                     let any_element = self.terms.add(Term::Between(Terms::ZERO, last));
                     (

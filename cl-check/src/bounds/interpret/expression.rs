@@ -1,10 +1,12 @@
 //! Expressions.
 
 use super::{Interpreter, Value};
+use crate::base::constant::Constant;
+use crate::base::operator::{BinaryOp, UnaryOp};
+use crate::base::types::{Scalar, Type};
 use crate::bounds::range::Overflow;
 use crate::bounds::term::{TermId, Terms};
-use crate::tree::{BinaryOp, Constant, ExprId, ExprKind, UnaryOp};
-use crate::types::{Scalar, Type};
+use crate::front::tree::{ExprId, ExprKind};
 
 impl Interpreter<'_> {
     pub(super) fn integer(&mut self, id: ExprId) -> TermId {

@@ -1,11 +1,12 @@
 //! Loops. The body is run once, with each variable that it changes standing for all of its values.
 
 use super::{Interpreter, Value};
+use crate::base::operator::BinaryOp;
+use crate::base::types::Scalar;
 use crate::bounds::range::{Motion, Overflow};
 use crate::bounds::term::{Term, TermId, Terms};
-use crate::builtins::Role;
-use crate::tree::{BinaryOp, ExprId, ExprKind, Loop, StmtId, StmtKind, VarId};
-use crate::types::Scalar;
+use crate::front::builtins::Role;
+use crate::front::tree::{ExprId, ExprKind, Loop, StmtId, StmtKind, VarId};
 
 /// A variable that one assignment moves, at most once in a round.
 #[derive(Clone, Copy)]

@@ -12,8 +12,8 @@ use super::host::Condition;
 use super::range::{Input, Ranges};
 use super::site::SiteKey;
 use super::term::{Facts, Term, TermId, Terms};
-use crate::tree::{FunctionId, Tree, VarId};
-use crate::types::{Kind, Space, Type};
+use crate::base::types::{Kind, Space, Type};
+use crate::front::tree::{FunctionId, Tree, VarId};
 use std::collections::BTreeMap;
 
 /// Memory that a pointer can point into.
@@ -70,8 +70,8 @@ struct Path {
 
 struct Interpreter<'a> {
     tree: &'a Tree,
-    text: &'a crate::diagnostic::report::Text,
-    tokens: &'a [crate::text::token::Token],
+    text: &'a crate::base::diagnostic::report::Text,
+    tokens: &'a [crate::base::text::token::Token],
     forks: &'a Forks,
     kernel: FunctionId,
     unclamped_samplers: bool,
@@ -171,7 +171,7 @@ impl Interpreter<'_> {
     fn call(&mut self, id: FunctionId, arguments: &[Value]) -> Value {
         let function = self.tree.function(id);
         self.terms.fuel -= (function.exprs.len() + function.variables.len()) as i64;
-        if self.terms.fuel < -BASE_FUEL * 100 || self.depth > crate::limits::NESTING / 8 {
+        if self.terms.fuel < -BASE_FUEL * 100 || self.depth > crate::base::limits::NESTING / 8 {
             self.is_complete = false;
             return Value::Poison;
         }
@@ -232,7 +232,8 @@ impl Interpreter<'_> {
         let variable = self.tree.variable(id);
         // A `goto` may skip an initialiser too, so only parameters are left.
         let is_safe_from_goto = !self.has_goto
-            || !variable.reassigned && matches!(variable.storage, crate::tree::Storage::Parameter);
+            || !variable.reassigned
+                && matches!(variable.storage, crate::front::tree::Storage::Parameter);
         matches!(variable.ty.space, Space::Private)
             && variable.addresses_taken == 0
             && is_safe_from_goto

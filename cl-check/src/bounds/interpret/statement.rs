@@ -1,9 +1,10 @@
 //! Statements and branches.
 
 use super::{Interpreter, Path, Value};
+use crate::base::operator::BinaryOp;
 use crate::bounds::host::Condition;
 use crate::bounds::term::TermId;
-use crate::tree::{BinaryOp, ExprId, StmtId, StmtKind, VarId};
+use crate::front::tree::{ExprId, StmtId, StmtKind, VarId};
 
 /// What a branch did, after it has been undone.
 struct Outcome<T> {
@@ -75,9 +76,9 @@ impl Interpreter<'_> {
     pub(super) fn test(&mut self, condition: ExprId) -> TermId {
         let test = match self.expr(condition) {
             Value::Integer(term) => self.terms.truth(term),
-            _ => self
-                .terms
-                .add(crate::bounds::term::Term::Any(crate::types::Scalar::Bool)),
+            _ => self.terms.add(crate::bounds::term::Term::Any(
+                crate::base::types::Scalar::Bool,
+            )),
         };
         if self.forks.conditions.contains(&condition) {
             let range = self.terms.range(test, self.path.facts);

@@ -1,0 +1,13 @@
+//! What every pass stands on. Nothing here knows of a later pass.
+
+pub mod constant;
+pub mod diagnostic;
+pub mod feature;
+pub mod limits;
+pub mod lint;
+pub mod operator;
+pub mod options;
+pub mod suggest;
+pub mod text;
+pub mod types;
+pub mod words;

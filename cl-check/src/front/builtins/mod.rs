@@ -1,0 +1,248 @@
+//! The builtin functions. A name's overloads are expanded when a program first calls it.
+
+#[cfg(test)]
+mod against_clang;
+mod computed;
+pub mod constants;
+mod pattern;
+mod table;
+
+use crate::base::options::{Options, Standard};
+use crate::base::text::symbol::Symbol;
+use crate::base::types::{Type, Types};
+use pattern::Expander;
+use std::sync::OnceLock;
+use table::Family;
+
+/// What a builtin does, as far as the analyses care.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Role {
+    /// Its result depends on its arguments only, and it touches no memory.
+    Pure,
+    GlobalId,
+    LocalId,
+    GroupId,
+    GlobalSize,
+    LocalSize,
+    GroupCount,
+    GlobalOffset,
+    LinearId,
+    Barrier,
+    Fence,
+    Abs,
+    Min,
+    Max,
+    Clamp,
+    Mul24,
+    /// A `convert_` that does not saturate.
+    Convert,
+    /// `as_type`.
+    Reinterpret,
+    /// Writes a second result through its last argument.
+    SecondResult,
+    /// `vload` or `vstore`: moves `lanes` elements at `stride` times the offset.
+    Transfer {
+        loads: bool,
+        lanes: u8,
+        stride: u8,
+        aligned: bool,
+    },
+    AsyncCopy,
+    WaitEvents,
+    Prefetch,
+    /// Reads and writes through each pointer argument.
+    Atomic,
+    AtomicLoad,
+    /// `to_global`, `get_fence` and their kind.
+    SpaceQuery,
+    /// A work-group function with the same result for the whole group.
+    GroupUniform,
+    GroupScan,
+    SubGroupQuery,
+    SubGroup,
+    ReadImage,
+    WriteImage,
+    Printf,
+}
+
+impl Role {
+    /// Whether every work-item of the group must reach the call.
+    pub fn is_collective(self) -> bool {
+        matches!(
+            self,
+            Self::Barrier
+                | Self::AsyncCopy
+                | Self::WaitEvents
+                | Self::GroupUniform
+                | Self::GroupScan
+        )
+    }
+}
+
+/// A builtin that the program names.
+pub struct Builtin {
+    pub name: Symbol,
+    pub role: Role,
+    pub overloads: Box<[Overload]>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Overload {
+    /// The result, then the parameters.
+    pub types: [Type; 7],
+    pub len: u8,
+}
+
+impl Default for Overload {
+    fn default() -> Self {
+        Self {
+            types: [Type::ERROR; 7],
+            len: 0,
+        }
+    }
+}
+
+impl Overload {
+    fn new(types: &[Type]) -> Self {
+        let mut overload = Self::default();
+        types.iter().for_each(|&ty| overload.push(ty));
+        overload
+    }
+
+    #[inline(always)]
+    fn push(&mut self, ty: Type) {
+        self.types[self.len as usize] = ty;
+        self.len += 1;
+    }
+
+    pub fn result(&self) -> Type {
+        self.types[0]
+    }
+
+    pub fn parameters(&self) -> &[Type] {
+        &self.types[1..self.len as usize]
+    }
+}
+
+/// A name, its family, and whether it needs OpenCL C 2.0.
+type Entry = (&'static str, &'static Family, bool);
+
+/// The table's names by first letter.
+fn index() -> &'static [Vec<Entry>; 32] {
+    static INDEX: OnceLock<[Vec<Entry>; 32]> = OnceLock::new();
+    INDEX.get_or_init(|| {
+        let mut index = [const { Vec::new() }; 32];
+        for (families, from_2_0) in [
+            (table::FROM_1_2, false),
+            (table::FROM_2_0, true),
+            (table::SUB_GROUPS, false),
+        ] {
+            for family in families {
+                for name in family.names.split(' ') {
+                    index[name.as_bytes()[0] as usize % 32].push((name, family, from_2_0));
+                }
+            }
+        }
+        index
+    })
+}
+
+/// A later version's entry replaces an earlier one's.
+fn family(name: &str, standard: Standard) -> Option<&'static Family> {
+    let mut entries = index()[*name.as_bytes().first()? as usize % 32].iter();
+    entries
+        .rfind(|entry| entry.0 == name && (!entry.2 || standard != Standard::Cl12))
+        .map(|entry| entry.1)
+}
+
+/// The role and overloads of the builtin `name`. Those that are checked by rule have no overloads.
+pub fn find(name: &str, options: &Options, types: &mut Types) -> Option<(Role, Vec<Overload>)> {
+    let mut expander = Expander {
+        types,
+        has_generic_space: options.has_generic_space(),
+        only_width: None,
+        overloads: Vec::new(),
+    };
+    let role = match family(name, options.standard) {
+        Some(family) => {
+            family
+                .patterns
+                .iter()
+                .for_each(|pattern| expander.expand(pattern));
+            family.role
+        }
+        None if name == "printf" => Role::Printf,
+        None if matches!(name, "to_global" | "to_local" | "to_private")
+            && options.has_generic_space() =>
+        {
+            Role::SpaceQuery
+        }
+        None if reinterpretation(name, expander.types).is_some() => Role::Reinterpret,
+        None => expander.computed(name, options.standard)?,
+    };
+    Some((role, expander.overloads))
+}
+
+/// The type that `as_type` gives.
+pub fn reinterpretation(name: &str, types: &mut Types) -> Option<Type> {
+    let target = name.strip_prefix("as_")?;
+    constants::find_type(target, Standard::Cl12, types)
+        .filter(|ty| ty.as_number().is_some() && target != "cl_mem_fence_flags")
+}
+
+/// Whether `name` is a builtin in this or a later version, without expanding its overloads where that can be helped.
+pub fn exists(name: &str, standard: Standard) -> bool {
+    let may_be_computed = [
+        "convert_", "as_", "vload", "vstore", "shuffle", "printf", "read_", "write_", "get_", "to_",
+    ]
+    .iter()
+    .any(|prefix| name.starts_with(prefix));
+    family(name, standard).is_some()
+        || may_be_computed
+            && find(
+                name,
+                &Options {
+                    standard,
+                    ..Options::default()
+                },
+                &mut Types::new(),
+            )
+            .is_some()
+}
+
+pub fn is_unsupported(name: &str) -> bool {
+    table::UNSUPPORTED.split(' ').any(|known| known == name)
+}
+
+/// The names of the builtins, with the commonest conversions, loads and stores.
+pub fn names() -> Vec<String> {
+    let listed = index()
+        .iter()
+        .flatten()
+        .map(|entry| entry.0)
+        .chain(table::COMPUTED_NAMES.split(' '))
+        .map(str::to_owned);
+    let widths = ["2", "3", "4", "8", "16"].into_iter();
+    let transfers = widths.flat_map(|lanes| {
+        [
+            "vload",
+            "vstore",
+            "vload_half",
+            "vstore_half",
+            "vloada_half",
+            "vstorea_half",
+        ]
+        .map(|verb| format!("{verb}{lanes}"))
+    });
+    let types = constants::type_names()
+        .into_iter()
+        .filter(|name| crate::base::types::parse_type_name(name).is_some());
+    let conversions = types.flat_map(|ty| {
+        [
+            format!("convert_{ty}"),
+            format!("convert_{ty}_sat"),
+            format!("as_{ty}"),
+        ]
+    });
+    listed.chain(transfers).chain(conversions).collect()
+}
