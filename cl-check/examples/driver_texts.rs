@@ -1,11 +1,20 @@
 //! Writes every text that a driver can get for a file, so that other compilers can judge them.
 //!
-//! Usage: `driver_texts OUTPUT_PREFIX FILE [OPTIONS]`. Prints one line for each kernel: how it is kept in bounds.
+//! Usage: `driver_texts OUTPUT_PREFIX FILE [OPTIONS]`. Prints one line for each kernel. Its first word says
+//! what a launch that passes the host test runs: the text `unchanged`, a copy in which operations are
+//! `defined`, or one that is also `guarded`. If there is no safe launch, it is `withheld`.
 
-use cl_check::{Disk, Files, Guards, Options, Source, check};
+use cl_check::{
+    CopyRequest, Disk, Files, GuardLevel, GuardStyle, Kernel, Options, Source, Unit, check,
+};
+use std::collections::BTreeMap;
+
+/// The names of the files, by their texts: many copies are the same.
+type Texts = BTreeMap<String, String>;
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let (mut arguments, mut options) = (std::env::args().skip(1), Options::default());
+    let mut arguments = std::env::args().skip(1);
+    let mut options = Options::default();
     let (prefix, path) = arguments
         .next()
         .zip(arguments.next())
@@ -14,40 +23,56 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         options.apply(&option, &mut arguments)?;
     }
     let source = Source::new(&path, Disk::default().read(&path)?);
-    let checked = check(vec![source], &options, &Disk::default(), |program| {
-        let mut texts = vec![("plain".to_owned(), program.driver_text())];
-        for kernel in program.kernels().filter(|_| program.accepted()) {
-            let name = kernel.name();
-            texts.push((format!("{name}.offsets"), kernel.text_with_offsets()));
-            match kernel.bounds() {
-                Err(unsafety) => println!("withheld {name}: {}", unsafety.reason),
-                Ok(bounds) => {
-                    println!(
-                        "{} {name}: {}",
-                        if bounds.guards_after_test().is_some() {
-                            "guarded"
-                        } else {
-                            "unguarded"
-                        },
-                        bounds.summary()
-                    );
-                    texts.push((format!("{name}.all"), bounds.guarded(Guards::All).text));
-                    if bounds.guards_after_test() == Some(Guards::Untested) {
-                        texts.push((
-                            format!("{name}.untested"),
-                            bounds.guarded(Guards::Untested).text,
-                        ));
-                    }
-                }
-            }
-        }
-        texts
-    });
-    if !checked.accepted() {
-        return Err(format!("{path} is rejected").into());
+    let checked = check(vec![source], &options, &Disk::default(), texts);
+    let Some(texts) = checked.output else {
+        return Err(format!("{path}: {}", checked.diagnostics[0].message).into());
+    };
+    for (text, name) in texts.map_err(|reason| format!("{path}: {reason}"))? {
+        std::fs::write(format!("{prefix}.{name}.cl"), text)?;
     }
-    for (name, text) in checked.output.unwrap_or_default() {
-        std::fs::write(format!("{prefix}.{name}.cl"), text.text)?;
+    Ok(())
+}
+
+fn texts(unit: Unit) -> Result<Texts, String> {
+    if !unit.accepted() {
+        return Err("it is rejected".to_owned());
+    }
+    unit.validate()?;
+    let mut texts = Texts::from([(unit.driver_text().text, "plain".to_owned())]);
+    for kernel in unit.kernels() {
+        add_kernel(kernel, &mut texts)?;
+    }
+    Ok(texts)
+}
+
+fn add_kernel(kernel: Kernel, texts: &mut Texts) -> Result<(), String> {
+    let name = kernel.name();
+    texts.insert(kernel.with_offsets().text.text, format!("{name}.offsets"));
+    let bounds = match kernel.bounds() {
+        Ok(bounds) => bounds,
+        Err(unsafety) => {
+            println!("withheld {name}: {}", unsafety.reason);
+            return Ok(());
+        }
+    };
+    let verdict = if bounds.runs_as_written() {
+        "unchanged"
+    } else if bounds.has_guards() {
+        "guarded"
+    } else {
+        "defined"
+    };
+    println!("{verdict} {name}: {}", bounds.summary());
+    for level in [
+        GuardLevel::Untested,
+        GuardLevel::Operations,
+        GuardLevel::All,
+    ] {
+        for style in [GuardStyle::Leave, GuardStyle::GoOn] {
+            let copy = bounds.copy(CopyRequest { level, style })?;
+            let file = format!("{name}.{level:?}.{style:?}");
+            texts.entry(copy.text.text).or_insert(file);
+        }
     }
     Ok(())
 }

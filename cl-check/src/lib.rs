@@ -5,14 +5,21 @@
 #![forbid(unsafe_code)]
 #![doc(hidden)]
 
-mod analysis;
+// Each uses only those above it.
 mod base;
-mod bounds;
-mod driver;
+
 mod front;
-mod interface;
+
+mod ir;
+
+mod facts;
+
 mod lints;
-mod program;
+mod rewrite;
+
+mod emit;
+
+mod unit;
 
 pub use base::diagnostic::{Diagnostic, Note, NoteKind, Severity};
 pub use base::feature::Feature;
@@ -21,13 +28,14 @@ pub use base::options::{DeviceProfile, Disk, Files, Options, Standard};
 pub use base::suggest::closest;
 pub use base::text::source::{Location, Source};
 pub use base::types::{Access, ImageKind, Scalar, Space};
-pub use bounds::{
-    Access as CheckedAccess, Bounds, Coverage, FaultLog, Guarded, Guards, HostTest, Input, Unsafety,
-};
-pub use driver::DriverText;
-pub use interface::{
-    ConstantValue, FieldShape, Kernel, KernelConstant, Parameter, ParameterKind, RecordShape,
-    Requirements, Shape,
-};
-pub use interface::{Overwrite, layout};
-pub use program::{Checked, Program, check};
+pub use emit::DriverText;
+pub use facts::coverage::Coverage;
+pub use facts::explain::Access as CheckedAccess;
+pub use facts::interface::constants::{ConstantValue, KernelConstant};
+pub use facts::interface::layout;
+pub use facts::interface::parameter::{Parameter, ParameterKind};
+pub use facts::interface::shape::{FieldShape, RecordShape, Shape};
+pub use facts::interface::usage::Overwrite;
+pub use facts::ranges::{HostTest, Input, Level as GuardLevel};
+pub use rewrite::{FaultLog, Faults, Hidden, Request as CopyRequest, Style as GuardStyle};
+pub use unit::{Bounds, Checked, Kernel, KernelText, Requirements, Unit, Unsafety, check};

@@ -1,6 +1,6 @@
 //! The `cl-check` command.
 
-use cl_check::{Disk, Files, Level, Lint, Options, Source, check};
+use cl_check::{Disk, Files, Level, Lint, Options, Source, Unit, check};
 use std::io::{IsTerminal, Write};
 use std::process::ExitCode;
 
@@ -16,6 +16,7 @@ Options:
   --allow LINT             Silence a lint, or all of them with `warnings`
   --deny LINT              Make a lint an error, or all of them with `warnings`
   --explain-bounds         Say how each kernel's accesses are kept in bounds
+  --dump-ir                Print the code as the analyses see it; the format may change
   --message-format=FORMAT  human (the default), short or json
   --color=WHEN             auto (the default), always or never
   -h, --help               Print this help
@@ -40,6 +41,7 @@ struct Command {
     format: Format,
     colour: Option<bool>,
     explain_bounds: bool,
+    dump_ir: bool,
     /// Text to print instead of checking.
     answer: Option<String>,
 }
@@ -71,6 +73,7 @@ fn parse_arguments() -> Result<Command, String> {
                 command.answer = Some(format!("cl-check {}\n", env!("CARGO_PKG_VERSION")))
             }
             "--explain-bounds" => command.explain_bounds = true,
+            "--dump-ir" => command.dump_ir = true,
             "--allow" => command
                 .options
                 .lint_levels
@@ -119,6 +122,17 @@ fn print(mut stream: impl Write, text: &str) {
     _ = stream.write_all(text.as_bytes());
 }
 
+fn reports(command: &Command, unit: &Unit) -> String {
+    let mut text = String::new();
+    if unit.accepted() && command.dump_ir {
+        text += &unit.dump();
+    }
+    if unit.accepted() && command.explain_bounds {
+        text.extend(unit.kernels().map(|kernel| kernel.explain_bounds()));
+    }
+    text
+}
+
 /// Returns the exit status for one file.
 fn check_file(command: &Command, path: &str) -> u8 {
     let disk = Disk::default();
@@ -136,16 +150,7 @@ fn check_file(command: &Command, path: &str) -> u8 {
         vec![Source::new(path, text)],
         &command.options,
         &disk,
-        |program| {
-            if command.explain_bounds && program.accepted() {
-                program
-                    .kernels()
-                    .map(|kernel| kernel.explain_bounds())
-                    .collect()
-            } else {
-                String::new()
-            }
-        },
+        |unit| reports(command, &unit),
     );
     let colour = || {
         command.colour.unwrap_or_else(|| {

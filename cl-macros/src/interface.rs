@@ -1,6 +1,6 @@
 //! What code generation needs to know of a checked program, as data that can leave the checker's thread.
 
-use cl_check::{CheckedAccess, Coverage, KernelConstant, Location, Parameter, Program, Unsafety};
+use cl_check::{CheckedAccess, Coverage, KernelConstant, Location, Parameter, Unit, Unsafety};
 
 /// Accesses listed in the docs of one function.
 const LISTED_ACCESSES: usize = 24;
@@ -34,7 +34,7 @@ pub enum Safety {
 }
 
 impl Interface {
-    pub fn of(program: &Program) -> Self {
+    pub fn of(program: Unit) -> Self {
         let kernel = |kernel: cl_check::Kernel| Kernel {
             name: kernel.name().to_owned(),
             location: kernel.location(),

@@ -3,10 +3,13 @@
 pub mod constant;
 pub mod diagnostic;
 pub mod feature;
+pub mod handle;
 pub mod limits;
 pub mod lint;
+pub mod numbering;
 pub mod operator;
 pub mod options;
+pub mod stack;
 pub mod suggest;
 pub mod text;
 pub mod types;

@@ -124,3 +124,9 @@ pub enum UnaryOp {
     Complement,
     Not,
 }
+
+impl UnaryOp {
+    pub fn text(self) -> &'static str {
+        ["+", "-", "~", "!"][self as usize]
+    }
+}

@@ -5,4 +5,5 @@ pub mod literal;
 pub mod parse;
 pub mod preprocess;
 pub mod sema;
+pub mod syntax;
 pub mod tree;

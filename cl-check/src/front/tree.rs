@@ -5,7 +5,8 @@ use crate::base::operator::{BinaryOp, UnaryOp};
 use crate::base::text::symbol::Symbol;
 use crate::base::text::token::TokenId;
 use crate::base::types::{RecordId, Type, Types};
-use crate::front::builtins::{Builtin, Role};
+use crate::front::builtins::{Behaviour, Builtin};
+use std::collections::BTreeMap;
 
 pub type ExprId = u32;
 pub type StmtId = u32;
@@ -83,6 +84,11 @@ pub struct Expr {
     pub height: u16,
     pub is_lvalue: bool,
     pub parenthesized: bool,
+    /// It or an operand may change a variable or memory.
+    pub has_effects: bool,
+    /// A driver may fold it to another value than `constant`: it holds float arithmetic, or a
+    /// constant that the implementation chooses.
+    pub is_driver_dependent: bool,
 }
 
 /// One value in a braced initialiser.
@@ -101,8 +107,6 @@ pub struct Loop {
     pub body: StmtId,
     /// False for `do`.
     pub tests_first: bool,
-    /// The expressions made for the condition, the step and the body.
-    pub exprs: (ExprId, ExprId),
     /// The count that `opencl_unroll_hint` gives, 0 for none.
     pub unroll_hint: Option<u32>,
 }
@@ -130,9 +134,8 @@ pub enum StmtKind {
 #[derive(Clone, Copy)]
 pub struct Stmt {
     pub kind: StmtKind,
-    /// Its first and last tokens.
+    /// Its first token.
     pub token: TokenId,
-    pub last: TokenId,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -207,6 +210,19 @@ pub struct Enumerator {
     pub ty: Type,
 }
 
+/// The text that a driver gets in place of a pragma.
+pub struct Rewording {
+    /// The pragma's position among all of them.
+    pub pragma: usize,
+    pub text: String,
+}
+
+/// The pragmas on float arithmetic that are in force from one token on.
+pub struct FloatMode {
+    pub from: TokenId,
+    pub pragmas: Vec<String>,
+}
+
 pub struct Tree {
     pub types: Types,
     pub exprs: Vec<Expr>,
@@ -217,7 +233,6 @@ pub struct Tree {
     pub functions: Vec<Function>,
     /// Every function, each after those that it calls.
     pub callees_first: Vec<FunctionId>,
-    pub has_statement_expressions: bool,
     pub builtins: Vec<Builtin>,
     /// Records in the order in which they were completed, so that each follows those that it holds.
     pub record_order: Vec<RecordId>,
@@ -226,6 +241,16 @@ pub struct Tree {
     pub enumerator_uses: Vec<(TokenId, u32)>,
     /// The second `long` of each `long long`, and each literal with the suffix `ll`.
     pub long_longs: Vec<TokenId>,
+    /// The tokens of each `_Generic` that are not its chosen branch.
+    pub unselected: Vec<std::ops::Range<TokenId>>,
+    /// In the order of the pragmas.
+    pub reworded_pragmas: Vec<Rewording>,
+    /// In the order of the source.
+    pub float_modes: Vec<FloatMode>,
+    /// The pragmas before each loop, by its first token.
+    pub loop_hints: BTreeMap<TokenId, Vec<String>>,
+    /// The first thing that a driver may act on in ways that the checker does not model.
+    pub unmodelled: Option<TokenId>,
 }
 
 impl Tree {
@@ -239,12 +264,16 @@ impl Tree {
             variables: Vec::new(),
             functions: Vec::new(),
             callees_first: Vec::new(),
-            has_statement_expressions: false,
             builtins: Vec::new(),
             record_order: Vec::new(),
             enumerators: Vec::new(),
             enumerator_uses: Vec::new(),
             long_longs: Vec::new(),
+            unselected: Vec::new(),
+            reworded_pragmas: Vec::new(),
+            float_modes: Vec::new(),
+            loop_hints: BTreeMap::new(),
+            unmodelled: None,
         }
     }
 
@@ -303,13 +332,14 @@ impl Tree {
         }
     }
 
-    /// The role of the builtin that the expression calls, and its arguments.
+    /// The behaviour of the builtin that the expression calls, and its arguments.
     #[inline(always)]
-    pub fn builtin_call(&self, id: ExprId) -> Option<(Role, &[ExprId])> {
+    pub fn builtin_call(&self, id: ExprId) -> Option<(Behaviour, &[ExprId])> {
         match self.expr(id).kind {
-            ExprKind::Builtin(builtin, arguments) => {
-                Some((self.builtins[builtin as usize].role, self.list(arguments)))
-            }
+            ExprKind::Builtin(builtin, arguments) => Some((
+                self.builtins[builtin as usize].behaviour,
+                self.list(arguments),
+            )),
             _ => None,
         }
     }
@@ -328,26 +358,6 @@ impl Tree {
     pub fn unconverted(&self, mut id: ExprId) -> ExprId {
         while let ExprKind::Convert(inner) = self.expr(id).kind {
             id = inner;
-        }
-        id
-    }
-
-    /// The expression under a few conversions, and variables that never change.
-    pub fn underlying(&self, mut id: ExprId) -> ExprId {
-        for _ in 0..16 {
-            id = match self.expr(id).kind {
-                ExprKind::Convert(inner) | ExprKind::Cast(inner) => inner,
-                ExprKind::Variable(variable) => match *self.variable(variable) {
-                    Variable {
-                        init: Some(init),
-                        reassigned: false,
-                        addresses_taken: 0,
-                        ..
-                    } => init,
-                    _ => break,
-                },
-                _ => break,
-            };
         }
         id
     }

@@ -1,73 +1,46 @@
-//! The lints that need the whole function or program. The type checker reports the others as it goes.
+//! The lints that need a whole function or program. The type checker reports the others as it goes.
+//!
+//! A new one is a name in `base/lint.rs`, and a method on the linter.
 
 mod group;
+mod indices;
+mod linter;
 mod uninitialized;
-mod values;
+mod written;
 
-use crate::base::lint::Lint;
-
-use crate::Program;
-use crate::base::diagnostic::Diagnostic;
 use crate::base::diagnostic::report::Report;
-use crate::base::text::source::Location;
-use crate::base::text::token::TokenId;
-use crate::front::tree::{ExprId, FunctionId, Tree};
+use crate::base::lint::Lint;
+use crate::facts::reach::Reach;
+use crate::facts::uniformity;
+use crate::front::syntax::Syntax;
+use crate::ir::{Module, Span};
+use linter::Linter;
 
-struct Linter<'a> {
-    program: &'a Program<'a>,
-    tree: &'a Tree,
-    report: &'a mut Report,
-}
-
-pub(crate) fn run(program: &Program, report: &mut Report) {
+pub fn run(syntax: &Syntax, module: &Module, report: &mut Report) {
     let mut linter = Linter {
-        program,
-        tree: &program.tree,
+        syntax,
+        tree: &syntax.tree,
+        module,
         report,
     };
     linter.double_literals();
-    for id in (0..program.tree.functions.len() as FunctionId)
-        .filter(|&id| program.tree.function(id).body.is_some())
-    {
-        linter.values(id);
-        linter.uninitialized(id);
-        linter.group(id);
-    }
-}
-
-impl Linter<'_> {
-    fn warn_at(
-        &mut self,
-        lint: Lint,
-        first: TokenId,
-        last: TokenId,
-        message: String,
-    ) -> &mut Diagnostic {
-        let (text, token) = (&self.program.text, self.program.token(first));
-        self.report.cursor = last;
-        self.report.add(
-            text,
-            Some(lint),
-            token,
-            text.span(token, self.program.token(last)),
-            message,
-        )
+    for function in &syntax.tree.functions {
+        linter.written(function);
     }
 
-    fn warn(&mut self, lint: Lint, id: ExprId, message: impl Into<String>) -> &mut Diagnostic {
-        self.warn_at(
-            lint,
-            self.tree.expr(id).first,
-            self.tree.expr(id).last,
-            message.into(),
-        )
-    }
-
-    fn locate(&self, id: ExprId) -> Option<Location> {
-        let (text, expr) = (&self.program.text, self.tree.expr(id));
-        Some(text.sources.locate(text.span(
-            self.program.token(expr.first),
-            self.program.token(expr.last),
-        )))
+    let reach = Reach::of_module(module, &syntax.tree.types);
+    let summaries = uniformity::analyze(&reach, None);
+    for member in reach.all() {
+        let function = reach.function(member);
+        linter.constant_indices(function);
+        linter.uninitialized(function);
+        linter.group(function, &summaries[member.index()], &summaries);
+        if function.may_miss_return {
+            let message = format!(
+                "`{}` can reach its end without returning a value",
+                syntax.name(function.name)
+            );
+            linter.warn(Lint::MissingReturn, Span::at(function.end), message);
+        }
     }
 }

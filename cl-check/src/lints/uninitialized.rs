@@ -1,132 +1,147 @@
 //! Variables that are read before anything can have been assigned to them.
 
-use super::{Lint, Linter};
-use crate::base::types::Space;
-use crate::front::tree::{ExprId, ExprKind, FunctionId, Loop, StmtKind, Storage, VarId};
-use std::cell::OnceCell;
-use std::collections::BTreeMap;
+use super::linter::Linter;
+use crate::base::handle::{Handle, Table};
+use crate::base::lint::Lint;
+use crate::ir::{Block, Expr, ExprKind, Function, Span, StatementKind, Variable};
 
-/// A loop, and the index of the loop around it.
-type Nested = (Loop, Option<usize>);
+#[derive(Clone, Copy)]
+enum State {
+    /// It may have a value, or is not watched.
+    Settled,
+    /// It was declared inside this many loops, and nothing has been assigned since.
+    Empty { loops: usize },
+    /// It was read so. An earlier round of a loop may still turn out to have given it a value.
+    Suspect { loops: usize, read: Span },
+}
 
-#[derive(Default)]
-struct Uses {
-    mentions: Vec<ExprId>,
-    /// Each plain assignment, and the mention that is its target.
-    assignments: Vec<(ExprId, ExprId)>,
+struct Walk<'a> {
+    function: &'a Function,
+    states: Table<Variable, State>,
+    /// For a temporary, the suspect variable that it was loaded from.
+    sources: Table<Variable, Option<Handle<Variable>>>,
+    loops: usize,
+    suspects: Vec<Handle<Variable>>,
+    found: Vec<(Handle<Variable>, Span)>,
 }
 
 impl Linter<'_> {
-    /// The function's loops, and the innermost around each of its expressions.
-    fn loops(&self, id: FunctionId) -> (Vec<Nested>, Vec<Option<usize>>) {
-        let function = self.tree.function(id);
-        let (mut loops, mut innermost) = (Vec::new(), vec![None; function.exprs.len()]);
-        // A statement is made after those inside it, so outer loops come first here.
-        for statement in function.stmts.clone().rev() {
-            if let StmtKind::Loop(parts) = self.tree.stmt(statement).kind {
-                let inside = &mut innermost[(parts.exprs.0 - function.exprs.start) as usize
-                    ..(parts.exprs.1 - function.exprs.start) as usize];
-                loops.push((parts, inside.first().copied().flatten()));
-                inside.fill(Some(loops.len() - 1));
-            }
-        }
-        (loops, innermost)
-    }
-
-    pub(super) fn uninitialized(&mut self, id: FunctionId) {
-        let (tree, function) = (self.tree, self.tree.function(id));
-        let is_candidate = |variable: VarId| {
-            let variable = tree.variable(variable);
-            variable.init.is_none()
-                && variable.storage == Storage::Automatic
-                && variable.ty.space == Space::Private
-                && variable.addresses_taken == 0
-        };
-        let has_asm = || {
-            function
-                .stmts
-                .clone()
-                .any(|id| matches!(tree.stmt(id).kind, StmtKind::Asm(_)))
-        };
-        if function.has_goto || !function.variables.clone().any(is_candidate) || has_asm() {
-            return;
-        }
-        let mut uses: BTreeMap<VarId, Uses> = BTreeMap::new();
-        for id in function.exprs.clone() {
-            match tree.expr(id).kind {
-                ExprKind::Variable(variable) if is_candidate(variable) => {
-                    uses.entry(variable).or_default().mentions.push(id)
+    pub(super) fn uninitialized(&mut self, function: &Function) {
+        let mut has_candidate = false;
+        for statement in function.statements.items() {
+            match statement.kind {
+                StatementKind::Declare(variable) => {
+                    has_candidate |= !function.variables[variable].is_addressed
                 }
-                ExprKind::Assign(place, _) | ExprKind::Cast(place)
-                    if matches!(tree.expr(id).kind, ExprKind::Assign(..))
-                        || tree.ty(id).is_void() =>
-                {
-                    if let Some(uses) = tree
-                        .root_variable(place)
-                        .and_then(|variable| uses.get_mut(&variable))
-                    {
-                        let target = uses.mentions.iter().rev().find(|&&mention| {
-                            mention <= place && tree.expr(mention).token <= tree.expr(place).token
-                        });
-                        uses.assignments.extend(target.map(|&target| (id, target)));
-                    }
-                }
+                StatementKind::Assembly(_) => return,
                 _ => {}
             }
         }
-        let loops = OnceCell::new();
-        for (
-            variable,
-            Uses {
-                mentions,
-                assignments,
-            },
-        ) in uses
-        {
-            let assigned = assignments
-                .first()
-                .map_or(ExprId::MAX, |assignment| assignment.0);
-            let mut early = mentions
-                .iter()
-                .copied()
-                .take_while(|&mention| mention < assigned);
-            let mut targets: Vec<ExprId> =
-                assignments.iter().map(|assignment| assignment.1).collect();
-            targets.sort_unstable();
-            let Some(read) = early.find(|mention| targets.binary_search(mention).is_err()) else {
-                continue;
-            };
-            // In a loop, an earlier round may have given it a value that does not depend on the old one.
-            let variable = tree.variable(variable);
-            let is_fresh = |&(assignment, target): &(ExprId, ExprId)| {
-                mentions
-                    .get(mentions.partition_point(|&mention| mention <= target))
-                    .is_none_or(|&next| next >= assignment)
-            };
-            let (loops, innermost) = loops.get_or_init(|| self.loops(id));
-            let around = std::iter::successors(
-                innermost[(read - function.exprs.start) as usize],
-                |&inner| loops[inner].1,
+        if !has_candidate || function.has_goto {
+            return;
+        }
+        let mut walk = Walk {
+            function,
+            states: Table::new(function.variables.len(), State::Settled),
+            sources: Table::new(function.variables.len(), None),
+            loops: 0,
+            suspects: Vec::new(),
+            found: Vec::new(),
+        };
+        walk.block(function.body);
+        for (variable, read) in walk.found {
+            let variable = &function.variables[variable];
+            let message = format!(
+                "`{}` is read before it has a value",
+                self.syntax.name(variable.name)
             );
-            let around = around
-                .map(|index| loops[index].0)
-                .take_while(|parts| variable.token < tree.stmt(parts.body).token);
-            if !around.last().is_some_and(|parts| {
-                assignments
-                    .iter()
-                    .any(|assignment| assignment.0 < parts.exprs.1 && is_fresh(assignment))
-            }) {
-                let (name, declared) = (
-                    self.program.name(variable.name),
-                    self.program.locate(variable.token),
-                );
-                self.warn(
-                    Lint::Uninitialized,
-                    read,
-                    format!("`{name}` is read before it has a value"),
-                )
+            let declared = self.syntax.locate(variable.token);
+            self.warn(Lint::Uninitialized, read, message)
                 .help("give it an initial value")
                 .note("declared here", Some(declared));
+        }
+    }
+}
+
+impl Walk<'_> {
+    fn block(&mut self, block: Block) {
+        let function = self.function;
+        for statement in block {
+            let kind = function.statements[statement].kind;
+            function.for_each_expr(kind, &mut |expr| self.expr(expr));
+            match kind {
+                StatementKind::Declare(variable) if !function.variables[variable].is_addressed => {
+                    self.states[variable] = State::Empty { loops: self.loops }
+                }
+                StatementKind::Assign { target, value } => self.write(target, value),
+                StatementKind::Store { place, value } => {
+                    if let Some(variable) = function.root_variable(place) {
+                        self.write(variable, value);
+                    }
+                }
+                StatementKind::Load { target, place, .. } => {
+                    if let Some(variable) = function.root_variable(place) {
+                        self.read(variable, function.places[function.root(place)].span);
+                        self.sources[target] = Some(variable);
+                    }
+                }
+                StatementKind::Loop { body, step, .. } => {
+                    self.loops += 1;
+                    self.block(body);
+                    self.block(step);
+                    self.loops -= 1;
+                    self.convict();
+                }
+                _ => function.for_each_block(kind, &mut |inner| self.block(inner)),
+            }
+        }
+    }
+
+    fn expr(&mut self, expr: Handle<Expr>) {
+        let Expr { kind, span, .. } = self.function.exprs[expr];
+        match kind {
+            ExprKind::Integer(_) | ExprKind::Float(_) => {}
+            ExprKind::Read(variable) => self.read(variable, span),
+            _ => self
+                .function
+                .for_each_operand(kind, &mut |operand| self.expr(operand)),
+        }
+    }
+
+    fn read(&mut self, variable: Handle<Variable>, read: Span) {
+        if let State::Empty { loops } = self.states[variable] {
+            self.states[variable] = State::Suspect { loops, read };
+            self.suspects.push(variable);
+            self.convict();
+        }
+    }
+
+    fn write(&mut self, variable: Handle<Variable>, value: Handle<Expr>) {
+        match self.states[variable] {
+            State::Suspect { .. } if self.depends_on(value, variable) => {}
+            _ => self.states[variable] = State::Settled,
+        }
+    }
+
+    fn depends_on(&self, expr: Handle<Expr>, variable: Handle<Variable>) -> bool {
+        let kind = self.function.exprs[expr].kind;
+        let mut found = matches!(kind, ExprKind::Read(read) if read == variable || self.sources[read] == Some(variable));
+        self.function.for_each_operand(kind, &mut |operand| {
+            found = found || self.depends_on(operand, variable)
+        });
+        found
+    }
+
+    /// Reports the suspects that no open loop can clear any more.
+    fn convict(&mut self) {
+        for variable in std::mem::take(&mut self.suspects) {
+            match self.states[variable] {
+                State::Suspect { loops, read } if loops >= self.loops => {
+                    self.found.push((variable, read));
+                    self.states[variable] = State::Settled;
+                }
+                State::Suspect { .. } => self.suspects.push(variable),
+                _ => {}
             }
         }
     }

@@ -1,34 +1,34 @@
 //! Asks a program for all that the macro and the runtime do. The fuzz target shares this file.
 
-use cl_check::{Guards, Program};
+use cl_check::{CopyRequest, GuardLevel, GuardStyle, Unit};
 use std::hint::black_box;
 
-pub fn exercise(program: &Program) {
-    black_box(program.helpers().count());
-    for kernel in program.kernels() {
-        black_box((
-            kernel.name(),
-            kernel.location(),
-            kernel.docs(),
-            kernel.parameters(),
-            kernel.constants(),
-        ));
-        if program.accepted() {
-            black_box((
-                kernel.requirements(),
-                kernel.explain_bounds(),
-                kernel.text_with_offsets(),
-            ));
-            if let Ok(bounds) = kernel.bounds() {
-                black_box((
-                    bounds.host_test(),
-                    bounds.guarded(Guards::All),
-                    bounds.guarded(Guards::Untested),
-                ));
-            }
-        }
+pub fn exercise(unit: Unit) {
+    black_box(unit.helpers().count());
+    for kernel in unit.kernels() {
+        black_box((kernel.name(), kernel.location(), kernel.docs()));
+        black_box((kernel.parameters(), kernel.constants()));
     }
-    if program.accepted() {
-        black_box(program.driver_text());
+    if !unit.accepted() {
+        return;
+    }
+    assert_eq!(unit.validate(), Ok(()));
+    black_box((unit.driver_text(), unit.dump()));
+    for kernel in unit.kernels() {
+        black_box((
+            kernel.requirements(),
+            kernel.explain_bounds(),
+            kernel.with_offsets(),
+        ));
+        let Ok(bounds) = kernel.bounds() else {
+            continue;
+        };
+        black_box(bounds.host_test());
+        for (level, style) in [
+            (GuardLevel::All, GuardStyle::Leave),
+            (GuardLevel::Untested, GuardStyle::GoOn),
+        ] {
+            _ = black_box(bounds.copy(CopyRequest { level, style }));
+        }
     }
 }

@@ -8,7 +8,7 @@ use super::schedule::{Operand, Schedule, Slot, Use};
 use crate::driver::{Context, EventObject, Queue};
 use crate::memory::allocation::Block;
 use crate::{Error, Result, lock};
-use cl_check::{FaultLog, Guarded};
+use cl_check::{FaultLog, Faults};
 use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
@@ -76,7 +76,7 @@ impl Marks {
 pub struct GuardedLaunch {
     pub number: u64,
     pub slot: usize,
-    pub guarded: Arc<Guarded>,
+    pub faults: Arc<Faults>,
     pub dimensions: usize,
 }
 
@@ -314,7 +314,7 @@ impl Schedule {
                 _ if launch.slot != slot || launch.number <= log.known_until => continue,
                 Some(record) if record[0] as u32 == launch.number as u32 => records
                     .next()
-                    .map(|record| launch.guarded.describe(record, launch.dimensions)),
+                    .map(|record| launch.faults.describe(record, launch.dimensions)),
                 None if count > FaultLog::CAPACITY => Some(format!(
                     "more than {} launches made invalid accesses, and this result may come from one",
                     FaultLog::CAPACITY

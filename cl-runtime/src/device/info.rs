@@ -3,7 +3,7 @@
 use super::DeviceKind;
 use crate::Result;
 use crate::driver::{Info, Raw};
-use cl_check::DeviceProfile;
+use cl_check::{DeviceProfile, GuardStyle};
 use cl3::device::*;
 
 const OPENCL_C_FEATURES: u32 = 0x106F;
@@ -31,6 +31,7 @@ pub struct DeviceInfo {
     pub constant_arguments: usize,
     pub parameter_bytes: usize,
     pub address_bits: u64,
+    pub guard_style: GuardStyle,
 }
 
 impl DeviceInfo {
@@ -121,6 +122,11 @@ impl DeviceInfo {
             constant_arguments: number(CL_DEVICE_MAX_CONSTANT_ARGS)? as usize,
             parameter_bytes: number(CL_DEVICE_MAX_PARAMETER_SIZE)? as usize,
             address_bits: number(CL_DEVICE_ADDRESS_BITS)?,
+            guard_style: if kind & CL_DEVICE_TYPE_GPU == 0 {
+                GuardStyle::Leave
+            } else {
+                GuardStyle::GoOn
+            },
         })
     }
 
@@ -128,6 +134,16 @@ impl DeviceInfo {
     pub fn limit(&self, name: u32) -> Result<u64> {
         // SAFETY: the device was live when `self` was made, and root devices are never released.
         unsafe { info!(clGetDeviceInfo(self.id.0, name)) }.map(|value| value.number())
+    }
+
+    /// The build options that a rewritten copy needs beyond the program's. Oclgrind cannot interpret all
+    /// that its optimiser makes of guards, such as integers of odd widths.
+    pub fn copy_options(&self) -> &'static str {
+        if self.name.starts_with("Oclgrind") {
+            " -cl-opt-disable"
+        } else {
+            ""
+        }
     }
 
     /// The private bytes that a whole group may have. CPU drivers keep them on one thread's stack, and

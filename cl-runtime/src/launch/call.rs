@@ -1,7 +1,7 @@
 //! One launch, from its checks to its enqueue.
 
 use super::Grid;
-use super::argument::{Argument, Kind, number};
+use super::argument::{Argument, Kind};
 use super::checks::{self, refusal};
 use super::groups::{self, Groups};
 use crate::device::faults::GuardedLaunch;
@@ -11,13 +11,12 @@ use crate::memory::allocation::Allocation;
 use crate::memory::slice::Region;
 use crate::program::KernelSignature;
 use crate::program::builds::Specialization;
-use crate::program::instance::{Bound, Instance};
+use crate::program::instance::Instance;
 use crate::program::plan::{KernelPlan, Variant};
 use crate::{Device, Error, Event, Program, Result, lock};
-use cl_check::{Access, Guards, Input, ParameterKind, Shape};
-use std::ffi::c_void;
+use cl_check::{Access, ParameterKind};
 use std::mem::MaybeUninit;
-use std::ptr::{from_ref, null, null_mut};
+use std::ptr::{null, null_mut};
 use std::sync::atomic::Ordering::Relaxed;
 
 #[derive(Clone, Copy)]
@@ -100,7 +99,7 @@ impl Request<'_> {
             match groups {
                 Ok(groups) if groups.size.iter().product::<usize>() <= instance.max_group_items => {
                     checks::local_memory(device, plan, Some(instance), self.arguments)?;
-                    return self.enqueue(plan, instance, variant, groups);
+                    return self.enqueue(plan, instance, groups);
                 }
                 Err(reason) if max_items <= instance.max_group_items => {
                     return Err(refusal(plan, reason));
@@ -147,13 +146,8 @@ impl Request<'_> {
                     specialization.circumstances(self.device)
                 ))
             })?;
-            let passes = lock(&safety.test).passes(|input| self.input(input, group));
-            if let Some(guards) = if passes {
-                safety.guards_after_test
-            } else {
-                Some(Guards::All)
-            } {
-                return Ok(Variant::Guarded(guards));
+            if let Some(level) = safety.copy_for(|input| self.input(plan, input, group)) {
+                return Ok(Variant::Copy(level));
             }
         }
         let has_offset = self
@@ -168,34 +162,6 @@ impl Request<'_> {
     }
 
     #[inline]
-    fn input(&self, input: Input, group: [usize; 3]) -> i128 {
-        let argument = |index: u16| self.arguments[usize::from(index)].0;
-        match input {
-            Input::GlobalSize(axis) => self.grid.size.sides[usize::from(axis)] as i128,
-            Input::LocalSize(axis) => group[usize::from(axis)] as i128,
-            Input::GlobalOffset(axis) => self.grid.start()[usize::from(axis)] as i128,
-            Input::Argument(index, ..)
-            | Input::Bytes(index)
-            | Input::Offset(index)
-            | Input::Extent(index, _) => {
-                match (input, argument(index)) {
-                    // SAFETY: the analysis names only integer fields outside unions, and the fingerprints show that the layouts agree.
-                    (Input::Argument(_, offset, scalar), Kind::Value { start, .. }) => unsafe {
-                        number(&self.values[start + usize::from(offset)..], scalar)
-                    },
-                    (Input::Bytes(_), Kind::Buffer(region)) => region.bytes.len() as i128,
-                    (Input::Bytes(_), Kind::Local { bytes }) => bytes.into(),
-                    (Input::Offset(_), Kind::Buffer(region)) => region.bytes.start as i128,
-                    (Input::Extent(_, axis), Kind::Image(image)) => {
-                        image.extent[usize::from(axis)] as i128
-                    }
-                    _ => 0,
-                }
-            }
-        }
-    }
-
-    #[inline]
     fn usage(&self, plan: &KernelPlan, index: usize) -> Use {
         let parameter = &plan.parameters[index];
         match (
@@ -207,7 +173,7 @@ impl Request<'_> {
                 let limits = overwrite
                     .limits
                     .iter()
-                    .map(|&limit| self.input(limit, [1; 3]));
+                    .map(|&limit| self.input(plan, limit, [1; 3]));
                 let is_aliased = self
                     .arguments
                     .iter()
@@ -239,13 +205,7 @@ impl Request<'_> {
         }
     }
 
-    fn enqueue(
-        &self,
-        plan: &KernelPlan,
-        instance: &Instance,
-        variant: Variant,
-        groups: Groups,
-    ) -> Result<Event> {
+    fn enqueue(&self, plan: &KernelPlan, instance: &Instance, groups: Groups) -> Result<Event> {
         let (device, shared) = (self.device, &self.device.0.shared);
         let operands = self
             .arguments
@@ -260,28 +220,21 @@ impl Request<'_> {
         });
         let (mut kernel, mut schedule, mut events) =
             (lock(&instance.kernel), lock(&shared.schedule), Vec::new());
-        let hidden = self.set_arguments(&mut kernel, plan, variant)?;
+        self.bind_own(&mut kernel, plan)?;
+        let mut log = None;
         let mut guarded = None;
-        if let Some(text) = &instance.guarded {
-            let (log, number) = schedule.begin_guarded(&shared.context, device.0.slot)?;
-            // SAFETY: a guarded kernel ends in a buffer and a `uint`.
-            unsafe {
-                kernel.set(
-                    hidden,
-                    Some(log.id),
-                    size_of::<*mut c_void>(),
-                    from_ref(&log.memory.raw()).cast(),
-                )?;
-                kernel.set(hidden + 1, None, 4, from_ref(&(number as u32)).cast())?;
-            }
+        if let Some(faults) = &instance.faults {
+            let (block, number) = schedule.begin_guarded(&shared.context, device.0.slot)?;
             shared.statistics.guarded_launches.fetch_add(1, Relaxed);
+            log = Some((block, number));
             guarded = Some(GuardedLaunch {
                 number,
                 slot: device.0.slot,
-                guarded: text.clone(),
+                faults: faults.clone(),
                 dimensions: self.grid.size.dimensions,
             });
         }
+        self.bind_hidden(&mut kernel, &instance.hidden, log)?;
         device.with_memory(|| {
             operands
                 .clone()
@@ -333,64 +286,5 @@ impl Request<'_> {
         } else {
             Ok(Event::default())
         }
-    }
-
-    /// Sets the kernel's own arguments, and the offsets and sizes after them. Returns how many that makes.
-    #[inline]
-    fn set_arguments(
-        &self,
-        kernel: &mut Bound,
-        plan: &KernelPlan,
-        variant: Variant,
-    ) -> Result<usize> {
-        let mut hidden = self.arguments.len();
-        for (index, (argument, parameter)) in
-            self.arguments.iter().zip(&plan.parameters).enumerate()
-        {
-            let mut handle = |identity, raw: *mut c_void| {
-                // SAFETY: the checks matched the argument's kind to the parameter's, and the handle is live.
-                unsafe { kernel.set(index, identity, size_of_val(&raw), from_ref(&raw).cast()) }
-            };
-            let place = match argument.0 {
-                Kind::Buffer(region) => {
-                    handle(Some(region.allocation.id), region.allocation.memory.raw())
-                        .map(|()| Some([region.bytes.start as u64, region.bytes.len() as u64]))
-                }
-                Kind::Image(image) => {
-                    handle(Some(image.allocation.id), image.allocation.memory.raw()).map(|()| None)
-                }
-                Kind::Sampler(sampler) => handle(None, sampler.object.raw()).map(|()| None),
-                Kind::Local { bytes } => {
-                    // SAFETY: a local argument is a size without a value. Drivers refuse a size of 0.
-                    unsafe { kernel.set(index, Some(bytes), bytes.max(1) as usize, null()) }
-                        .map(|()| Some([0, bytes]))
-                }
-                // SAFETY: the checks matched the size to the parameter's, and a scalar has no padding.
-                Kind::Value { start, size } => unsafe {
-                    let bytes = &self.values[start..start + size];
-                    let identity = if let ParameterKind::Value(Shape::Number(scalar, 1)) =
-                        parameter.declared.kind
-                    {
-                        Some(number(bytes, scalar) as u64)
-                    } else {
-                        None
-                    };
-                    kernel
-                        .set(index, identity, size, bytes.as_ptr().cast())
-                        .map(|()| None)
-                },
-            };
-            let wanted = match variant {
-                Variant::Guarded(_) => 2,
-                Variant::WithOffsets => usize::from(matches!(argument.0, Kind::Buffer(_))),
-                Variant::Plain => 0,
-            };
-            for value in place?.iter().flat_map(|place| &place[..wanted]) {
-                // SAFETY: these variants take such `ulong`s after the kernel's own parameters, in this order.
-                unsafe { kernel.set(hidden, Some(*value), 8, from_ref(value).cast()) }?;
-                hidden += 1;
-            }
-        }
-        Ok(hidden)
     }
 }

@@ -1,10 +1,12 @@
 //! Launching kernels.
 
 pub mod argument;
+mod bind;
 mod call;
 mod checks;
 mod grid;
 mod groups;
+mod inputs;
 
 pub use argument::Local;
 pub use grid::Grid;

@@ -32,6 +32,8 @@ pub enum Filter {
 pub struct Sampler {
     pub(crate) object: SamplerObject,
     pub(crate) device: Device,
+    /// As [`cl_check::Hidden::Sampler`] has them.
+    pub(crate) traits: u32,
 }
 
 impl Sampler {
@@ -63,6 +65,7 @@ impl Sampler {
             CL_ADDRESS_REPEAT,
             CL_ADDRESS_MIRRORED_REPEAT,
         ][addressing as usize];
+        let traits = u32::from(normalized) | u32::from(filter == Filter::Linear) << 1;
         let filter = [CL_FILTER_NEAREST, CL_FILTER_LINEAR][filter as usize];
         // SAFETY: the context is live.
         let object = unsafe {
@@ -77,6 +80,7 @@ impl Sampler {
         Ok(Self {
             object,
             device: device.clone(),
+            traits,
         })
     }
 }

@@ -7,7 +7,7 @@ use super::plan::{KernelPlan, Variant};
 use super::{Defines, KernelSignature, Program};
 use crate::driver::ProgramObject;
 use crate::{Device, Error, Result, lock};
-use cl_check::{DriverText, Guards};
+use cl_check::{CopyRequest, DriverText, KernelText, Unit};
 use once_cell::sync::OnceCell;
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
@@ -24,8 +24,15 @@ pub struct Builds {
 pub struct Specialization {
     program: &'static Program,
     defines: Defines,
-    checked: OnceCell<(DriverText, Vec<KernelPlan>)>,
+    checked: OnceCell<Checked>,
     plain: OnceCell<Arc<ProgramObject>>,
+}
+
+struct Checked {
+    /// Kept for the texts that only some launches need.
+    unit: Unit,
+    text: DriverText,
+    plans: Vec<KernelPlan>,
 }
 
 impl Builds {
@@ -68,29 +75,18 @@ impl Builds {
 }
 
 impl Specialization {
-    fn check<T: Send>(
-        &self,
-        device: &Device,
-        then: impl FnOnce(&cl_check::Program) -> Result<T> + Send,
-    ) -> Result<T> {
-        self.program.check(
-            Some((device.name(), &device.info().profile)),
-            &self.defines,
-            then,
-        )
-    }
-
     #[inline]
-    fn checked(&self, device: &Device) -> Result<&(DriverText, Vec<KernelPlan>)> {
+    fn checked(&self, device: &Device) -> Result<&Checked> {
         self.checked.get_or_try_init(|| {
-            self.check(device, |program| {
-                Ok((
-                    program.driver_text(),
-                    program
-                        .kernels()
-                        .map(|kernel| KernelPlan::new(kernel, device.info()))
-                        .collect(),
-                ))
+            let info = device.info();
+            let target = Some((device.name(), &info.profile));
+            self.program.check(target, &self.defines, |unit| {
+                let plan = |kernel| KernelPlan::new(kernel, info);
+                Ok(Checked {
+                    text: unit.driver_text(),
+                    plans: unit.kernels().map(plan).collect(),
+                    unit,
+                })
             })
         })
     }
@@ -98,7 +94,7 @@ impl Specialization {
     /// The kernel that a generated function stands for, if it still fits that function.
     #[inline]
     pub fn plan(&self, device: &Device, signature: &KernelSignature) -> Result<&KernelPlan> {
-        let (plans, name) = (&self.checked(device)?.1, signature.name);
+        let (plans, name) = (&self.checked(device)?.plans, signature.name);
         let plan = plans
             .get(signature.index)
             .into_iter()
@@ -131,9 +127,10 @@ impl Specialization {
         )
     }
 
-    fn build(&self, device: &Device, text: &DriverText) -> Result<Arc<ProgramObject>> {
+    fn build(&self, device: &Device, text: &DriverText, extra: &str) -> Result<Arc<ProgramObject>> {
         // The checker has given its warnings already, and PoCL would print a count of its own to stderr.
-        let Built { program, unsaved } = compile(device, text, &(self.program.options() + " -w"))?;
+        let options = self.program.options() + " -w" + extra;
+        let Built { program, unsaved } = compile(device, text, &options)?;
         let program = Arc::new(program);
         lock(&device.0.shared.builds.unsaved).extend(unsaved.map(|entry| (entry, program.clone())));
         Ok(program)
@@ -141,7 +138,7 @@ impl Specialization {
 
     fn plain(&self, device: &Device) -> Result<&Arc<ProgramObject>> {
         self.plain
-            .get_or_try_init(|| self.build(device, &self.checked(device)?.0))
+            .get_or_try_init(|| self.build(device, &self.checked(device)?.text, ""))
     }
 
     #[inline]
@@ -152,46 +149,56 @@ impl Specialization {
         variant: Variant,
     ) -> Result<&'a Instance> {
         plan.instances[variant.index()].get_or_try_init(|| {
-            if variant == Variant::Plain {
-                return Instance::new(device, self.plain(device)?.clone(), plan, None);
-            }
-            let (text, guarded) = self.check(device, |program| {
-                let kernel = program.kernels().find(|kernel| kernel.name() == plan.name);
-                match (kernel, variant) {
-                    (Some(kernel), Variant::Guarded(guards)) => kernel
-                        .bounds()
-                        .ok()
-                        .map(|bounds| bounds.guarded(guards))
-                        .map(|guarded| (guarded.text.clone(), Some(guarded))),
-                    _ => kernel.map(|kernel| (kernel.text_with_offsets(), None)),
+            let extra_options = match variant {
+                Variant::Plain => {
+                    return Instance::new(device, self.plain(device)?.clone(), plan, None);
                 }
-                .ok_or_else(|| {
-                    Error::Source(format!(
-                        "`{}` changed between two checks of the same source",
-                        plan.name
-                    ))
-                })
-            })?;
-            Instance::new(device, self.build(device, &text)?, plan, guarded)
+                Variant::WithOffsets => "",
+                Variant::Copy(_) => device.info().copy_options(),
+            };
+            let text = self.kernel_text(device, plan, variant)?;
+            let program = self.build(device, &text.text, extra_options)?;
+            Instance::new(device, program, plan, Some(text))
+        })
+    }
+
+    #[cold]
+    fn kernel_text(
+        &self,
+        device: &Device,
+        plan: &KernelPlan,
+        variant: Variant,
+    ) -> Result<KernelText> {
+        let style = device.info().guard_style;
+        let write = |unit: &Unit| {
+            let kernel = unit.kernels().find(|kernel| kernel.name() == plan.name);
+            let kernel = kernel.ok_or("it is not in the program")?;
+            match variant {
+                Variant::Plain | Variant::WithOffsets => Ok(kernel.with_offsets()),
+                Variant::Copy(level) => {
+                    let bounds = kernel.bounds().map_err(|unsafety| unsafety.reason)?;
+                    bounds.copy(CopyRequest { level, style })
+                }
+            }
+        };
+        let written = self.checked(device)?.unit.inspect(write);
+        written.and_then(|text| text).map_err(|reason| {
+            Error::Source(format!(
+                "`{}` cannot be rewritten for this launch: {reason}",
+                plan.name
+            ))
         })
     }
 
     pub fn build_all(&self, device: &Device) -> Result<()> {
         self.plain(device)?;
-        for plan in self
-            .checked(device)?
-            .1
-            .iter()
-            .filter(|plan| plan.unsupported.is_none())
-        {
-            let guards: Option<Guards> = plan
-                .safety
-                .as_ref()
-                .ok()
-                .and_then(|safety| safety.guards_after_test);
-            guards
-                .map(|guards| self.instance(device, plan, Variant::Guarded(guards)))
-                .transpose()?;
+        for plan in &self.checked(device)?.plans {
+            if plan.unsupported.is_none()
+                && let Ok(safety) = &plan.safety
+                && let Some(level) = safety.least_copy
+            {
+                self.instance(device, plan, Variant::Copy(level))?;
+            }
         }
         Ok(())
     }

@@ -7,7 +7,7 @@ pub mod instance;
 pub mod plan;
 
 use crate::{Device, Error, Result};
-use cl_check::{DeviceProfile, Options, Severity, Source, Standard};
+use cl_check::{DeviceProfile, Options, Severity, Source, Standard, Unit};
 use std::sync::OnceLock;
 
 /// Pairs of a name and a value.
@@ -57,7 +57,7 @@ impl Program {
     /// Conditionals on the device, such as `#ifdef cl_khr_fp64`, are answered with yes.
     pub fn source(&self) -> &str {
         self.source.get_or_init(|| {
-            self.check(None, &[], |program| Ok(program.driver_text().text))
+            self.check(None, &[], |unit| Ok(unit.driver_text().text))
                 .unwrap_or_else(|error| format!("#error {:?}\n", error.to_string()))
         })
     }
@@ -90,7 +90,7 @@ impl Program {
         &self,
         device: Option<(&str, &DeviceProfile)>,
         overrides: &[(String, String)],
-        then: impl FnOnce(&cl_check::Program) -> Result<T> + Send,
+        then: impl FnOnce(Unit) -> Result<T> + Send,
     ) -> Result<T> {
         let embedded = &self.embedded;
         let owned = |texts: &[&str]| texts.iter().map(|&text| text.to_owned()).collect();
@@ -123,17 +123,14 @@ impl Program {
                 ..Source::new(name, text)
             })
             .collect();
-        let checked = cl_check::check(
-            sources,
-            &options,
-            &embedded.included,
-            |program| match program.unused_overrides() {
+        let checked = cl_check::check(sources, &options, &embedded.included, |unit| {
+            match unit.unused_overrides() {
                 [name, ..] => Some(Err(Error::Source(format!(
                     "`.define` was given `{name}`, but the source never mentions that name"
                 )))),
-                [] => program.accepted().then(|| then(program)),
-            },
-        );
+                [] => unit.accepted().then(|| then(unit)),
+            }
+        });
         checked.output.flatten().unwrap_or_else(|| {
             let errors: String = checked
                 .diagnostics

@@ -2,9 +2,11 @@
 
 use super::KernelSignature;
 use super::instance::Instance;
-use crate::Error;
 use crate::device::info::DeviceInfo;
-use cl_check::{Guards, HostTest, Overwrite, Parameter, ParameterKind, Requirements, Scalar};
+use crate::{Error, lock};
+use cl_check::{
+    GuardLevel, HostTest, Input, Overwrite, Parameter, ParameterKind, Requirements, Scalar,
+};
 use once_cell::sync::OnceCell;
 use std::sync::Mutex;
 
@@ -14,7 +16,8 @@ pub enum Variant {
     Plain,
     /// For slices that do not start at their buffer's start.
     WithOffsets,
-    Guarded(Guards),
+    /// Rewritten to be safe.
+    Copy(GuardLevel),
 }
 
 impl Variant {
@@ -22,14 +25,41 @@ impl Variant {
         match self {
             Self::Plain => 0,
             Self::WithOffsets => 1,
-            Self::Guarded(guards) => 2 + guards as usize,
+            Self::Copy(level) => 2 + level as usize,
         }
     }
 }
 
 pub struct Safety {
-    pub test: Mutex<HostTest>,
-    pub guards_after_test: Option<Guards>,
+    test: Mutex<HostTest>,
+    /// The copy that even a launch which passes the host test needs.
+    pub least_copy: Option<GuardLevel>,
+}
+
+impl Safety {
+    fn new(bounds: &cl_check::Bounds, device: &DeviceInfo) -> Self {
+        // The host test takes `size_t` to have 64 bits.
+        let least_copy = if device.address_bits != 64 {
+            Some(GuardLevel::All)
+        } else if bounds.runs_as_written() {
+            None
+        } else {
+            Some(GuardLevel::Untested)
+        };
+        Self {
+            test: Mutex::new(bounds.host_test()),
+            least_copy,
+        }
+    }
+
+    /// The copy that the launch whose numbers `input` gives needs, if any.
+    #[inline]
+    pub fn copy_for(&self, input: impl Fn(Input) -> i128) -> Option<GuardLevel> {
+        match lock(&self.test).level(input) {
+            GuardLevel::Untested => self.least_copy,
+            level => self.least_copy.max(Some(level)),
+        }
+    }
 }
 
 pub struct ParameterPlan {
@@ -49,7 +79,7 @@ pub struct KernelPlan {
     /// Or the reason why there is no safe launch.
     pub safety: Result<Safety, String>,
     pub unsupported: Option<Error>,
-    pub instances: [OnceCell<Instance>; 4],
+    pub instances: [OnceCell<Instance>; 5],
 }
 
 impl KernelPlan {
@@ -66,15 +96,7 @@ impl KernelPlan {
             .iter()
             .find(|(feature, _)| !device.profile.offers(*feature));
         let safety = match kernel.bounds() {
-            // The proofs take `size_t` to have 64 bits.
-            Ok(bounds) if device.address_bits != 64 => Ok(Safety {
-                test: bounds.host_test().into(),
-                guards_after_test: Some(Guards::All),
-            }),
-            Ok(bounds) => Ok(Safety {
-                test: bounds.host_test().into(),
-                guards_after_test: bounds.guards_after_test(),
-            }),
+            Ok(bounds) => Ok(Safety::new(&bounds, device)),
             Err(unsafety) => Err(format!(
                 "{}, at {}:{}",
                 unsafety.reason, unsafety.location.file, unsafety.location.line

@@ -1,6 +1,6 @@
 //! Source files, and positions in them.
 
-use std::cell::OnceCell;
+use std::sync::OnceLock;
 
 /// One text given to the checker.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -60,9 +60,9 @@ pub struct File {
     pub root_index: Option<usize>,
     /// The `#include` that first read it.
     pub included_at: Option<Span>,
-    line_starts: OnceCell<Vec<u32>>,
+    line_starts: OnceLock<Vec<u32>>,
     /// The characters before each block of bytes, so that a column in a long line is found quickly.
-    block_starts: OnceCell<Vec<usize>>,
+    block_starts: OnceLock<Vec<usize>>,
 }
 
 impl File {
@@ -146,8 +146,8 @@ impl SourceMap {
             start,
             root_index,
             included_at,
-            line_starts: OnceCell::new(),
-            block_starts: OnceCell::new(),
+            line_starts: OnceLock::new(),
+            block_starts: OnceLock::new(),
         });
         self.files.len() - 1
     }

@@ -43,6 +43,15 @@ impl Types {
         }
     }
 
+    /// Whether a value of the type leaves some of its bytes undefined, as padding.
+    pub fn has_holes(&self, ty: Type) -> bool {
+        match self.kind(self.innermost(ty)) {
+            Kind::Number(_, lanes) => lanes == 3,
+            Kind::Record(id) => self.records[id as usize].has_holes,
+            _ => false,
+        }
+    }
+
     /// Gives the record its fields, and places them.
     pub fn complete_record(&mut self, id: RecordId, mut fields: Vec<Field>) {
         let record = &self.records[id as usize];
@@ -83,8 +92,17 @@ impl Types {
                     .is_some_and(|inner| inner.holds_const)
         };
         let holds_const = fields.iter().any(is_const);
+        let size = size.checked_next_multiple_of(align).unwrap_or(u64::MAX);
+        let sizes = fields.iter().map(|field| self.size(field.ty).unwrap_or(0));
+        let filled = if record.is_union {
+            sizes.min().unwrap_or(0)
+        } else {
+            sizes.fold(0, u64::saturating_add)
+        };
+        let has_holes = filled < size || fields.iter().any(|field| self.has_holes(field.ty));
         let record = &mut self.records[id as usize];
-        record.size = size.checked_next_multiple_of(align).unwrap_or(u64::MAX);
+        record.size = size;
+        record.has_holes = has_holes;
         (
             record.align,
             record.depth,

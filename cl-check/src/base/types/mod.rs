@@ -265,6 +265,18 @@ impl Type {
         self.id >= FIRST_NUMBER + 12 && self.id < FIRST_DERIVED
     }
 
+    /// Whether it is a scalar or a vector.
+    #[inline(always)]
+    pub fn is_number(self) -> bool {
+        self.id >= FIRST_NUMBER && self.id < FIRST_DERIVED
+    }
+
+    /// Whether it is a floating-point scalar or vector.
+    #[inline(always)]
+    pub fn is_float(self) -> bool {
+        self.is_number() && (self.id - FIRST_NUMBER) % 12 >= Scalar::Half as u32
+    }
+
     /// The scalar and the lanes of a scalar or vector type.
     #[inline(always)]
     pub fn as_number(self) -> Option<(Scalar, u8)> {
@@ -276,6 +288,7 @@ impl Type {
     }
 }
 
+#[derive(Clone)]
 pub struct Field {
     /// None for an anonymous struct or union, whose fields belong to the outer one.
     pub name: Symbol,
@@ -289,7 +302,7 @@ pub struct Field {
     pub packed: bool,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Record {
     pub tag: Symbol,
     /// The first typedef that names it.
@@ -298,6 +311,8 @@ pub struct Record {
     /// The tokens of its fields.
     pub tokens: std::ops::Range<TokenId>,
     pub is_union: bool,
+    /// It is defined outside any function, so the end of the text can name it.
+    pub is_at_program_scope: bool,
     pub is_complete: bool,
     pub packed: bool,
     /// The alignment that its attributes ask for, or 0.
@@ -312,6 +327,8 @@ pub struct Record {
     pub depth: u32,
     pub holds_pointer: bool,
     pub holds_const: bool,
+    /// A value of it leaves some of its bytes undefined.
+    pub has_holes: bool,
     /// A part that a host cannot pass to a kernel, with advice.
     pub unpassable: Option<(Type, &'static str)>,
     /// Some of its fields could not be read, so a missing one is no news.
@@ -325,6 +342,7 @@ pub struct Signature {
     pub variadic: bool,
 }
 
+#[derive(Clone)]
 pub struct Types {
     kinds: Vec<Kind>,
     ids: HashMap<Kind, u32>,
@@ -413,6 +431,15 @@ impl Types {
             Some(element.within(ty))
         } else {
             None
+        }
+    }
+
+    /// The elements of an array or the lanes of a vector; 0 for any other type.
+    pub fn length(&self, ty: Type) -> u64 {
+        match self.kind(ty) {
+            Kind::Array(_, length) => length.unwrap_or(0),
+            Kind::Number(_, lanes @ 2..) => lanes.into(),
+            _ => 0,
         }
     }
 

@@ -1,7 +1,7 @@
 //! Builtins whose overloads follow from their names: conversions, vector loads and stores, shuffles and images.
 
 use super::pattern::Expander;
-use super::{Overload, Role};
+use super::{Behaviour, Memory, Overload, PURE, Role};
 use crate::base::options::Standard;
 use crate::base::types::{Access, ImageKind, Kind, Scalar, Type, parse_lanes, parse_type_name};
 
@@ -14,7 +14,7 @@ fn strip_rounding(name: &str) -> &str {
 
 impl Expander<'_> {
     /// Adds the overloads of `name` if it is one of these builtins.
-    pub fn computed(&mut self, name: &str, standard: Standard) -> Option<Role> {
+    pub fn computed(&mut self, name: &str, standard: Standard) -> Option<Behaviour> {
         if let Some(target) = name.strip_prefix("convert_") {
             let target = strip_rounding(target);
             let plain = target.strip_suffix("_sat");
@@ -26,11 +26,8 @@ impl Expander<'_> {
                     Type::number(source, lanes),
                 ]));
             }
-            return Some(if plain.is_some() {
-                Role::Pure
-            } else {
-                Role::Convert
-            });
+            let saturates = plain.is_some();
+            return Some(PURE.role(Role::Convert { saturates }));
         }
         if name.starts_with("vload") || name.starts_with("vstore") {
             return self.vector_transfer(name);
@@ -53,13 +50,13 @@ impl Expander<'_> {
                     });
                 }
             }
-            return Some(Role::Pure);
+            return Some(PURE);
         }
         name.contains("_image")
             .then(|| self.image_function(name, standard))?
     }
 
-    fn vector_transfer(&mut self, name: &str) -> Option<Role> {
+    fn vector_transfer(&mut self, name: &str) -> Option<Behaviour> {
         let loads = name.starts_with("vload");
         let rest = if loads { &name[5..] } else { &name[6..] };
         let Some(width) = rest.strip_prefix("_half").or(rest.strip_prefix("a_half")) else {
@@ -70,12 +67,12 @@ impl Expander<'_> {
             } else {
                 "void(T,size_t,w*S) *"
             });
-            return Some(Role::Transfer {
-                loads,
+            return Some(PURE.memory(Memory::Vector {
+                writes: !loads,
                 lanes,
                 stride: lanes,
-                aligned: false,
-            });
+                is_aligned: false,
+            }));
         };
         let aligned = rest.starts_with('a');
         let lanes = parse_lanes(if loads { width } else { strip_rounding(width) })
@@ -86,15 +83,15 @@ impl Expander<'_> {
         } else {
             "void(T,size_t,w*half) fd"
         });
-        Some(Role::Transfer {
-            loads,
+        Some(PURE.memory(Memory::Vector {
+            writes: !loads,
             lanes,
             stride: if aligned && lanes == 3 { 4 } else { lanes },
-            aligned,
-        })
+            is_aligned: aligned,
+        }))
     }
 
-    fn image_function(&mut self, name: &str, standard: Standard) -> Option<Role> {
+    fn image_function(&mut self, name: &str, standard: Standard) -> Option<Behaviour> {
         let (verb, suffix) = name.split_once("_image")?;
         let channel = [
             ("f", Scalar::Float),
@@ -148,10 +145,14 @@ impl Expander<'_> {
                 }
             }
         }
-        (!self.overloads.is_empty()).then_some(match verb {
-            "read" => Role::ReadImage,
-            "write" => Role::WriteImage,
-            _ => Role::Pure,
+        (!self.overloads.is_empty()).then_some(match (verb, suffix) {
+            ("read", _) => PURE.memory(Memory::ReadImage),
+            ("write", _) => PURE.memory(Memory::WriteImage),
+            (_, "_width") => PURE.role(Role::ImageExtent(0)),
+            (_, "_height") => PURE.role(Role::ImageExtent(1)),
+            (_, "_depth") => PURE.role(Role::ImageExtent(2)),
+            (_, "_dim") => PURE.role(Role::ImageExtents),
+            _ => PURE,
         })
     }
 }

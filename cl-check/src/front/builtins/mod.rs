@@ -2,10 +2,13 @@
 
 #[cfg(test)]
 mod against_clang;
+mod behaviour;
 mod computed;
 pub mod constants;
 mod pattern;
 mod table;
+
+pub use behaviour::{Behaviour, Group, Memory, PURE, Role, Varies};
 
 use crate::base::options::{Options, Standard};
 use crate::base::text::symbol::Symbol;
@@ -14,75 +17,10 @@ use pattern::Expander;
 use std::sync::OnceLock;
 use table::Family;
 
-/// What a builtin does, as far as the analyses care.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Role {
-    /// Its result depends on its arguments only, and it touches no memory.
-    Pure,
-    GlobalId,
-    LocalId,
-    GroupId,
-    GlobalSize,
-    LocalSize,
-    GroupCount,
-    GlobalOffset,
-    LinearId,
-    Barrier,
-    Fence,
-    Abs,
-    Min,
-    Max,
-    Clamp,
-    Mul24,
-    /// A `convert_` that does not saturate.
-    Convert,
-    /// `as_type`.
-    Reinterpret,
-    /// Writes a second result through its last argument.
-    SecondResult,
-    /// `vload` or `vstore`: moves `lanes` elements at `stride` times the offset.
-    Transfer {
-        loads: bool,
-        lanes: u8,
-        stride: u8,
-        aligned: bool,
-    },
-    AsyncCopy,
-    WaitEvents,
-    Prefetch,
-    /// Reads and writes through each pointer argument.
-    Atomic,
-    AtomicLoad,
-    /// `to_global`, `get_fence` and their kind.
-    SpaceQuery,
-    /// A work-group function with the same result for the whole group.
-    GroupUniform,
-    GroupScan,
-    SubGroupQuery,
-    SubGroup,
-    ReadImage,
-    WriteImage,
-    Printf,
-}
-
-impl Role {
-    /// Whether every work-item of the group must reach the call.
-    pub fn is_collective(self) -> bool {
-        matches!(
-            self,
-            Self::Barrier
-                | Self::AsyncCopy
-                | Self::WaitEvents
-                | Self::GroupUniform
-                | Self::GroupScan
-        )
-    }
-}
-
 /// A builtin that the program names.
 pub struct Builtin {
     pub name: Symbol,
-    pub role: Role,
+    pub behaviour: Behaviour,
     pub overloads: Box<[Overload]>,
 }
 
@@ -155,32 +93,36 @@ fn family(name: &str, standard: Standard) -> Option<&'static Family> {
         .map(|entry| entry.1)
 }
 
-/// The role and overloads of the builtin `name`. Those that are checked by rule have no overloads.
-pub fn find(name: &str, options: &Options, types: &mut Types) -> Option<(Role, Vec<Overload>)> {
+/// The behaviour and overloads of the builtin `name`. Those that are checked by rule have no overloads.
+pub fn find(
+    name: &str,
+    options: &Options,
+    types: &mut Types,
+) -> Option<(Behaviour, Vec<Overload>)> {
     let mut expander = Expander {
         types,
         has_generic_space: options.has_generic_space(),
         only_width: None,
         overloads: Vec::new(),
     };
-    let role = match family(name, options.standard) {
+    let behaviour = match family(name, options.standard) {
         Some(family) => {
             family
                 .patterns
                 .iter()
                 .for_each(|pattern| expander.expand(pattern));
-            family.role
+            family.behaviour
         }
-        None if name == "printf" => Role::Printf,
+        None if name == "printf" => table::PRINT,
         None if matches!(name, "to_global" | "to_local" | "to_private")
             && options.has_generic_space() =>
         {
-            Role::SpaceQuery
+            behaviour::UNSTATED
         }
-        None if reinterpretation(name, expander.types).is_some() => Role::Reinterpret,
+        None if reinterpretation(name, expander.types).is_some() => PURE.role(Role::Reinterpret),
         None => expander.computed(name, options.standard)?,
     };
-    Some((role, expander.overloads))
+    Some((behaviour, expander.overloads))
 }
 
 /// The type that `as_type` gives.

@@ -8,6 +8,26 @@ use crate::front::sema::Attributes;
 /// What a bare `aligned` gives on clang's OpenCL targets.
 const DEFAULT_ALIGNMENT: u64 = 16;
 
+/// Attributes that a compiler believes without checking, or that change a layout.
+const PROMISES: &[&str] = &[
+    "align_value",
+    "alloc_align",
+    "alloc_size",
+    "assume_aligned",
+    "const",
+    "gcc_struct",
+    "leaf",
+    "loader_uninitialized",
+    "malloc",
+    "ms_struct",
+    "noescape",
+    "nonnull",
+    "noreturn",
+    "pure",
+    "returns_nonnull",
+    "transparent_union",
+];
+
 impl Parser<'_> {
     // attributes: ('__attribute__' '(' '(' [attribute (',' attribute)*] ')' ')')*
     pub(super) fn attributes(&mut self, found: &mut Attributes) -> Parsed<()> {
@@ -72,6 +92,9 @@ impl Parser<'_> {
             }
             _ => {
                 self.skip_parenthesized()?;
+                if PROMISES.contains(&name) {
+                    self.sema.tree.unmodelled.get_or_insert(token);
+                }
                 if matches!(
                     name,
                     "always_inline" | "noinline" | "intel_reqd_sub_group_size"

@@ -128,7 +128,7 @@ impl Parser<'_> {
         self.sema.unevaluated += 1;
         let result = parse(self);
         self.sema.unevaluated -= 1;
-        // The analyses scan a function's expressions in order, and must not find these.
+        // Some lints scan a function's expressions, and must not find these.
         self.sema.tree.exprs[first..]
             .iter_mut()
             .for_each(|expr| expr.kind = ExprKind::Error);
@@ -424,7 +424,7 @@ impl Parser<'_> {
         if self.sema.function.is_none() {
             return self.expected("an expression");
         }
-        self.sema.tree.has_statement_expressions = true;
+
         let block = self.block()?;
         let mut ty = Type::VOID;
         if let StmtKind::Block(list) = self.sema.tree.stmt(block).kind
@@ -453,7 +453,9 @@ impl Parser<'_> {
         let (token, open) = (self.advance(), self.expect(sym::L_PAREN)?);
         let subject =
             self.unevaluated(|this| this.assignment().map(|subject| this.sema.value(subject)))?;
-        let (subject, mut chosen) = (self.sema.tree.ty(subject), None);
+        let subject = self.sema.tree.ty(subject);
+        let mut chosen = None;
+        let mut chosen_tokens = self.at..self.at;
         while self.eat(sym::COMMA) {
             let ty = if self.eat(sym::DEFAULT) {
                 None
@@ -461,14 +463,23 @@ impl Parser<'_> {
                 Some(self.type_name()?)
             };
             self.expect(sym::COLON)?;
+            let first = self.at;
             let value = self.assignment()?;
             if ty.map_or(chosen.is_none(), |ty| {
                 self.sema.tree.types.compatible(ty, subject)
             }) {
                 chosen = Some(value);
+                chosen_tokens = first..self.at;
             }
         }
-        self.close(sym::R_PAREN, open)?;
+        let close = self.close(sym::R_PAREN, open)?;
+        // Compilers differ on qualifiers and address spaces here, so a driver gets only the chosen branch.
+        let unselected = [
+            token..open,
+            open + 1..chosen_tokens.start,
+            chosen_tokens.end..close,
+        ];
+        self.sema.tree.unselected.extend(unselected);
         Ok(chosen.unwrap_or_else(|| {
             self.sema.error(
                 token,

@@ -25,6 +25,7 @@ struct Filling {
     entries: Vec<Initializer>,
     /// One past the greatest outermost index.
     length: u64,
+    has_designators: bool,
 }
 
 impl Parser<'_> {
@@ -177,6 +178,7 @@ impl Parser<'_> {
         while self.symbol != sym::R_BRACE {
             let (first_entry, mut ranges) = (filling.entries.len(), Vec::new());
             if matches!(self.symbol, sym::DOT | sym::L_BRACKET) {
+                filling.has_designators = true;
                 filling.levels.truncate(own + 1);
                 self.designators(filling, &mut ranges)?;
             }
@@ -344,25 +346,35 @@ impl Parser<'_> {
                 && self.peek_token(1).kind != crate::base::text::token::TokenKind::String
                 || self.is_aggregate(ty) && !self.is_char_array(ty) =>
             {
+                // Braces start their part afresh, whatever an earlier designator put in it.
+                if filling.has_designators {
+                    let kind = ExprKind::Aggregate(List::default());
+                    let empty = self.sema.node(kind, ty.value(), Constant::None, start, &[]);
+                    self.add_entry(filling, empty);
+                }
                 self.nested(|this| this.braced_list(ty, filling))?;
                 None
             }
             None => Some(self.initializer(&mut ty)?),
         };
         if let Some(value) = value {
-            let path: Vec<u32> = filling
-                .levels
-                .iter()
-                .map(|level| level.next as u32)
-                .collect();
-            filling.entries.push(Initializer {
-                path: self.sema.tree.add_list(&path),
-                value,
-            });
+            self.add_entry(filling, value);
         }
         let innermost = filling.levels.len() - 1;
         self.step_past(&mut filling.levels[innermost]);
         Ok(())
+    }
+
+    fn add_entry(&mut self, filling: &mut Filling, value: ExprId) {
+        let lists = &mut self.sema.tree.lists;
+        let path = List {
+            start: lists.len() as u32,
+            len: filling.levels.len() as u32,
+        };
+        for level in &filling.levels {
+            lists.push(level.next as u32);
+        }
+        filling.entries.push(Initializer { path, value });
     }
 
     /// Whether `value` is meant for the first part of `ty`, whose braces are left out. A vector's never are:

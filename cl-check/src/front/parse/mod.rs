@@ -6,6 +6,7 @@ mod declarator;
 mod expression;
 mod initializer;
 mod jump;
+mod pragma;
 mod record;
 mod specifier;
 mod statement;
@@ -32,8 +33,8 @@ struct Parser<'a> {
     symbol: Symbol,
     /// The pragmas still ahead.
     pragmas: &'a [Pragma],
-    /// The `#pragma pack` limits that were pushed; the last is in force.
-    pack_limits: Vec<u64>,
+    pragmas_read: usize,
+    packing: pragma::Packing,
     /// The structs and unions whose fields are being read.
     open_records: Vec<crate::base::types::RecordId>,
     /// The constants of each enum, by its first token.
@@ -53,7 +54,8 @@ pub fn parse<'a>(sema: Sema<'a>, pragmas: &'a [Pragma]) -> Tree {
         at: 0,
         symbol: canonical(tokens[0].symbol),
         pragmas,
-        pack_limits: vec![0],
+        pragmas_read: 0,
+        packing: pragma::Packing::default(),
         open_records: Vec::new(),
         enumerations: BTreeMap::new(),
         repeated_values: 0,
@@ -276,52 +278,5 @@ impl Parser<'_> {
                 _ => {}
             }
         }
-    }
-
-    /// Acts on the pragmas that stand before the current token.
-    fn apply_pragmas(&mut self) {
-        while let [pragma, rest @ ..] = self.pragmas
-            && pragma.before <= self.at
-        {
-            self.pragmas = rest;
-            if let Some(("cl_khr_fp16", enabled) | ("all", enabled @ false)) = pragma.extension() {
-                self.sema.half_enabled = enabled;
-            } else if let Some(arguments) = pragma.text.strip_prefix("pack ") {
-                self.pack(arguments);
-            } else if pragma.is_loop_hint()
-                && !matches!(
-                    self.symbol,
-                    sym::FOR | sym::WHILE | sym::DO | sym::ATTRIBUTE
-                )
-            {
-                self.sema.error(
-                    self.at,
-                    format!(
-                        "expected a loop after `#pragma {}`, found {}",
-                        pragma.text,
-                        self.found()
-                    ),
-                );
-            }
-        }
-    }
-
-    fn pack(&mut self, arguments: &str) {
-        let mut limit = self.pack_limits.pop().unwrap_or(0);
-        for word in arguments.trim_matches(['(', ')']).split(',').map(str::trim) {
-            match word {
-                "push" => self.pack_limits.push(limit),
-                "pop" => limit = self.pack_limits.pop().unwrap_or(0),
-                "" => limit = 0,
-                number => {
-                    limit = number
-                        .parse()
-                        .ok()
-                        .filter(|limit: &u64| limit.is_power_of_two() && *limit <= 16)
-                        .unwrap_or(limit)
-                }
-            }
-        }
-        self.pack_limits.push(limit);
     }
 }

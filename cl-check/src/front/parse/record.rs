@@ -37,9 +37,15 @@ impl Parser<'_> {
         }
         let (open, errors, mut fields) =
             (self.advance(), self.sema.report.errors, Fields::default());
-        let pack_limit = self.pack_limits.last().copied().unwrap_or(0);
+        let pack_limit = self.packing.limit;
+        let is_at_program_scope = self.sema.scopes.nesting == 0 && self.sema.unevaluated == 0;
+        // The driver cannot be asked to confirm the layout of a record that the end of the text cannot name.
+        if pack_limit != 0 && !is_at_program_scope {
+            self.sema.tree.unmodelled.get_or_insert(token);
+        }
         self.open_records.push(id);
         while self.symbol != sym::R_BRACE && !self.at_end() {
+            self.apply_pragmas();
             let start = self.at;
             if !self.eat(sym::SEMI) && self.field_declaration(&mut fields).is_err() {
                 self.recover(start);
@@ -68,6 +74,7 @@ impl Parser<'_> {
             record.token,
         ) = (attributes.packed, attributes.aligned, pack_limit, token);
         record.tokens = open..self.at;
+        record.is_at_program_scope = is_at_program_scope;
         record.has_errors = self.sema.report.errors > errors;
         self.sema.tree.types.complete_record(id, fields.list);
         self.sema.tree.record_order.push(id);

@@ -12,13 +12,9 @@ impl Parser<'_> {
         self.scoped(Self::block_in_scope)
     }
 
-    /// Adds a statement that runs from `token` to the token just read.
+    /// Adds a statement that starts at `token`.
     pub(super) fn add_statement(&mut self, kind: StmtKind, token: TokenId) -> StmtId {
-        self.sema.tree.stmts.push(Stmt {
-            kind,
-            token,
-            last: self.at - 1,
-        });
+        self.sema.tree.stmts.push(Stmt { kind, token });
         self.sema.tree.stmts.len() as StmtId - 1
     }
 
@@ -31,6 +27,8 @@ impl Parser<'_> {
 
     pub(super) fn block_in_scope(&mut self) -> Parsed<StmtId> {
         let (open, mut items) = (self.advance(), Vec::new());
+        let outer_float_modes = self.sema.tree.float_modes.len();
+        let outer_float_pragmas = self.float_pragmas();
         self.sema.scopes.braces += 1;
         while self.symbol != sym::R_BRACE && !self.at_end() {
             let start = self.at;
@@ -41,6 +39,9 @@ impl Parser<'_> {
         }
         self.sema.scopes.braces -= 1;
         self.apply_pragmas();
+        if self.sema.tree.float_modes.len() > outer_float_modes {
+            self.set_float_pragmas(self.at, outer_float_pragmas);
+        }
         self.close(sym::R_BRACE, open)?;
         let list = self.sema.tree.add_list(&items);
         Ok(self.add_statement(StmtKind::Block(list), open))
@@ -138,7 +139,7 @@ impl Parser<'_> {
                 step: None,
                 body: 0,
                 tests_first: self.symbol != sym::DO,
-                exprs: (self.sema.tree.exprs.len() as ExprId, 0),
+
                 unroll_hint: None,
             },
         );
@@ -157,7 +158,7 @@ impl Parser<'_> {
             parts.condition = Some(self.parenthesized_condition()?);
             self.semicolon("`do ... while`")?;
         }
-        parts.exprs.1 = self.sema.tree.exprs.len() as ExprId;
+
         Ok(parts)
     }
 
@@ -170,7 +171,7 @@ impl Parser<'_> {
             self.expect(sym::SEMI)?;
             parts.init = Some(self.add_statement(StmtKind::Expr(init), token));
         }
-        parts.exprs.0 = self.sema.tree.exprs.len() as ExprId;
+
         if self.symbol != sym::SEMI {
             let condition = self.expression()?;
             parts.condition = Some(self.sema.condition(condition));

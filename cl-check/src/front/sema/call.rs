@@ -6,7 +6,7 @@ use crate::base::constant::Constant;
 use crate::base::text::token::TokenId;
 use crate::base::types::{Space, Type};
 use crate::base::words::count;
-use crate::front::builtins::{self, Overload, Role};
+use crate::front::builtins::{self, Memory, Overload, Role};
 use crate::front::tree::{ExprId, ExprKind, FunctionId};
 
 impl Sema<'_> {
@@ -190,8 +190,10 @@ impl Sema<'_> {
         close: TokenId,
     ) -> Option<ExprId> {
         let entry = &self.tree.builtins[builtin as usize];
-        let result = match (entry.role, &*entry.overloads) {
-            (Role::Printf, _) => self.printf(token, arguments)?,
+        let result = match (entry.behaviour.role, &*entry.overloads) {
+            _ if matches!(entry.behaviour.memory, Memory::Print) => {
+                self.printf(token, arguments)?
+            }
             (Role::Reinterpret, _) => self.reinterpret(token, arguments, close)?,
             (_, []) => self.narrow_space(token, arguments, close)?,
             _ => {
@@ -207,13 +209,16 @@ impl Sema<'_> {
             }
         };
         let list = self.tree.add_list(arguments);
-        Some(self.node(
+        let call = self.node(
             ExprKind::Builtin(builtin, list),
             result,
             Constant::None,
             token,
             arguments,
-        ))
+        );
+        self.expr_mut(call).has_effects |=
+            !self.tree.builtins[builtin as usize].behaviour.is_pure();
+        Some(call)
     }
 
     fn builtin_overload(

@@ -74,7 +74,7 @@ impl Tree {
                 return Some(id);
             }
             ExprKind::Builtin(builtin, _)
-                if self.builtins[builtin as usize].role == Role::Reinterpret => {}
+                if self.builtins[builtin as usize].behaviour.role == Role::Reinterpret => {}
             ExprKind::Step { .. }
             | ExprKind::Assign(..)
             | ExprKind::Update(..)

@@ -175,6 +175,16 @@ impl<'a> Sema<'a> {
             height: 1,
             is_lvalue: false,
             parenthesized: false,
+            has_effects: matches!(
+                kind,
+                ExprKind::Step { .. }
+                    | ExprKind::Assign(..)
+                    | ExprKind::Update(..)
+                    | ExprKind::Call(..)
+                    | ExprKind::Temporary(_)
+                    | ExprKind::Block(_)
+            ),
+            is_driver_dependent: matches!(constant, Constant::Float(_)),
         };
         let exprs = self.tree.exprs.as_slice();
         let id = exprs.len() as ExprId;
@@ -189,6 +199,8 @@ impl<'a> Sema<'a> {
             if operand.height >= expr.height {
                 expr.height = operand.height + 1;
             }
+            expr.has_effects |= operand.has_effects;
+            expr.is_driver_dependent |= operand.is_driver_dependent;
             operands = rest;
         }
         if expr.height as u32 > limits::TREE_DEPTH {

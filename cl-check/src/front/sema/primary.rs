@@ -17,12 +17,14 @@ impl Sema<'_> {
         match self.lookup(symbol) {
             Meaning::Variable(id) => {
                 let variable = self.tree.variable(id);
-                let constant = match variable.init {
-                    Some(init) if variable.has_constant_init => self.tree.expr(init).constant,
-                    _ => Constant::None,
-                };
+                let fixed = variable.init.filter(|_| variable.has_constant_init);
                 let expr = self.lvalue(ExprKind::Variable(id), variable.ty, token, &[]);
-                self.expr_mut(expr).constant = constant;
+                if let Some(init) = fixed {
+                    let init = *self.tree.expr(init);
+                    let expr = self.expr_mut(expr);
+                    expr.constant = init.constant;
+                    expr.is_driver_dependent = init.is_driver_dependent;
+                }
                 return expr;
             }
             Meaning::Enumerator(index) => {
@@ -31,13 +33,18 @@ impl Sema<'_> {
                 return self.integer(enumerator.value, enumerator.ty, token);
             }
             Meaning::Named(named) => {
-                return self.node(
+                let is_chosen = ["CLK_", "FP_", "memory_"]
+                    .iter()
+                    .any(|prefix| self.name(symbol).starts_with(prefix));
+                let expr = self.node(
                     ExprKind::Named,
                     Type::scalar(named.scalar),
                     named.value,
                     token,
                     &[],
                 );
+                self.expr_mut(expr).is_driver_dependent |= is_chosen;
+                return expr;
             }
             Meaning::Function(_) | Meaning::Builtin(_) => {
                 let name = self.name(symbol);
@@ -61,7 +68,10 @@ impl Sema<'_> {
                     "__func__" | "__FUNCTION__" | "__PRETTY_FUNCTION__"
                 ) && self.function.is_some() =>
             {
-                return self.string_of(1, token, token);
+                let name = self
+                    .function
+                    .map_or(sym::NONE, |id| self.tree.function(id).name);
+                return self.string_of(self.name(name).len() as u64 + 1, token, token);
             }
             Meaning::Unknown => self.unknown_name(token, Use::Value),
             _ => {}
@@ -159,6 +169,10 @@ impl Sema<'_> {
         } else {
             self.tree.types.size(ty)
         };
+        // Some devices have shorter pointers into some address spaces.
+        if self.tree.types.holds_pointer(ty) {
+            self.tree.unmodelled.get_or_insert(token);
+        }
         let value = match keyword {
             _ if ty.is_error() => return self.invalid(token),
             sym::VEC_STEP => ty

@@ -154,12 +154,12 @@ impl Sema<'_> {
             Meaning::Typedef(ty)
         } else if let Some(named) = constants::find(text, standard) {
             Meaning::Named(named)
-        } else if let Some((role, overloads)) =
+        } else if let Some((behaviour, overloads)) =
             builtins::find(text, self.options, &mut self.tree.types)
         {
             self.tree.builtins.push(Builtin {
                 name,
-                role,
+                behaviour,
                 overloads: overloads.into(),
             });
             Meaning::Builtin(self.tree.builtins.len() as u32 - 1)

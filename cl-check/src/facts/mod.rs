@@ -1,0 +1,17 @@
+//! What can be learnt from the IR. Nothing here changes it, or writes text for a driver.
+
+pub mod access;
+pub mod coverage;
+pub mod explain;
+pub mod forks;
+pub mod interface;
+pub mod needs;
+pub mod origins;
+pub mod ranges;
+pub mod reach;
+pub mod refusals;
+pub mod site;
+pub mod steering;
+pub mod undefined;
+pub mod uniformity;
+pub mod unset;

@@ -1,0 +1,77 @@
+//! All that the front end makes of a program.
+
+use super::parse::parse;
+use super::preprocess::{Preprocessed, preprocess};
+use super::sema::Sema;
+use super::tree::Tree;
+use crate::base::diagnostic::report::{Report, Text};
+use crate::base::options::{Files, Options};
+use crate::base::text::encoding::normalise;
+use crate::base::text::source::{Location, Source, SourceMap};
+use crate::base::text::symbol::{Interner, Symbol};
+use crate::base::text::token::{Token, TokenId};
+
+pub struct Syntax {
+    pub options: Options,
+    pub text: Text,
+    pub preprocessed: Preprocessed,
+    pub tree: Tree,
+}
+
+impl Syntax {
+    pub fn read(
+        mut sources: Vec<Source>,
+        options: &Options,
+        files: &dyn Files,
+        report: &mut Report,
+    ) -> Self {
+        for source in &mut sources {
+            source.text = normalise(std::mem::take(&mut source.text));
+        }
+        let mut text = Text {
+            sources: SourceMap::default(),
+            names: Interner::new(),
+            expansions: Vec::new(),
+            macro_names: Vec::new(),
+        };
+        let preprocessed = preprocess(sources, options, files, &mut text, report);
+        let mut sema = Sema::new(&text, report, options, &preprocessed.tokens);
+        sema.scopes.displaced.clone_from(&preprocessed.displaced);
+        let tree = parse(sema, &preprocessed.pragmas);
+        Self {
+            options: options.clone(),
+            text,
+            preprocessed,
+            tree,
+        }
+    }
+
+    #[inline(always)]
+    pub fn token(&self, id: TokenId) -> Token {
+        self.preprocessed.tokens.as_slice()[id as usize]
+    }
+
+    pub fn name(&self, symbol: Symbol) -> &str {
+        self.text.names.text(symbol)
+    }
+
+    pub fn spelling(&self, token: TokenId) -> &str {
+        self.name(self.token(token).symbol)
+    }
+
+    pub fn locate(&self, token: TokenId) -> Location {
+        self.text.locate(self.token(token))
+    }
+
+    pub fn file_and_line(&self, token: TokenId) -> String {
+        let origin = self.text.origin(self.token(token));
+        let file = self.text.sources.file(origin);
+        format!("{}:{}", file.source.name, file.line(origin))
+    }
+
+    /// The tokens as they were written, or `...` if that is long.
+    pub fn quote(&self, first: TokenId, last: TokenId) -> String {
+        self.text
+            .quote(&self.preprocessed.tokens[first as usize..=last.max(first) as usize])
+    }
+}

@@ -1,0 +1,275 @@
+//! A copy while it is being rewritten, and what its passes share.
+
+use super::fault::{Faults, NamedObject};
+use super::hidden::Hidden;
+use super::mutation::keeps;
+use crate::base::handle::{Arena, Handle};
+use crate::base::text::symbol::sym;
+use crate::base::types::{Scalar, Space, Type, Types};
+use crate::facts::coverage::Assessment;
+use crate::facts::origins::Object;
+use crate::facts::ranges::Level;
+use crate::facts::reach::Member;
+use crate::facts::site::{Site, Subject};
+use crate::front::builtins::{Behaviour, Group, PURE};
+use crate::ir::{
+    Builder, Builtin, Content, Expr, ExprKind, Function, Global, Module, StatementKind, Variable,
+    validate,
+};
+use std::collections::BTreeMap;
+
+/// What a work-item does when a guard trips.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Style {
+    /// It leaves at once. A CPU predicts such branches, and they cost it least.
+    Leave,
+    /// It skips the access, and leaves at the next loop that could be long. Without branches, a GPU
+    /// can have many loads under way.
+    GoOn,
+}
+
+/// Which copy is wanted.
+#[derive(Clone, Copy, Debug)]
+pub struct Request {
+    /// How much it guards against.
+    pub level: Level,
+    /// What suits the device. Barriers may call for the other.
+    pub style: Style,
+}
+
+/// The private globals that hold a work-item's first fault until it ends. A write to the log inside
+/// a loop, even one that never runs, would keep a compiler from batching the loop's loads.
+#[derive(Clone, Copy)]
+pub struct FaultState {
+    /// A `uint`: 0, or the site and the object.
+    pub code: Handle<Global>,
+    /// A `ulong`: the offset, index or coordinate.
+    pub at: Handle<Global>,
+    pub log: Handle<Global>,
+    pub log_type: Type,
+    pub launch: Handle<Global>,
+}
+
+pub struct Draft<'a> {
+    pub assessment: &'a Assessment<'a>,
+    pub level: Level,
+    pub style: Style,
+    /// The group votes before each barrier.
+    pub is_in_lockstep: bool,
+    /// Its functions are the kernel's members, in their order. Until pointers are widened, their
+    /// nodes keep the handles that the facts know them by.
+    pub module: Module,
+    pub types: Types,
+    pub kernel: Handle<Function>,
+    /// The kernel's last parameters, in their order.
+    pub hidden: Vec<(Hidden, Handle<Variable>)>,
+    pub faults: Faults,
+    /// `None` if nothing can fault.
+    pub state: Option<FaultState>,
+    /// The bytes of local memory that the copy adds.
+    pub local_bytes: u64,
+    object_numbers: BTreeMap<Object, usize>,
+}
+
+impl<'a> Draft<'a> {
+    pub(super) fn new(assessment: &'a Assessment<'a>, request: Request) -> Self {
+        let reach = &assessment.reach;
+        let mut module = Module {
+            functions: Arena::default(),
+            globals: reach.module.globals.clone(),
+            constants: reach.module.constants.clone(),
+            builtins: reach.module.builtins.clone(),
+        };
+        let mut has_sub_groups = false;
+        for member in reach.all() {
+            let mut function = reach.function(member).clone();
+            for statement in function.statements.handles() {
+                match &mut function.statements[statement].kind {
+                    StatementKind::Call { callee, .. } => {
+                        *callee = Handle::at(reach.member(*callee).index())
+                    }
+                    StatementKind::Builtin { builtin, .. } => {
+                        has_sub_groups |=
+                            module.builtins[*builtin].behaviour.group == Group::SubGroup
+                    }
+                    _ => {}
+                }
+            }
+            module.functions.add(function);
+        }
+
+        let level = request.level;
+        let has_guards = assessment.has_guards(level);
+        let has_barriers = !assessment.forks.collective.is_empty();
+        let is_open_loop = |site: Site| {
+            matches!(site.subject, Subject::Loop(_)) && assessment.is_open(site, level)
+        };
+        let may_have_to_stop = has_guards
+            && has_barriers
+            && assessment
+                .sites()
+                .any(|(demand, _)| is_open_loop(demand.site));
+        let is_in_lockstep = keeps("vote")
+            && (may_have_to_stop || assessment.is_open(assessment.agreement(), level));
+        let style = match request.style {
+            _ if is_in_lockstep => Style::Leave,
+            _ if has_barriers || has_sub_groups || !keeps("stop") => Style::GoOn,
+            style => style,
+        };
+        let mut draft = Self {
+            assessment,
+            level,
+            style,
+            is_in_lockstep,
+            module,
+            types: reach.types.clone(),
+            kernel: Handle::at(assessment.origins.kernel.index()),
+            hidden: Vec::new(),
+            faults: Faults::new(
+                assessment
+                    .syntax
+                    .name(reach.function(assessment.origins.kernel).name),
+            ),
+            state: None,
+            local_bytes: 0,
+            object_numbers: BTreeMap::new(),
+        };
+        draft.number_objects();
+        if has_guards {
+            let log_type = draft.types.pointer_to(Type::UINT.in_space(Space::Global));
+            draft.state = Some(FaultState {
+                code: draft.shared(Type::UINT),
+                at: draft.shared(Type::scalar(Scalar::Ulong)),
+                log: draft.shared(log_type),
+                log_type,
+                launch: draft.shared(Type::UINT),
+            });
+        }
+        draft
+    }
+
+    /// Those that pointers in memory can name get the lowest numbers.
+    fn number_objects(&mut self) {
+        let Assessment {
+            syntax,
+            reach,
+            origins,
+            ..
+        } = self.assessment;
+        for &object in origins.anchored.iter().chain(&origins.objects) {
+            if self.object_numbers.contains_key(&object) {
+                continue;
+            }
+            let ty = origins.type_of(reach, object);
+            let kernel = reach.function(origins.kernel);
+            let name = match object {
+                Object::Argument(position) => kernel.variables[kernel.parameters[position]].name,
+                Object::Variable(slot) => reach.variable(slot).name,
+                Object::Global(global) => reach.module.globals[global].name,
+            };
+            let is_argument = matches!(object, Object::Argument(_));
+            let element = if is_argument {
+                ty
+            } else {
+                reach.types.innermost(ty)
+            };
+            let number = self.faults.add_object(NamedObject {
+                name: if name == sym::NONE {
+                    "a literal"
+                } else {
+                    syntax.name(name)
+                }
+                .to_owned(),
+                element_bytes: reach.types.stride(element).max(1),
+                size: (!is_argument).then(|| reach.types.stride(ty)),
+                is_read_only: origins.is_read_only(reach, object),
+            });
+            self.object_numbers.insert(object, number);
+        }
+    }
+
+    /// 0 for one that the kernel has no pointer to.
+    pub(super) fn object_number(&self, object: Object) -> i64 {
+        self.object_numbers
+            .get(&object)
+            .map_or(0, |&number| number as i64)
+    }
+
+    pub(super) fn is_open(&self, member: Handle<Member>, subject: Subject) -> bool {
+        self.assessment
+            .is_open(Site { member, subject }, self.level)
+    }
+
+    /// A new private global.
+    pub(super) fn shared(&mut self, ty: Type) -> Handle<Global> {
+        self.module.globals.add(Global {
+            name: sym::NONE,
+            ty: ty.in_space(Space::Private),
+            aligned: 0,
+            content: Content::Elsewhere,
+        })
+    }
+
+    pub(super) fn builtin(&mut self, name: &str, behaviour: Behaviour) -> Handle<Builtin> {
+        let builtins = &mut self.module.builtins;
+        let known = builtins
+            .handles()
+            .into_iter()
+            .find(|&builtin| builtins[builtin].name == name);
+        known.unwrap_or_else(|| {
+            builtins.add(Builtin {
+                name: name.to_owned(),
+                behaviour,
+            })
+        })
+    }
+
+    /// A call of a pure builtin.
+    pub(super) fn call(
+        &mut self,
+        builder: &mut Builder,
+        name: &str,
+        arguments: &[Handle<Expr>],
+        ty: Type,
+    ) -> Handle<Expr> {
+        let builtin = self.builtin(name, PURE);
+        let arguments = builder.operands(arguments);
+        builder.expr(ExprKind::Builtin(builtin, arguments), ty)
+    }
+
+    /// Runs a builtin that has effects, and returns its result.
+    pub(super) fn run(
+        &mut self,
+        builder: &mut Builder,
+        name: &str,
+        arguments: &[Handle<Expr>],
+        ty: Type,
+    ) -> Handle<Expr> {
+        let builtin = self.builtin(name, PURE.group(Group::Ordered));
+        let arguments = builder.operands(arguments);
+        let target = (!ty.is_void()).then(|| builder.temporary(ty));
+        builder.push(StatementKind::Builtin {
+            target,
+            builtin,
+            arguments,
+        });
+        builder.expr(target.map_or(ExprKind::Zero, ExprKind::Read), ty)
+    }
+
+    /// Takes a member's function out, to be changed and then put back.
+    pub(super) fn take(&mut self, member: Handle<Member>) -> Function {
+        std::mem::take(&mut self.module.functions[Handle::at(member.index())])
+    }
+
+    pub(super) fn put(&mut self, member: Handle<Member>, function: Function) {
+        self.module.functions[Handle::at(member.index())] = function;
+    }
+
+    pub(super) fn validate(&self, pass: &str) {
+        if cfg!(debug_assertions)
+            && let Err(rule) = validate(&self.module, &self.types)
+        {
+            panic!("`{pass}` broke a rule of the IR: {rule}");
+        }
+    }
+}
