@@ -19,6 +19,8 @@ mod matmul;
 mod migration;
 #[path = "../examples/nbody.rs"]
 mod nbody;
+#[path = "../examples/raytracer/main.rs"]
+mod raytracer;
 #[path = "../examples/reduction.rs"]
 mod reduction;
 
@@ -89,6 +91,14 @@ fn migration_shares_buffers_with_opencl3() {
 #[test]
 fn nbody_matches_the_cpu() {
     nbody::run(100, 5).unwrap();
+}
+
+#[test]
+fn raytracer_writes_a_picture() {
+    let directory = tempfile::tempdir().unwrap();
+    let path = directory.path().join("raytracer.png");
+    raytracer::run(96, &path).unwrap();
+    assert_eq!(image::image_dimensions(path).unwrap(), (96, 54));
 }
 
 #[test]
