@@ -1,10 +1,14 @@
 //! Measures cl-kernel beside hand-written opencl3, and safe launches beside unchecked ones, in one process.
 //!
-//! Arguments pick parts by name: `launch`, `transfer`, `startup`, `safety` and `memory`.
+//! Arguments pick parts by name: `launch`, `transfer`, `startup`, `safety`, `rays`, `cold` and
+//! `memory`.
 
+mod both;
+mod cold;
 mod launch;
 mod measure;
 mod memory;
+mod rays;
 mod safety;
 mod startup;
 mod transfer;
@@ -23,15 +27,23 @@ fn main() -> Outcome {
     if wanted == [startup::CHILD] {
         return startup::child(&device);
     }
+    if wanted == [cold::SAFE_CHILD] {
+        return cold::child(&device, true);
+    }
+    if wanted == [cold::UNCHECKED_CHILD] {
+        return cold::child(&device, false);
+    }
     println!(
         "{}\n\n| work | measured | baseline | ratio |\n| --- | ---: | ---: | ---: |",
         device.name()
     );
-    let parts: [(&str, Part); 5] = [
+    let parts: [(&str, Part); 7] = [
         ("launch", launch::run),
         ("transfer", transfer::run),
         ("startup", startup::run),
         ("safety", safety::run),
+        ("rays", rays::run),
+        ("cold", cold::run),
         ("memory", memory::run),
     ];
     parts

@@ -1,7 +1,7 @@
 //! Safe launches against unchecked ones.
 
 use crate::Outcome;
-use crate::measure::compare;
+use crate::both::both;
 use cl_check::{Disk, Input, Options, Source, check};
 use cl_kernel::{Device, DeviceKind, Float4, Grid, Local, cl_kernel};
 use std::hint::black_box;
@@ -52,6 +52,14 @@ cl_kernel! {
         }
         pulls[get_global_id(0)] = pull;
     }
+    kernel void convolve(global const float* in, global const float* w, global float* out,
+                         int width) {
+        int x = get_global_id(0), y = get_global_id(1), at = 0;
+        float sum = 0;
+        for (int dy = 0; dy < 7; dy++)
+            for (int dx = 0; dx < 7; dx++) sum += w[at++] * in[(y + dy) * (width + 6) + x + dx];
+        out[y * width + x] = sum;
+    }
     kernel void gather(global const int* at, global const float* x, global float* out) {
         out[get_global_id(0)] = x[at[get_global_id(0)]];
     }
@@ -73,19 +81,6 @@ fn scattered(len: usize, bound: usize) -> Vec<i32> {
 }
 
 pub fn run(device: &Device) -> Outcome {
-    macro_rules! both {
-        ($work:literal, $grid:expr, $launch:expr) => {
-            compare(device, concat!($work, ": safe, against unchecked"), |is_safe| {
-                let (grid, launch) = ($grid, $launch);
-                Ok(if is_safe {
-                    device.launch(grid, launch)
-                } else {
-                    // SAFETY: the safe launch of the same arguments runs first, and any fault in it ends the benchmark.
-                    unsafe { device.launch_unchecked(grid, launch) }
-                }?)
-            })?
-        };
-    }
     let (side, n, bodies) = if device.kind() == DeviceKind::Gpu {
         (4096, 1024, 16_384)
     } else {
@@ -93,44 +88,76 @@ pub fn run(device: &Device) -> Outcome {
     };
     let len = side * side;
     let (x, mut y) = (device.upload(&vec![1f32; len])?, device.zeros::<f32>(len)?);
-    both!("saxpy", len, crate::launch::saxpy(1.0, &x, &mut y));
+    both!(device, "saxpy", len, crate::launch::saxpy(1.0, &x, &mut y))?;
     both!(
+        device,
         "stencil",
         [side, side],
         stencil(&x, &mut y, side as i32, side as i32)
-    );
-    both!("naive matmul", [n, n], naive(&x, &x, &mut y, n as i32));
+    )?;
     both!(
+        device,
+        "naive matmul",
+        [n, n],
+        naive(&x, &x, &mut y, n as i32)
+    )?;
+    both!(
+        device,
         "tiled matmul",
         Grid::new([n, n]).local([16, 16]),
         tiled(&x, &x, &mut y, n as i32)
-    );
+    )?;
     both!(
+        device,
         "reduction",
         Grid::new(len).local(256),
         reduce(&x, Local::new(256), &mut y)
-    );
+    )?;
     let (places, mut pulls) = (
         device.upload(&vec![Float4::splat(1.0); bodies])?,
         device.zeros(bodies)?,
     );
-    both!("n-body", bodies, nbody(&places, &mut pulls, bodies as i32));
+    both!(
+        device,
+        "n-body",
+        bodies,
+        nbody(&places, &mut pulls, bodies as i32)
+    )?;
     let (at, values, mut bins) = (
         device.upload(&scattered(len, len))?,
         device.upload(&scattered(len, 4096))?,
         device.zeros(4096)?,
     );
-    both!("gather", len, gather(&at, &x, &mut y));
-    both!("histogram", len, histogram(&values, &mut bins));
+    both!(device, "gather", len, gather(&at, &x, &mut y))?;
+    both!(device, "histogram", len, histogram(&values, &mut bins))?;
     let rows = device.upload(&(0..=len as i32).step_by(16).collect::<Vec<_>>())?;
     let columns = device.upload(&scattered(len, len / 16))?;
     both!(
+        device,
         "CSR product, 16 to a row",
         len / 16,
         csr(&rows, &columns, &x, &x, &mut y)
-    );
+    )?;
 
+    convolution(device)?;
     host_test()
+}
+
+/// The weights' index is a second counter, which no loop's condition bounds.
+fn convolution(device: &Device) -> Outcome {
+    let side = match device.kind() {
+        DeviceKind::Gpu => 4096,
+        _ => 512,
+    };
+    let padded = device.upload(&vec![1.0; (side + 6) * (side + 6)])?;
+    let weights = device.upload(&[1.0 / 49.0; 49])?;
+    let mut out = device.zeros(side * side)?;
+    both!(
+        device,
+        "7x7 convolution, weights read as w[at++]",
+        [side, side],
+        convolve(&padded, &weights, &mut out, side as i32)
+    )
 }
 
 /// Times the stencil's host test alone. A launch is too noisy to show it.
