@@ -2,7 +2,7 @@
 
 use crate::Outcome;
 use crate::both::both;
-use cl_check::{Disk, Input, Options, Source, check};
+use cl_check::{Disk, GuardLevel, Input, Options, Source, check};
 use cl_kernel::{Device, DeviceKind, Float4, Grid, Local, cl_kernel};
 use std::hint::black_box;
 use std::time::Instant;
@@ -179,7 +179,7 @@ fn host_test() -> Outcome {
     ] {
         let (start, runs) = (Instant::now(), 1_000_000);
         let passed = (0..runs).filter(|run| {
-            test.passes(|input| match black_box(input) {
+            GuardLevel::Untested == test.level(|input| match black_box(input) {
                 Input::Bytes(_) => 1 << 30,
                 Input::GlobalOffset(_) => 0,
                 _ => 64 + run % widths,

@@ -11,7 +11,7 @@ use crate::base::operator::{BinaryOp, UnaryOp};
 use crate::base::types::Space;
 use crate::front::builtins::{Behaviour, Memory, Role, Varies};
 use crate::ir::{
-    Block, Builtin, Expr, ExprKind, Function, Label, Operands, Place, PlaceKind, Span, Statement,
+    Block, Expr, ExprKind, Function, Label, Operands, Place, PlaceKind, Span, Statement,
     StatementKind, Variable, VariableKind,
 };
 

@@ -199,6 +199,11 @@ impl Terms {
         self.unique(Form::Any(width), &[])
     }
 
+    /// The term, or an unknown one if nothing more can be built on it.
+    pub fn with_headroom(&mut self, term: Handle<Term>, width: Width) -> Handle<Term> {
+        if self.terms[term].height < HEIGHT { term } else { self.any(width) }
+    }
+
     /// An operation whose result is a function of its operands.
     fn function(&mut self, operation: Operation, a: Handle<Term>, b: Handle<Term>) -> Handle<Term> {
         if let (Some(x), Some(y)) = (self.value(a), self.value(b)) {

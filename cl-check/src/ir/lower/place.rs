@@ -70,7 +70,7 @@ impl Lowerer<'_> {
         let value = self.value(id);
         let ty = self.tree.ty(id);
         if self.source.is_none() {
-            let global = self.add_global(id, ty, Content::Value(value));
+            let global = self.add_global(ty, Content::Value(value));
             return self
                 .builder
                 .place(PlaceKind::Global(global), ty.in_space(Space::Constant));
@@ -139,10 +139,10 @@ impl Lowerer<'_> {
     }
 
     fn string(&mut self, id: ExprId) -> Handle<Global> {
-        self.add_global(id, self.tree.ty(id), Content::Text(self.string_bytes(id)))
+        self.add_global(self.tree.ty(id), Content::Text(self.string_bytes(id)))
     }
 
-    fn add_global(&mut self, id: ExprId, ty: Type, content: Content) -> Handle<Global> {
+    fn add_global(&mut self, ty: Type, content: Content) -> Handle<Global> {
         self.globals.all.add(Global {
             name: sym::NONE,
             ty: ty.in_space(Space::Constant),
