@@ -179,11 +179,12 @@ fn host_test() -> Outcome {
     ] {
         let (start, runs) = (Instant::now(), 1_000_000);
         let passed = (0..runs).filter(|run| {
-            GuardLevel::Untested == test.level(|input| match black_box(input) {
-                Input::Bytes(_) => 1 << 30,
-                Input::GlobalOffset(_) => 0,
-                _ => 64 + run % widths,
-            })
+            GuardLevel::Untested
+                == test.level(|input| match black_box(input) {
+                    Input::Bytes(_) => 1 << 30,
+                    Input::GlobalOffset(_) => 0,
+                    _ => 64 + run % widths,
+                })
         });
         assert_eq!(passed.count() as i128, runs);
         println!(

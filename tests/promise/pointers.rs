@@ -279,3 +279,18 @@ fn a_pointer_aligned_through_an_integer() {
     assert_eq!(run(5 + 15 + 64).unwrap(), [Float4::splat(1.0); 4]);
     assert_faults(run(5 + 63), &["but pool has 68 elements"]);
 }
+
+#[test]
+fn a_pointer_whose_bits_come_from_a_union() {
+    cl_kernel! {
+        kernel void forge(global int* out, ulong bits) {
+            union { ulong bits; global int* p; } both = { bits };
+            out[0] = 1;
+            *both.p = 1;
+        }
+    }
+    for bits in [0, 64, 1 << 48 | 4096, u64::MAX] {
+        let out = fenced(1, |device, out| device.launch(1, forge(out, bits)));
+        assert_faults(out, &["`forge` wrote"]);
+    }
+}

@@ -55,14 +55,6 @@ fn a_pointer_read_from_a_buffer() {
 }
 
 #[test]
-fn a_pointer_read_from_a_union() {
-    assert_refused(
-        "",
-        "union { ulong bits; global int* p; } both = { in[0] }; *both.p = 1",
-    );
-}
-
-#[test]
 fn a_pointer_that_outlives_its_variable() {
     assert_refused(
         "int* dangling(void) { int gone = 1; return &gone; }",

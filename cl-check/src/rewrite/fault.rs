@@ -187,7 +187,8 @@ impl NamedObject {
                 format!("{bytes} bytes at {name}[{index}], which is not aligned to {align} bytes")
             }
             Ok(_) => format!(
-                "{name} at an index so far outside it that the address wraps, or after its end of life"
+                "{name} at an index so large that the address wraps, but {name} has {}",
+                count(length as usize, "element")
             ),
         }
     }

@@ -60,7 +60,7 @@ impl Induction {
     /// The term for a variable at the head of the loop.
     pub fn carry(&mut self, terms: &mut Terms, start: Handle<Term>, width: Width) -> Handle<Term> {
         let start = terms.with_headroom(start, width);
- let carried = terms.carried.next_handle();
+        let carried = terms.carried.next_handle();
         let head = terms.unique(Form::Carried(carried), &[start]);
         // A fact about one of the loop's variables bears on the others.
         terms.terms[head].leaves |= 1 << (self.first_term % 64);

@@ -201,7 +201,11 @@ impl Terms {
 
     /// The term, or an unknown one if nothing more can be built on it.
     pub fn with_headroom(&mut self, term: Handle<Term>, width: Width) -> Handle<Term> {
-        if self.terms[term].height < HEIGHT { term } else { self.any(width) }
+        if self.terms[term].height < HEIGHT {
+            term
+        } else {
+            self.any(width)
+        }
     }
 
     /// An operation whose result is a function of its operands.

@@ -265,6 +265,12 @@ impl Guards<'_, '_> {
         let extent = self.builder.convert(extent, ty);
         let scaled = self.builder.binary(BinaryOp::Mul, lane, extent);
         let position = self.builder.select(is_normalized, scaled, lane);
+        // This turns a NaN into a position outside.
+        let outside = self.builder.int(-(1 << 30));
+        let outside = self.builder.convert(outside, ty);
+        let position = self
+            .draft
+            .call(&mut self.builder, "fmax", &[position, outside], ty);
         let position = self.draft.call(&mut self.builder, "floor", &[position], ty);
         let position = self
             .builder
