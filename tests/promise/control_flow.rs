@@ -113,3 +113,19 @@ fn jumps_out_of_a_statement_expression() {
     assert_eq!(run(2).unwrap(), [3, 4]);
     assert_faults(run(1), &["wrote out[1], but out has 1 element"]);
 }
+
+#[test]
+fn a_variable_that_follows_a_doubling_counter() {
+    cl_kernel! {
+        kernel void put(global int* out, int n, int m) {
+            int v = 0;
+            for (int k = 1; k < n; k *= 2) {
+                v = k <= m ? v : k;
+            }
+            out[v] = 1;
+        }
+    }
+    let run = |n| fenced(3, |device, out| device.launch(1, put(out, n, 1)));
+    assert_eq!(run(3).unwrap(), [0, 0, 1]);
+    assert_faults(run(100), &["wrote out[64], but out has 3 elements"]);
+}

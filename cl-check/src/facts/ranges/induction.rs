@@ -542,9 +542,7 @@ impl Terms {
                 Some(self.each(value, facts))
             }
             Form::Carried(inner) => match self.carried[inner] {
-                Carried { start, values, .. } if values == start => {
-                    self.without(head, start, budget)
-                }
+                Carried { start, next, .. } if next == term => self.without(head, start, budget),
                 Carried { values, .. }
                     if matches!(self.form(values), Form::Apply(Operation::Union, _)) =>
                 {
