@@ -1,167 +1,19 @@
-//! Which values can differ between the work-items of a group, and what decides whether code runs.
-//!
-//! Each function is walked, callees first, with a bit standing for each parameter, until what its
-//! loops carry has settled. A second pass, callers first, gathers what the parameters are given.
+//! The walk through a function's statements: which conditions enclose each, and what loops carry.
 
-use super::access::pointer_uses;
-use super::origins::{Origins, Race};
-use super::reach::{Member, Reach};
+use super::value::unsure;
+use super::{Control, Event, EventKind, ID, Mask, SELECTS, Summary, UNKNOWN, parameter_bit};
 use crate::base::handle::{Handle, Table};
-use crate::base::operator::{BinaryOp, UnaryOp};
-use crate::base::types::Space;
-use crate::front::builtins::{Behaviour, Memory, Role, Varies};
+use crate::base::operator::BinaryOp;
+use crate::facts::origins::Origins;
+use crate::facts::reach::{Member, Reach};
+use crate::front::builtins::Role;
 use crate::ir::{
-    Block, Expr, ExprKind, Function, Label, Operands, Place, PlaceKind, Span, Statement,
-    StatementKind, Variable, VariableKind,
+    Block, Expr, ExprKind, Function, Label, Operands, Place, Span, Statement, StatementKind,
+    Variable, VariableKind,
 };
 
-/// What a value, or the choice of a path, depends on.
-pub type Mask = u64;
-
-/// A work-item's id.
-pub const ID: Mask = 1;
-/// Memory at an address that depends on an id, or an atomic's result.
-pub const DATA: Mask = 2;
-/// Something that the analysis does not follow, or memory that another work-item may be writing.
-pub const UNKNOWN: Mask = 4;
-/// A test such as `id == 0`, which may single out one work-item.
-pub const SELECTS: Mask = 8;
-/// Memory that another work-item may be writing if two arguments overlap.
-pub const ALIASED: Mask = 16;
-pub const MAY_VARY: Mask = ID | DATA | UNKNOWN;
-const FIRST_PARAMETER: usize = 5;
-const OWN: Mask = (1 << FIRST_PARAMETER) - 1;
 /// After this many walks of a function, all that a loop carries depends on what any of it does.
 const PRECISE_WALKS: u32 = 8;
-
-/// Parameters beyond the last bit share it.
-fn parameter_bit(position: usize) -> Mask {
-    1 << (FIRST_PARAMETER + position).min(63)
-}
-
-fn substitute(mask: Mask, arguments: &[Mask]) -> Mask {
-    let mut substituted = mask & OWN;
-    if substituted != mask {
-        for (position, &argument) in arguments.iter().enumerate() {
-            if mask & parameter_bit(position) != 0 {
-                substituted |= argument;
-            }
-        }
-    }
-    substituted
-}
-
-#[derive(Clone, Copy)]
-pub enum EventKind {
-    /// Of local memory.
-    Read(Handle<Place>),
-    /// Of global or local memory.
-    Write {
-        place: Handle<Place>,
-        value: Mask,
-        updates: bool,
-    },
-    Collective,
-    Call(Handle<Member>, Operands),
-}
-
-#[derive(Clone, Copy)]
-pub struct Event {
-    pub kind: EventKind,
-    pub span: Span,
-    pub control: Control,
-}
-
-/// Conditions that some work-items may have failed on the way to a statement.
-#[derive(Clone, Copy)]
-pub struct Control {
-    pub mask: Mask,
-    /// The innermost condition that may vary.
-    pub cause: Option<Handle<Expr>>,
-}
-
-impl Control {
-    const NONE: Self = Self {
-        mask: 0,
-        cause: None,
-    };
-
-    #[inline(always)]
-    fn and(self, other: Self) -> Self {
-        let prefers_other =
-            other.mask & (ID | DATA) != 0 || self.mask & (ID | DATA) == 0 && other.mask != 0;
-        Self {
-            mask: self.mask | other.mask,
-            cause: if prefers_other {
-                other.cause
-            } else {
-                self.cause
-            },
-        }
-    }
-}
-
-pub struct Summary {
-    /// In the order in which they happen; an innermost loop's appear twice.
-    pub events: Vec<Event>,
-    pub has_collective: bool,
-    pub uses_id: bool,
-    /// What decides whether the function is called.
-    pub called_under: Mask,
-    result: Mask,
-    /// What each parameter is given.
-    arguments: Vec<Mask>,
-    exprs: Table<Expr, Mask>,
-    /// What each accessed place's address depends on.
-    places: Table<Place, Mask>,
-}
-
-impl Summary {
-    /// The mask with the function's parameters replaced by what any caller passes.
-    pub fn resolve(&self, mask: Mask) -> Mask {
-        substitute(mask, &self.arguments)
-    }
-
-    pub fn of(&self, expr: Handle<Expr>) -> Mask {
-        self.resolve(self.exprs[expr])
-    }
-
-    pub fn of_address(&self, place: Handle<Place>) -> Mask {
-        self.resolve(self.places[place])
-    }
-}
-
-/// A summary for each member. With `origins`, memory that may race counts as varying.
-pub fn analyze(reach: &Reach, origins: Option<&Origins>) -> Vec<Summary> {
-    let mut summaries: Vec<Summary> = Vec::with_capacity(reach.members.len());
-    for member in reach.all() {
-        let summary = Walk::new(reach, origins, &summaries, member).function();
-        summaries.push(summary);
-    }
-    for caller in reach.all().into_iter().rev() {
-        let function = reach.function(caller);
-        let (callees, [caller, ..]) = summaries.split_at_mut(caller.index()) else {
-            continue;
-        };
-        for event in &caller.events {
-            let EventKind::Call(callee, arguments) = event.kind else {
-                continue;
-            };
-            let Some(callee) = callees.get_mut(callee.index()) else {
-                continue;
-            };
-            callee.called_under |= caller.resolve(event.control.mask) | caller.called_under;
-            for (given, &argument) in callee
-                .arguments
-                .iter_mut()
-                .zip(&function.operands[arguments])
-            {
-                *given |= caller.of(argument);
-            }
-        }
-    }
-    summaries
-}
 
 /// A statement that jumps can leave, or the function itself.
 #[derive(Clone, Copy)]
@@ -188,14 +40,14 @@ struct Change {
     old: Mask,
 }
 
-struct Walk<'a> {
-    reach: &'a Reach<'a>,
-    origins: Option<&'a Origins>,
-    callees: &'a [Summary],
-    member: Handle<Member>,
-    function: &'a Function,
-    summary: Summary,
-    variables: Table<Variable, Mask>,
+pub struct Walk<'a> {
+    pub(super) reach: &'a Reach<'a>,
+    pub(super) origins: Option<&'a Origins>,
+    pub(super) callees: &'a [Summary],
+    pub(super) member: Handle<Member>,
+    pub(super) function: &'a Function,
+    pub(super) summary: Summary,
+    pub(super) variables: Table<Variable, Mask>,
     /// The assignments in the open regions.
     trail: Vec<Change>,
     constructs: Vec<Construct>,
@@ -203,15 +55,15 @@ struct Walk<'a> {
     control: Control,
     carried: Table<Label, Carried>,
     /// The dimensions in which the function asks for a local id, as bits.
-    group_dimensions: u8,
+    pub(super) group_dimensions: u8,
     walks: u32,
     is_settled: bool,
     loops_seen: usize,
-    last_load: Option<Handle<Place>>,
+    pub(super) last_load: Option<Handle<Place>>,
 }
 
 impl<'a> Walk<'a> {
-    fn new(
+    pub fn new(
         reach: &'a Reach<'a>,
         origins: Option<&'a Origins>,
         callees: &'a [Summary],
@@ -252,7 +104,7 @@ impl<'a> Walk<'a> {
         }
     }
 
-    fn function(mut self) -> Summary {
+    pub fn function(mut self, is_called: bool) -> Summary {
         let function = self.function;
         for expr in function.exprs.items() {
             if let ExprKind::Builtin(builtin, arguments) = expr.kind
@@ -272,8 +124,13 @@ impl<'a> Walk<'a> {
                 self.summary.events.clear();
                 self.trail.clear();
             }
+            // What the host passes is the same for all.
             for (position, &parameter) in function.parameters.iter().enumerate() {
-                self.variables[parameter] = parameter_bit(position);
+                self.variables[parameter] = if is_called {
+                    parameter_bit(position)
+                } else {
+                    0
+                };
             }
             self.control = Control::NONE;
             self.open(None, Control::NONE);
@@ -283,12 +140,12 @@ impl<'a> Walk<'a> {
         self.summary
     }
 
-    fn dimension_bit(&self, arguments: Operands) -> u8 {
+    pub(super) fn dimension_bit(&self, arguments: Operands) -> u8 {
         let dimension = self.function.integer(self.function.operand(arguments, 0));
         dimension.map_or(u8::MAX, |dimension| 1 << dimension.clamp(0, 7))
     }
 
-    fn event(&mut self, kind: EventKind, span: Span) {
+    pub(super) fn event(&mut self, kind: EventKind, span: Span) {
         self.summary.events.push(Event {
             kind,
             span,
@@ -297,7 +154,7 @@ impl<'a> Walk<'a> {
     }
 
     #[inline(always)]
-    fn set(&mut self, variable: Handle<Variable>, mask: Mask) {
+    pub(super) fn set(&mut self, variable: Handle<Variable>, mask: Mask) {
         if !matches!(
             self.function.variables[variable].kind,
             VariableKind::Temporary
@@ -388,7 +245,7 @@ impl<'a> Walk<'a> {
         control
     }
 
-    fn test(&mut self, condition: Handle<Expr>) -> Control {
+    pub(super) fn test(&mut self, condition: Handle<Expr>) -> Control {
         let mut mask = self.expr(condition);
         let is_comparison = match self.function.exprs[condition].kind {
             ExprKind::Binary(op, ..) => op.gives_truth(),
@@ -521,7 +378,7 @@ impl<'a> Walk<'a> {
     }
 
     /// Whether it is `get_local_size(..) == 1`, under which a work-item may have no other to differ from.
-    fn tests_for_group_of_one(&self, condition: Handle<Expr>) -> bool {
+    pub(super) fn tests_for_group_of_one(&self, condition: Handle<Expr>) -> bool {
         let function = self.function;
         let ExprKind::Binary(BinaryOp::Eq, size, one) = function.exprs[condition].kind else {
             return false;
@@ -591,209 +448,4 @@ impl<'a> Walk<'a> {
             }
         }
     }
-
-    /// What the address of a place depends on.
-    fn place(&mut self, place: Handle<Place>) -> Mask {
-        let mask = match self.function.places[place].kind {
-            PlaceKind::Variable(_) | PlaceKind::Global(_) => 0,
-            PlaceKind::Deref(pointer) => self.expr(pointer),
-            PlaceKind::Field(whole, _) | PlaceKind::Lanes(whole, _) => self.place(whole),
-            PlaceKind::Element(whole, index) => self.place(whole) | self.expr(index),
-        };
-        self.summary.places[place] |= mask;
-        mask
-    }
-
-    fn load(&mut self, place: Handle<Place>) -> Mask {
-        let address = self.place(place);
-        let Place { ty, span, .. } = self.function.places[place];
-        self.last_load = Some(place);
-        match (ty.space, self.function.root_variable(place)) {
-            (Space::Private, Some(variable)) if !self.function.variables[variable].is_addressed => {
-                address | self.variables[variable]
-            }
-            (Space::Private, Some(variable)) => address | self.variables[variable] | UNKNOWN,
-            (Space::Private | Space::Generic, _) => address | UNKNOWN,
-            (space, _) => {
-                if matches!(space, Space::Local) {
-                    self.event(EventKind::Read(place), span);
-                }
-                let race = self.origins.map_or(Race::None, |origins| {
-                    origins.race(self.reach, self.member, place)
-                });
-                loaded(address, race)
-            }
-        }
-    }
-
-    fn store(&mut self, place: Handle<Place>, value: Handle<Expr>) {
-        let value = self.expr(value);
-        let address = self.place(place);
-        let Place { kind, ty, span, .. } = self.function.places[place];
-        match (ty.space, self.function.root_variable(place)) {
-            (Space::Private, Some(variable)) if matches!(kind, PlaceKind::Variable(_)) => {
-                self.set(variable, value)
-            }
-            (Space::Private, Some(variable)) => {
-                self.set(variable, value | address | self.variables[variable])
-            }
-            (Space::Global | Space::Local, _) => {
-                // `a[i] += x` loads and stores the one place, and counts as a write only.
-                let updates = self.last_load == Some(place);
-                if updates && matches!(ty.space, Space::Local) {
-                    self.summary.events.pop();
-                }
-                self.event(
-                    EventKind::Write {
-                        place,
-                        value,
-                        updates,
-                    },
-                    span,
-                );
-            }
-            _ => {}
-        }
-    }
-
-    fn call(&mut self, callee: Handle<Member>, arguments: Operands, span: Span) -> Mask {
-        let mut masks = Vec::with_capacity(arguments.len());
-        for argument in arguments {
-            masks.push(self.expr(self.function.operands[argument]));
-        }
-        self.event(EventKind::Call(callee, arguments), span);
-        let Some(summary) = self.callees.get(callee.index()) else {
-            return UNKNOWN;
-        };
-        self.summary.has_collective |= summary.has_collective;
-        self.summary.uses_id |= summary.uses_id;
-        let mask = substitute(summary.result, &masks);
-        // A function with barriers often hands the whole group one result, in ways that are not followed here.
-        if summary.has_collective {
-            unsure(mask)
-        } else {
-            mask
-        }
-    }
-
-    fn expr(&mut self, expr: Handle<Expr>) -> Mask {
-        let function = self.function;
-        let mask = match function.exprs[expr].kind {
-            ExprKind::Integer(_) | ExprKind::Float(_) => return 0,
-            ExprKind::Read(variable) => self.variables[variable],
-            ExprKind::Convert { operand, .. } | ExprKind::Swizzle(operand, _) => self.expr(operand),
-            ExprKind::Offset { pointer, index, .. } => self.expr(pointer) | self.expr(index),
-            ExprKind::Binary(BinaryOp::And | BinaryOp::Or, left, right) => {
-                self.test(left).mask | self.test(right).mask
-            }
-            ExprKind::Binary(op, left, right) => {
-                let mask = self.expr(left) | self.expr(right);
-                let is_near_zero = |side| matches!(function.integer(side), Some(0 | 1));
-                let singles_out = matches!(op, BinaryOp::Eq | BinaryOp::Ne)
-                    || op.is_comparison() && (is_near_zero(left) || is_near_zero(right));
-                if singles_out && mask & !(DATA | ALIASED) != 0 {
-                    mask | SELECTS
-                } else {
-                    mask
-                }
-            }
-            ExprKind::Unary(UnaryOp::Not, operand) => self.test(operand).mask,
-            ExprKind::Select { condition, yes, no } => {
-                let yes = self.expr(yes);
-                let yes = if yes & MAY_VARY != 0 && self.tests_for_group_of_one(condition) {
-                    unsure(yes)
-                } else {
-                    yes
-                };
-                self.test(condition).mask | yes | self.expr(no)
-            }
-            ExprKind::Builtin(builtin, arguments) => {
-                self.builtin(self.reach.module.builtins[builtin].behaviour, arguments)
-            }
-            kind => {
-                let mut mask = 0;
-                function.for_each_operand(kind, &mut |operand| mask |= self.expr(operand));
-                mask
-            }
-        };
-        self.summary.exprs[expr] |= mask;
-        mask
-    }
-
-    fn builtin(&mut self, behaviour: Behaviour, arguments: Operands) -> Mask {
-        let mut mask = 0;
-        for argument in arguments {
-            mask |= self.expr(self.function.operands[argument]);
-        }
-        match behaviour.varies {
-            Varies::WithId => {
-                self.summary.uses_id = true;
-                // Code that uses local ids in some dimensions only tends to run groups one wide in the others.
-                let is_outside_group = matches!(behaviour.role, Role::GlobalId)
-                    && self.group_dimensions != 0
-                    && self.group_dimensions & self.dimension_bit(arguments) == 0;
-                mask | if is_outside_group { UNKNOWN } else { ID }
-            }
-            Varies::Always => mask | DATA | SELECTS,
-            Varies::Unknown => mask | UNKNOWN,
-            Varies::Never => 0,
-            Varies::WithArguments => self.read_by_builtin(behaviour, arguments, mask),
-        }
-    }
-
-    fn read_by_builtin(&mut self, behaviour: Behaviour, arguments: Operands, mask: Mask) -> Mask {
-        let types = self.reach.types;
-        match behaviour.memory {
-            Memory::ReadImage => {
-                let image = self.function.ty(self.function.operand(arguments, 0));
-                let is_written = matches!(
-                    types.kind(image),
-                    crate::base::types::Kind::Image(_, crate::base::types::Access::ReadWrite)
-                );
-                loaded(
-                    mask,
-                    if is_written && self.origins.is_some() {
-                        Race::Possible
-                    } else {
-                        Race::None
-                    },
-                )
-            }
-            Memory::Vector { writes: false, .. } => {
-                let pointer = pointer_uses(self.function, types, behaviour, arguments)[0].pointer;
-                let space = types
-                    .pointee(self.function.ty(pointer))
-                    .map(|target| target.space);
-                if matches!(space, Some(Space::Private | Space::Generic)) {
-                    return mask | UNKNOWN;
-                }
-                loaded(
-                    mask,
-                    self.origins
-                        .map_or(Race::None, |origins| origins.of(self.member, pointer).race),
-                )
-            }
-            _ => mask,
-        }
-    }
-}
-
-/// A mask that may vary, as one that is not known to.
-fn unsure(mask: Mask) -> Mask {
-    if mask & MAY_VARY != 0 {
-        mask & !MAY_VARY | UNKNOWN
-    } else {
-        mask
-    }
-}
-
-/// What memory that the group shares holds at an address.
-fn loaded(address: Mask, race: Race) -> Mask {
-    let own = if address & ID != 0 { DATA } else { 0 };
-    let others = match race {
-        Race::None => 0,
-        Race::IfAliased => ALIASED,
-        Race::Possible => UNKNOWN,
-    };
-    address & !(ID | SELECTS) | own | others
 }

@@ -1,0 +1,216 @@
+//! What expressions, loads and calls depend on.
+
+use super::control::Walk;
+use super::{ALIASED, DATA, EventKind, ID, MAY_VARY, Mask, SELECTS, UNKNOWN, substitute};
+use crate::base::handle::Handle;
+use crate::base::operator::{BinaryOp, UnaryOp};
+use crate::base::types::{Access, Kind, Space};
+use crate::facts::access::pointer_uses;
+use crate::facts::origins::Race;
+use crate::facts::reach::Member;
+use crate::front::builtins::{Behaviour, Memory, Role, Varies};
+use crate::ir::{Expr, ExprKind, Operands, Place, PlaceKind, Span};
+
+impl Walk<'_> {
+    /// What the address of a place depends on.
+    fn place(&mut self, place: Handle<Place>) -> Mask {
+        let mask = match self.function.places[place].kind {
+            PlaceKind::Variable(_) | PlaceKind::Global(_) => 0,
+            PlaceKind::Deref(pointer) => self.expr(pointer),
+            PlaceKind::Field(whole, _) | PlaceKind::Lanes(whole, _) => self.place(whole),
+            PlaceKind::Element(whole, index) => self.place(whole) | self.expr(index),
+        };
+        self.summary.places[place] |= mask;
+        mask
+    }
+
+    pub(super) fn load(&mut self, place: Handle<Place>) -> Mask {
+        let address = self.place(place);
+        let Place { ty, span, .. } = self.function.places[place];
+        self.last_load = Some(place);
+        match (ty.space, self.function.root_variable(place)) {
+            (Space::Private, Some(variable)) if !self.function.variables[variable].is_addressed => {
+                address | self.variables[variable]
+            }
+            (Space::Private, Some(variable)) => address | self.variables[variable] | UNKNOWN,
+            (Space::Private | Space::Generic, _) => address | UNKNOWN,
+            (space, _) => {
+                if matches!(space, Space::Local) {
+                    self.event(EventKind::Read(place), span);
+                }
+                let race = self.origins.map_or(Race::None, |origins| {
+                    origins.race(self.reach, self.member, place)
+                });
+                loaded(address, race)
+            }
+        }
+    }
+
+    pub(super) fn store(&mut self, place: Handle<Place>, value: Handle<Expr>) {
+        let value = self.expr(value);
+        let address = self.place(place);
+        let Place { kind, ty, span, .. } = self.function.places[place];
+        match (ty.space, self.function.root_variable(place)) {
+            (Space::Private, Some(variable)) if matches!(kind, PlaceKind::Variable(_)) => {
+                self.set(variable, value)
+            }
+            (Space::Private, Some(variable)) => {
+                self.set(variable, value | address | self.variables[variable])
+            }
+            (Space::Global | Space::Local, _) => {
+                // `a[i] += x` loads and stores the one place, and counts as a write only.
+                let updates = self.last_load == Some(place);
+                if updates && matches!(ty.space, Space::Local) {
+                    self.summary.events.pop();
+                }
+                self.event(
+                    EventKind::Write {
+                        place,
+                        value,
+                        updates,
+                    },
+                    span,
+                );
+            }
+            _ => {}
+        }
+    }
+
+    pub(super) fn call(&mut self, callee: Handle<Member>, arguments: Operands, span: Span) -> Mask {
+        let mut masks = Vec::with_capacity(arguments.len());
+        for argument in arguments {
+            masks.push(self.expr(self.function.operands[argument]));
+        }
+        self.event(EventKind::Call(callee, arguments), span);
+        let Some(summary) = self.callees.get(callee.index()) else {
+            return UNKNOWN;
+        };
+        self.summary.has_collective |= summary.has_collective;
+        self.summary.uses_id |= summary.uses_id;
+        let mask = substitute(summary.result, &masks);
+        // A function with barriers often hands the whole group one result, in ways that are not followed here.
+        if summary.has_collective {
+            unsure(mask)
+        } else {
+            mask
+        }
+    }
+
+    pub(super) fn expr(&mut self, expr: Handle<Expr>) -> Mask {
+        let function = self.function;
+        let mask = match function.exprs[expr].kind {
+            ExprKind::Integer(_) | ExprKind::Float(_) => return 0,
+            ExprKind::Read(variable) => self.variables[variable],
+            ExprKind::Convert { operand, .. } | ExprKind::Swizzle(operand, _) => self.expr(operand),
+            ExprKind::Offset { pointer, index, .. } => self.expr(pointer) | self.expr(index),
+            ExprKind::Binary(BinaryOp::And | BinaryOp::Or, left, right) => {
+                self.test(left).mask | self.test(right).mask
+            }
+            ExprKind::Binary(op, left, right) => {
+                let mask = self.expr(left) | self.expr(right);
+                let is_near_zero = |side| matches!(function.integer(side), Some(0 | 1));
+                let singles_out = matches!(op, BinaryOp::Eq | BinaryOp::Ne)
+                    || op.is_comparison() && (is_near_zero(left) || is_near_zero(right));
+                if singles_out && mask & !(DATA | ALIASED) != 0 {
+                    mask | SELECTS
+                } else {
+                    mask
+                }
+            }
+            ExprKind::Unary(UnaryOp::Not, operand) => self.test(operand).mask,
+            ExprKind::Select { condition, yes, no } => {
+                let yes = self.expr(yes);
+                let yes = if yes & MAY_VARY != 0 && self.tests_for_group_of_one(condition) {
+                    unsure(yes)
+                } else {
+                    yes
+                };
+                self.test(condition).mask | yes | self.expr(no)
+            }
+            ExprKind::Builtin(builtin, arguments) => {
+                self.builtin(self.reach.module.builtins[builtin].behaviour, arguments)
+            }
+            kind => {
+                let mut mask = 0;
+                function.for_each_operand(kind, &mut |operand| mask |= self.expr(operand));
+                mask
+            }
+        };
+        self.summary.exprs[expr] |= mask;
+        mask
+    }
+
+    pub(super) fn builtin(&mut self, behaviour: Behaviour, arguments: Operands) -> Mask {
+        let mut mask = 0;
+        for argument in arguments {
+            mask |= self.expr(self.function.operands[argument]);
+        }
+        match behaviour.varies {
+            Varies::WithId => {
+                self.summary.uses_id = true;
+                // Code that uses local ids in some dimensions only tends to run groups one wide in the others.
+                let is_outside_group = matches!(behaviour.role, Role::GlobalId)
+                    && self.group_dimensions != 0
+                    && self.group_dimensions & self.dimension_bit(arguments) == 0;
+                mask | if is_outside_group { UNKNOWN } else { ID }
+            }
+            Varies::Always => mask | DATA | SELECTS,
+            Varies::Unknown => mask | UNKNOWN,
+            Varies::Never => 0,
+            Varies::WithArguments => self.read_by_builtin(behaviour, arguments, mask),
+        }
+    }
+
+    fn read_by_builtin(&mut self, behaviour: Behaviour, arguments: Operands, mask: Mask) -> Mask {
+        let types = self.reach.types;
+        match behaviour.memory {
+            Memory::ReadImage => {
+                let image = self.function.ty(self.function.operand(arguments, 0));
+                let is_written = matches!(types.kind(image), Kind::Image(_, Access::ReadWrite));
+                loaded(
+                    mask,
+                    if is_written && self.origins.is_some() {
+                        Race::Possible
+                    } else {
+                        Race::None
+                    },
+                )
+            }
+            Memory::Vector { writes: false, .. } => {
+                let pointer = pointer_uses(self.function, types, behaviour, arguments)[0].pointer;
+                let space = types
+                    .pointee(self.function.ty(pointer))
+                    .map(|target| target.space);
+                if matches!(space, Some(Space::Private | Space::Generic)) {
+                    return mask | UNKNOWN;
+                }
+                loaded(
+                    mask,
+                    self.origins
+                        .map_or(Race::None, |origins| origins.of(self.member, pointer).race),
+                )
+            }
+            _ => mask,
+        }
+    }
+}
+
+/// A mask that may vary, as one that is not known to.
+pub(super) fn unsure(mask: Mask) -> Mask {
+    if mask & MAY_VARY != 0 {
+        mask & !MAY_VARY | UNKNOWN
+    } else {
+        mask
+    }
+}
+
+/// What memory that the group shares holds at an address.
+fn loaded(address: Mask, race: Race) -> Mask {
+    let own = if address & ID != 0 { DATA } else { 0 };
+    let others = match race {
+        Race::None => 0,
+        Race::IfAliased => ALIASED,
+        Race::Possible => UNKNOWN,
+    };
+    address & !(ID | SELECTS) | own | others
+}
