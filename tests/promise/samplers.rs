@@ -140,7 +140,9 @@ fn an_unclamped_sampler_with_float_coordinates() {
         assert_eq!(read(call, 0.0), Ok(10));
         assert_eq!(read(call, 3.75), Ok(40));
         assert_faults(read(call, 6.5), &["read image img at x = 6"]);
-        for outside in [4.0, -0.5, 1e30, f32::NAN] {
+        // As in a conversion, a NaN counts as 0.
+        assert_eq!(read(call, f32::NAN), Ok(10));
+        for outside in [4.0, -0.5, 1e30] {
             assert_faults(read(call, outside), &["read image img"]);
         }
     });

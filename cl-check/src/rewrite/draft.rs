@@ -56,6 +56,8 @@ pub struct Draft<'a> {
     pub style: Style,
     /// The group votes before each barrier.
     pub is_in_lockstep: bool,
+    /// No work-item waits for another at a barrier, so each may leave by itself.
+    pub is_independent: bool,
     /// Its functions are the kernel's members, in their order. Until pointers are widened, their
     /// nodes keep the handles that the facts know them by.
     pub module: Module,
@@ -89,8 +91,7 @@ impl<'a> Draft<'a> {
                         *callee = Handle::at(reach.member(*callee).index())
                     }
                     StatementKind::Builtin { builtin, .. } => {
-                        has_sub_groups |=
-                            module.builtins[*builtin].behaviour.group == Group::SubGroup
+                        has_sub_groups |= module.builtins[*builtin].behaviour.group == Group::Sub
                     }
                     _ => {}
                 }
@@ -111,9 +112,10 @@ impl<'a> Draft<'a> {
                 .any(|(demand, _)| is_open_loop(demand.site));
         let is_in_lockstep = keeps("vote")
             && (may_have_to_stop || assessment.is_open(assessment.agreement(), level));
+        let is_independent = !has_barriers && !has_sub_groups && keeps("stop");
         let style = match request.style {
             _ if is_in_lockstep => Style::Leave,
-            _ if has_barriers || has_sub_groups || !keeps("stop") => Style::GoOn,
+            _ if !is_independent => Style::GoOn,
             style => style,
         };
         let mut draft = Self {
@@ -121,6 +123,7 @@ impl<'a> Draft<'a> {
             level,
             style,
             is_in_lockstep,
+            is_independent,
             module,
             types: reach.types.clone(),
             kernel: Handle::at(assessment.origins.kernel.index()),

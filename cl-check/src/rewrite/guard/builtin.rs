@@ -174,6 +174,7 @@ impl Guards<'_, '_> {
             writes: false,
             at,
             object: None,
+            is_in_a_stream: true,
         })
     }
 
@@ -233,6 +234,7 @@ impl Guards<'_, '_> {
                 writes: used.writes,
                 at,
                 object: None,
+                is_in_a_stream: true,
             });
             all = self.both(all, passed);
         }
@@ -265,12 +267,6 @@ impl Guards<'_, '_> {
         let extent = self.builder.convert(extent, ty);
         let scaled = self.builder.binary(BinaryOp::Mul, lane, extent);
         let position = self.builder.select(is_normalized, scaled, lane);
-        // This turns a NaN into a position outside.
-        let outside = self.builder.int(-(1 << 30));
-        let outside = self.builder.convert(outside, ty);
-        let position = self
-            .draft
-            .call(&mut self.builder, "fmax", &[position, outside], ty);
         let position = self.draft.call(&mut self.builder, "floor", &[position], ty);
         let position = self
             .builder
@@ -288,7 +284,7 @@ impl Guards<'_, '_> {
     ) -> Handle<Expr> {
         let at = self.builder.convert(id, ULONG);
         let axis = self.builder.integer(axis as i64, Scalar::Uint);
-        let passes = if group == Group::SubGroup {
+        let passes = if group == Group::Sub {
             let size = self
                 .draft
                 .run(&mut self.builder, "get_sub_group_size", &[], Type::UINT);
@@ -314,6 +310,7 @@ impl Guards<'_, '_> {
             writes: false,
             at,
             object: None,
+            is_in_a_stream: true,
         });
         self.or_zero(passes, id)
     }

@@ -95,6 +95,8 @@ struct Test {
     /// A `ulong` for the message.
     at: Handle<Expr>,
     object: Option<Handle<Expr>>,
+    /// A GPU may overlap the access with others like it, which a branch out would prevent.
+    is_in_a_stream: bool,
 }
 
 impl Rewrite for Guards<'_, '_> {
@@ -237,28 +239,37 @@ impl Guards<'_, '_> {
         }
         self.conduct.may_fault = true;
 
-        if self.draft.style == Style::Leave {
-            let mark = self.builder.open();
-            self.builder.set_shared(self.state.code, code);
-            self.builder.set_shared(self.state.at, test.at);
+        let leaves = match self.draft.style {
+            Style::Leave => true,
+            Style::GoOn => self.draft.is_independent && !test.is_in_a_stream,
+        };
+        let passes = if leaves {
+            test.passes
+        } else {
+            self.builder.keep(test.passes)
+        };
+        let mark = self.builder.open();
+        self.note_fault(code, test.at);
+        if leaves {
             self.leave();
-            let otherwise = self.builder.close(mark);
-            self.builder.branch(test.passes, Block::EMPTY, otherwise);
-            return None;
         }
+        let otherwise = self.builder.close(mark);
+        self.builder.branch(passes, Block::EMPTY, otherwise);
+        (!leaves).then_some(passes)
+    }
 
+    fn note_fault(&mut self, mut code: Handle<Expr>, mut at: Handle<Expr>) {
         let builder = &mut self.builder;
-        let passes = builder.keep(test.passes);
-        let earlier = builder.shared(self.state.code, Type::UINT);
-        let earlier = builder.keep(earlier);
-        let earlier_at = builder.shared(self.state.at, ULONG);
-        let at = builder.select(earlier, earlier_at, test.at);
+        if self.draft.style == Style::GoOn {
+            // The first fault is the cause of the later ones.
+            let earlier = builder.shared(self.state.code, Type::UINT);
+            let earlier = builder.keep(earlier);
+            let earlier_at = builder.shared(self.state.at, ULONG);
+            at = builder.select(earlier, earlier_at, at);
+            code = builder.select(earlier, earlier, code);
+        }
         builder.set_shared(self.state.at, at);
-        let none = builder.integer(0, Scalar::Uint);
-        let code = builder.select(passes, none, code);
-        let code = builder.select(earlier, earlier, code);
         builder.set_shared(self.state.code, code);
-        Some(passes)
     }
 
     /// Both truth values, without a branch. `None` stands for true.

@@ -3,9 +3,11 @@
 use super::{Guards, Test, ULONG};
 use crate::base::handle::Handle;
 use crate::base::operator::BinaryOp;
-use crate::base::types::Space;
+use crate::base::types::{Space, Type};
+use crate::facts::coverage::Assessment;
+use crate::facts::origins::Object;
 use crate::facts::site::{Site, Subject};
-use crate::ir::{Bound, Expr, Place, PlaceKind, StatementKind, Variable};
+use crate::ir::{Bound, Expr, ExprKind, Place, PlaceKind, StatementKind, Variable};
 use crate::rewrite::fault::{Check, FaultLog};
 use crate::rewrite::mutation::keeps;
 
@@ -98,18 +100,57 @@ impl Guards<'_, '_> {
         let pointer = self.builder.keep(original);
         let guarded = self.with_guarded_indices(place, Some(pointer));
 
-        let touched = self.builder.function.touched(guarded);
+        // One test then serves all the fields of an element, and a compiler drops the repeats.
+        let touched = if self.is_whole_element(place, original) {
+            self.builder.function.root(guarded)
+        } else {
+            self.builder.function.touched(guarded)
+        };
         let touched_type = self.builder.function.places[touched].ty;
         let pointer_type = self.draft.types.pointer_to(touched_type);
         let start = self.builder.address(touched, pointer_type);
+        let root_type = self.original.places[root].ty;
         let passage = Passage {
             original,
             pointer,
-            align: self.draft.types.align(self.original.places[root].ty),
+            align: self.draft.types.align(root_type),
             bytes: self.draft.types.stride(touched_type),
             writes: self.writes(root),
         };
-        (guarded, self.require_inside(start, passage))
+        let at = self.builder.bound(Bound::Offset, start);
+        let at = self.builder.keep(at);
+        let is_inside = match self.int_index(original) {
+            Some(index) if self.builder.function.root(guarded) == touched => {
+                self.is_below_length(index, start, passage.bytes)
+            }
+            _ => self.is_inside(start, at, passage.bytes),
+        };
+        let mut test = self.pointer_test(is_inside, at, passage);
+        test.is_in_a_stream = self.draft.types.record(root_type).is_none();
+        (guarded, self.require(test))
+    }
+
+    /// Whether the place is a field of one element of an argument, so that all of that element is inside or none.
+    fn is_whole_element(&self, mut place: Handle<Place>, pointer: Handle<Expr>) -> bool {
+        while let PlaceKind::Field(whole, _) | PlaceKind::Lanes(whole, _) =
+            self.original.places[place].kind
+        {
+            place = whole;
+        }
+        let Place {
+            kind: PlaceKind::Deref(_),
+            ty,
+            ..
+        } = self.original.places[place]
+        else {
+            return false;
+        };
+        let Assessment { origins, reach, .. } = self.draft.assessment;
+        let targets = origins.of(self.member, pointer);
+        let holds_these = |&object: &Object| {
+            matches!(object, Object::Argument(_)) && origins.type_of(reach, object).id == ty.id
+        };
+        !targets.is_recast && targets.objects.iter().all(holds_these)
     }
 
     fn with_guarded_indices(
@@ -152,6 +193,7 @@ impl Guards<'_, '_> {
             writes,
             at,
             object: None,
+            is_in_a_stream: false,
         });
         self.or_zero(passes, index)
     }
@@ -162,18 +204,63 @@ impl Guards<'_, '_> {
         start: Handle<Expr>,
         passage: Passage,
     ) -> Option<Handle<Expr>> {
+        let at = self.builder.bound(Bound::Offset, start);
+        let at = self.builder.keep(at);
+        let is_inside = self.is_inside(start, at, passage.bytes);
+        self.require_pointer(is_inside, at, passage)
+    }
+
+    fn is_inside(&mut self, start: Handle<Expr>, at: Handle<Expr>, bytes: u64) -> Handle<Expr> {
         let builder = &mut self.builder;
-        let at = builder.bound(Bound::Offset, start);
-        let at = builder.keep(at);
         // The limit does not change in a loop, which leaves one comparison for each access.
         let size = builder.bound(Bound::Size, start);
         let size = builder.keep(size);
-        let has_room = builder.with_constant(BinaryOp::Ge, size, passage.bytes as i64);
-        let limit = builder.with_constant(BinaryOp::Sub, size, passage.bytes as i64 - 1);
+        let has_room = builder.with_constant(BinaryOp::Ge, size, bytes as i64);
+        let limit = builder.with_constant(BinaryOp::Sub, size, bytes as i64 - 1);
         let none = builder.ulong(0);
         let limit = builder.select(has_room, limit, none);
-        let is_inside = builder.binary(BinaryOp::Lt, at, limit);
-        self.require_pointer(is_inside, at, passage)
+        builder.binary(BinaryOp::Lt, at, limit)
+    }
+
+    /// The index in `argument + index`, if it fits an `int`.
+    fn int_index(&self, sum: Handle<Expr>) -> Option<Handle<Expr>> {
+        let function = self.original;
+        let ExprKind::Offset {
+            pointer,
+            index,
+            is_backward: false,
+        } = function.exprs[sum].kind
+        else {
+            return None;
+        };
+        let ExprKind::Read(variable) = function.exprs[pointer].kind else {
+            return None;
+        };
+        let is_argument = self.member == self.draft.assessment.origins.kernel
+            && function.parameters.contains(&variable)
+            && function.variables[variable].writes == 0;
+        let element = self.draft.types.pointee(function.ty(pointer))?;
+        let is_empty = self.draft.types.stride(element) == 0;
+        let (_, highest) = function.ty(index).as_integer()?.range();
+        (is_argument && !is_empty && highest <= i32::MAX.into()).then_some(index)
+    }
+
+    /// A comparison of 32 bits, which takes a GPU half the instructions.
+    fn is_below_length(
+        &mut self,
+        index: Handle<Expr>,
+        element: Handle<Expr>,
+        stride: u64,
+    ) -> Handle<Expr> {
+        let builder = &mut self.builder;
+        let size = builder.bound(Bound::Size, element);
+        let length = builder.with_constant(BinaryOp::Div, size, stride as i64);
+        // As a `uint`, a negative index is at least this.
+        let most = builder.ulong(1 << 31);
+        let length = self.draft.call(builder, "min", &[length, most], ULONG);
+        let length = builder.convert(length, Type::UINT);
+        let index = builder.convert(index, Type::UINT);
+        builder.binary(BinaryOp::Lt, index, length)
     }
 
     /// Requires `is_inside`, and that the pointer is aligned and may be written through.
@@ -183,6 +270,16 @@ impl Guards<'_, '_> {
         at: Handle<Expr>,
         passage: Passage,
     ) -> Option<Handle<Expr>> {
+        let test = self.pointer_test(is_inside, at, passage);
+        self.require(test)
+    }
+
+    fn pointer_test(
+        &mut self,
+        is_inside: Handle<Expr>,
+        at: Handle<Expr>,
+        passage: Passage,
+    ) -> Test {
         let assessment = self.draft.assessment;
         let targets = assessment.origins.of(self.member, passage.original);
         let object = self.builder.bound(Bound::Object, passage.pointer);
@@ -194,7 +291,18 @@ impl Guards<'_, '_> {
             1
         };
         if align > 1 {
-            let address = self.builder.convert(passage.pointer, ULONG);
+            // Unlike an address, an offset is mostly known to the driver's compiler.
+            let starts_aligned = |&object: &Object| {
+                self.draft
+                    .types
+                    .align(assessment.origins.type_of(&assessment.reach, object))
+                    >= align
+            };
+            let address = if targets.objects.iter().all(starts_aligned) {
+                self.builder.bound(Bound::Offset, passage.pointer)
+            } else {
+                self.builder.convert(passage.pointer, ULONG)
+            };
             let excess = self
                 .builder
                 .with_constant(BinaryOp::BitAnd, address, align as i64 - 1);
@@ -224,13 +332,14 @@ impl Guards<'_, '_> {
             bytes: passage.bytes,
             align,
         };
-        self.require(Test {
+        Test {
             passes,
             check,
             writes: passage.writes,
             at,
             object: Some(object),
-        })
+            is_in_a_stream: true,
+        }
     }
 
     /// How many items of this size lie between a pointer and the end of its object.
