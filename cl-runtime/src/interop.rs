@@ -67,8 +67,8 @@ impl Device {
 impl<T: DeviceType> Buffer<T> {
     /// Adopts a buffer of opencl3's, from the same context as `device`. Both refer to the same memory.
     pub fn from_opencl3(device: &Device, buffer: &opencl3::memory::Buffer<T>) -> Result<Self> {
-        // SAFETY: opencl3's wrapper keeps the buffer alive.
         let get = |name| {
+            // SAFETY: opencl3's wrapper keeps the buffer alive.
             unsafe { info!(clGetMemObjectInfo(buffer.get(), name)) }
                 .map(|value| value.number() as usize)
         };

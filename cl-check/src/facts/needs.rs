@@ -207,7 +207,7 @@ impl Scan<'_> {
             }
             _ => {}
         }
-        let is_of_sub_group = matches!(behaviour.group, Group::SubGroup);
+        let is_of_sub_group = matches!(behaviour.group, Group::Sub);
         if is_of_sub_group {
             needs.feature(Feature::SubGroups, token);
         }

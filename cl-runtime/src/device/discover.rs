@@ -87,9 +87,9 @@ pub fn platforms() -> Result<Vec<Platform>> {
         });
         Platform {
             name,
-            // SAFETY: the ids came from the driver.
             devices: ids.and_then(|ids| {
                 ids.into_iter()
+                    // SAFETY: the ids came from the driver.
                     .map(|id| unsafe { DeviceInfo::query(id) })
                     .collect()
             }),

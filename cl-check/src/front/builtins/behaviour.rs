@@ -76,7 +76,8 @@ pub enum Group {
     Together {
         first_agreed: u8,
     },
-    SubGroup,
+    /// The whole sub-group must reach it.
+    Sub,
 }
 
 /// How its result differs between the work-items of a group.

@@ -65,7 +65,7 @@ const GROUP_REDUCTION: Behaviour = PURE
     .varies(Varies::Never);
 const GROUP_BROADCAST: Behaviour = GROUP_REDUCTION.role(Broadcast);
 const GROUP_SCAN: Behaviour = GROUP_REDUCTION.varies(Varies::Always);
-const SUB_GROUP_QUERY: Behaviour = PURE.group(Group::SubGroup).varies(Varies::Unknown);
+const SUB_GROUP_QUERY: Behaviour = PURE.group(Group::Sub).varies(Varies::Unknown);
 const SUB_GROUP: Behaviour = SUB_GROUP_QUERY.partial();
 pub const PRINT: Behaviour = PURE.memory(Memory::Print).varies(Varies::Unknown);
 

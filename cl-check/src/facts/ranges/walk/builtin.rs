@@ -49,7 +49,7 @@ impl Walk<'_> {
                     .collect();
                 lanes.push(ZERO);
                 lanes.truncate(ty.as_number().map_or(0, |(_, count)| count.into()));
-                self.from_lanes(&lanes)
+                self.with_lanes(&lanes)
             }
             (
                 Role::GlobalId
@@ -90,7 +90,7 @@ impl Walk<'_> {
                         .collect();
                     lanes.push(self.integer_function(call, role, scalar, &operands));
                 }
-                self.from_lanes(&lanes)
+                self.with_lanes(&lanes)
             }
             _ => Value::Unknown,
         }
@@ -330,7 +330,7 @@ impl Walk<'_> {
         for (position, &value) in values.iter().enumerate().skip(1) {
             let id = self.function.operand(arguments, position);
             let term = self.term(value, self.function.ty(id));
-            if behaviour.group != Group::SubGroup {
+            if behaviour.group != Group::Sub {
                 let size = self.local_size(position as u8 - 1);
                 self.need_index(Subject::Argument(id), false, term, size);
             } else if term == ZERO {

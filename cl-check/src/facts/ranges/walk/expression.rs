@@ -141,7 +141,7 @@ impl Walk<'_> {
                 let picked: Lanes = (0..picked.len())
                     .map(|position| lanes[usize::from(picked.at(position))])
                     .collect();
-                self.from_lanes(&picked)
+                self.with_lanes(&picked)
             }
             ExprKind::Compose(parts) => self.compose(expr.ty, parts),
             ExprKind::Select { condition, yes, no } => {
@@ -192,7 +192,7 @@ impl Walk<'_> {
         self.lanes(value, self.function.ty(expr))
     }
 
-    pub(super) fn from_lanes(&mut self, lanes: &[Handle<Term>]) -> Value {
+    pub(super) fn with_lanes(&mut self, lanes: &[Handle<Term>]) -> Value {
         if let [only] = lanes {
             return Value::Integer(*only);
         }
@@ -206,7 +206,7 @@ impl Walk<'_> {
             .zip(b)
             .map(|(&a, &b)| self.terms.either(a, b))
             .collect();
-        self.from_lanes(&lanes)
+        self.with_lanes(&lanes)
     }
 
     fn vector(&mut self, parts: Operands) -> Value {
@@ -214,7 +214,7 @@ impl Walk<'_> {
         for part in parts {
             lanes.extend(self.lanes_of(self.function.operands[part]));
         }
-        self.from_lanes(&lanes)
+        self.with_lanes(&lanes)
     }
 
     pub(super) fn convert(&mut self, value: Value, from: Type, to: Type) -> Value {
@@ -245,7 +245,7 @@ impl Walk<'_> {
         if source_lanes == 1 {
             lanes = vec![lanes[0]; count.into()];
         }
-        self.from_lanes(&lanes)
+        self.with_lanes(&lanes)
     }
 
     fn unary(&mut self, handle: Handle<Expr>, op: UnaryOp, operand: Handle<Expr>) -> Value {
@@ -275,7 +275,7 @@ impl Walk<'_> {
                     .binary(BinaryOp::Sub, Width::of(scalar), all_ones, *lane),
             };
         }
-        self.from_lanes(&lanes)
+        self.with_lanes(&lanes)
     }
 
     fn binary(
@@ -299,7 +299,7 @@ impl Walk<'_> {
                     *lane =
                         self.arithmetic(handle, op, scalar, *lane, others[position % others.len()]);
                 }
-                self.from_lanes(&lanes)
+                self.with_lanes(&lanes)
             }
             number => {
                 self.expr(left);

@@ -106,7 +106,7 @@ impl Walk<'_> {
     pub(super) fn zero(&mut self, ty: Type) -> Value {
         match ty.as_number() {
             Some((scalar, lanes)) if !scalar.is_float() => {
-                self.from_lanes(&vec![ZERO; lanes.into()])
+                self.with_lanes(&vec![ZERO; lanes.into()])
             }
             _ => Value::Unknown,
         }

@@ -62,6 +62,8 @@ enum Value {
     Parts(List<Value>),
 }
 
+type Slots = Vec<Handle<Slot>>;
+
 struct Walk<'a> {
     inputs: Inputs<'a>,
     reach: &'a Reach<'a>,
@@ -80,8 +82,8 @@ struct Walk<'a> {
     /// Those that some call was not followed into. They are walked once more, knowing nothing.
     is_skipped: Table<Member, bool>,
     /// The followed variables that each function, and each loop, may change.
-    function_writes: Table<Member, Option<Vec<Handle<Slot>>>>,
-    loop_writes: BTreeMap<(Handle<Member>, Handle<Label>), Vec<Handle<Slot>>>,
+    function_writes: Table<Member, Option<Slots>>,
+    loop_writes: BTreeMap<(Handle<Member>, Handle<Label>), Slots>,
     tables: BTreeMap<Handle<crate::ir::Global>, Option<[Handle<Term>; 2]>>,
     /// The terms for the global, local and group ids.
     ids: [[Option<Handle<Term>>; 3]; 3],
