@@ -163,3 +163,37 @@ fn bounds_are_explained_on_stdout() {
     let outcome = files().cl_check(&["--explain-bounds", "good.cl"]);
     assert!(outcome.stdout.contains("host-tested"), "{}", outcome.stdout);
 }
+
+#[test]
+fn a_rewrite_without_a_guard_is_explained() {
+    let source = "kernel void k(global int* o, float x) { o[clamp((int)x, 0, 7)] = 1; }";
+    let outcome = files()
+        .write("k.cl", source)
+        .cl_check(&["--explain-bounds", "k.cl"]);
+    let expected = "\
+kernel k: 0 proved, 1 host-tested, 0 guarded
+  k.cl:1: host-tested write o[clamp((int)x, 0, 7)]
+  k.cl:1: rewritten   `(int)x` may be undefined
+";
+    assert_eq!(outcome.stdout, expected);
+}
+
+#[test]
+fn the_ir_is_dumped_on_stdout() {
+    let source = "kernel void k(global int* o, int n) { for (int i = 0; i < n; i++) o[i] += 2; }";
+    let outcome = files()
+        .write("k.cl", source)
+        .cl_check(&["--dump-ir", "k.cl"]);
+    let expected = "\
+kernel k(o: global int*, n: int)
+  i = 0
+  loop '0
+    unless (i < n)
+      break '0
+    %3 = load *(o + i)
+    store *(o + i), (%3 + 2)
+  step
+    i = (i + 1)
+";
+    assert_eq!(outcome.stdout, expected);
+}

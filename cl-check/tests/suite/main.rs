@@ -8,5 +8,6 @@ mod encodings;
 mod exercise;
 mod limits;
 mod properties;
+mod refusals;
 mod snippets;
 mod support;
