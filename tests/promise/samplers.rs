@@ -156,3 +156,30 @@ fn an_unclamped_sampler_with_normalised_coordinates() {
         assert_faults(read(call, 1.5), &["read image img"]);
     });
 }
+
+#[test]
+fn a_sampler_may_be_dropped_while_its_launch_waits() {
+    cl_kernel! {
+        kernel void dawdle(global uint* state) {
+            for (int i = 0; i < 20000000; i++) state[0] = state[0] * 3 + state[1];
+        }
+    }
+    let out = fenced(1, |device, out| {
+        let pixels = [10u8, 20, 30, 40].map(|value| [value; 4]);
+        let img = Image2d::upload(device, [4, 1], &pixels.map(|pixel| pixel.map(f32::from)))?;
+        let counts = Image2d::upload(device, [4, 1], &pixels)?;
+        let mut state = device.zeros(2)?;
+        // The first round builds the kernels. With many samplers, the allocator reuses their memory.
+        for _ in 0..2 {
+            let given = [SMOOTH; 32].map(|make| make(device).unwrap());
+            device.launch(1, dawdle(&mut state))?;
+            let launch = peek(out, &img, &counts, &given[31], 2.0);
+            device.launch(1, launch.define("READ", "read_imagef(img, given, real).x"))?;
+            drop(given);
+            let _others = [EDGE; 256].map(|make| make(device).unwrap());
+            device.finish()?;
+        }
+        Ok(())
+    });
+    assert_eq!(out, Ok(vec![25]));
+}

@@ -10,6 +10,7 @@ pub(crate) use registry::{drain_at_exit, open};
 
 use crate::driver::{Context, Queue};
 use crate::memory::pool::Pool;
+use crate::memory::sampler::Samplers;
 use crate::memory::staging::Staging;
 use crate::program::builds::Builds;
 use crate::{Error, Result, lock};
@@ -52,6 +53,7 @@ pub(crate) struct Shared {
     pub schedule: Mutex<Schedule>,
     pub builds: Builds,
     pub pool: Mutex<Pool>,
+    pub samplers: Samplers,
     pub staging: Staging,
     pub statistics: Statistics,
     pub info: DeviceInfo,

@@ -22,6 +22,7 @@ fn new_shared(info: DeviceInfo, context: Context) -> Arc<Shared> {
         schedule: Mutex::default(),
         builds: Default::default(),
         pool,
+        samplers: Default::default(),
         staging: Default::default(),
         statistics: Default::default(),
         info,

@@ -19,7 +19,7 @@ impl Request<'_> {
                     (Some(region.allocation.id), region.allocation.memory.raw())
                 }
                 Kind::Image(image) => (Some(image.allocation.id), image.allocation.memory.raw()),
-                Kind::Sampler(sampler) => (None, sampler.object.raw()),
+                Kind::Sampler(sampler) => (None, sampler.object.0),
                 Kind::Local { bytes } => {
                     // SAFETY: a local argument is a size without a value. Drivers refuse a size of 0.
                     unsafe { kernel.set_bytes(index, Some(bytes), bytes.max(1) as usize, null()) }?;

@@ -1,8 +1,9 @@
 //! Samplers.
 
-use crate::driver::SamplerObject;
+use crate::driver::{Raw, SamplerObject};
 use crate::{Device, Error, Result};
 use cl3::memory::*;
+use once_cell::sync::OnceCell;
 
 /// What a read outside an image gives. OpenCL's "none", which leaves that undefined, is not offered.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,9 +29,15 @@ pub enum Filter {
     Linear,
 }
 
+/// A device's one sampler of each kind, by addressing and traits. They last as long as the device,
+/// since PoCL frees a released sampler even while a queued launch needs it.
+#[derive(Default)]
+pub struct Samplers([[OnceCell<SamplerObject>; 4]; 4]);
+
 /// The argument for a `sampler_t` parameter.
 pub struct Sampler {
-    pub(crate) object: SamplerObject,
+    /// It belongs to the device.
+    pub(crate) object: Raw,
     pub(crate) device: Device,
     /// As [`cl_check::Hidden::Sampler`] has them.
     pub(crate) traits: u32,
@@ -59,26 +66,31 @@ impl Sampler {
         filter: Filter,
     ) -> Result<Self> {
         super::image::check_support(device)?;
-        let addressing = [
-            CL_ADDRESS_CLAMP_TO_EDGE,
-            CL_ADDRESS_CLAMP,
-            CL_ADDRESS_REPEAT,
-            CL_ADDRESS_MIRRORED_REPEAT,
-        ][addressing as usize];
         let traits = u32::from(normalized) | u32::from(filter == Filter::Linear) << 1;
-        let filter = [CL_FILTER_NEAREST, CL_FILTER_LINEAR][filter as usize];
+        let addressing_mode = match addressing {
+            Addressing::ClampToEdge => CL_ADDRESS_CLAMP_TO_EDGE,
+            Addressing::Clamp => CL_ADDRESS_CLAMP,
+            Addressing::Repeat => CL_ADDRESS_REPEAT,
+            Addressing::MirroredRepeat => CL_ADDRESS_MIRRORED_REPEAT,
+        };
+        let filter_mode = match filter {
+            Filter::Nearest => CL_FILTER_NEAREST,
+            Filter::Linear => CL_FILTER_LINEAR,
+        };
+        let shared = &device.0.shared;
+        let kept = &shared.samplers.0[addressing as usize][traits as usize];
         // SAFETY: the context is live.
-        let object = unsafe {
+        let object = kept.get_or_try_init(|| unsafe {
             create!(clCreateSampler(
-                device.0.shared.context.raw(),
+                shared.context.raw(),
                 normalized.into(),
-                addressing,
-                filter
+                addressing_mode,
+                filter_mode
             ))
             .map(|raw| SamplerObject::own(raw))
-        }?;
+        })?;
         Ok(Self {
-            object,
+            object: Raw(object.raw()),
             device: device.clone(),
             traits,
         })
