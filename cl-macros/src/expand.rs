@@ -1,5 +1,6 @@
 //! `cl_kernel!`, from its tokens to its items.
 
+use crate::diagnostic::place;
 use crate::emit;
 use crate::input::Input;
 use crate::interface::Interface;
@@ -21,10 +22,9 @@ pub fn expand(runtime: TokenStream, tokens: Vec<TokenTree>) -> TokenStream {
     let is_reliable = !report.has_errors() && !input.is_guessed;
     let is_valid = is_reliable && checked.accepted();
     if is_reliable {
-        checked
-            .diagnostics
-            .iter()
-            .for_each(|diagnostic| report.diagnostic(diagnostic, &input));
+        for diagnostic in &checked.diagnostics {
+            place(diagnostic, &input, &mut report);
+        }
     }
     let interface = checked.output.unwrap_or_default();
     if is_valid && interface.kernels.is_empty() {

@@ -2,6 +2,7 @@
 #![forbid(unsafe_code)]
 
 mod derive;
+mod diagnostic;
 mod emit;
 mod expand;
 mod input;

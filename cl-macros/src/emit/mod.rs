@@ -7,6 +7,7 @@ mod layout;
 mod names;
 mod program;
 mod record;
+mod rust_type;
 mod types;
 
 use crate::input::Input;

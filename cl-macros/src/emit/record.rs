@@ -4,7 +4,7 @@ use super::code::{ALLOW, Code, RT};
 use super::docs;
 use super::layout::Plan;
 use super::names::Names;
-use super::types::Type;
+use super::rust_type::Type;
 use cl_check::{RecordShape, Shape};
 use std::sync::Arc;
 

@@ -5,6 +5,7 @@ use super::code::{Code, RT};
 use super::layout::{self, FieldAlign};
 use super::names::Names;
 use super::record::{Field, Record};
+use super::rust_type::Type;
 use crate::report::Report;
 use cl_check::{RecordShape, Scalar, Shape, closest};
 use proc_macro::Span;
@@ -25,45 +26,6 @@ struct Given {
     hole: String,
     spelling: String,
     records: Vec<Arc<RecordShape>>,
-}
-
-/// A Rust type, and what a record that holds it must know.
-#[derive(Clone)]
-pub struct Type {
-    pub name: String,
-    /// Its name inside a packed record, which cannot hold a type with `repr(align)` directly.
-    pub packed_name: String,
-    pub align: FieldAlign,
-    /// Whether it is known to have no padding.
-    pub is_pod: bool,
-    /// Whether it holds no union.
-    pub has_eq: bool,
-    /// Whether it holds a type from `types(..)`, whose traits are unknown.
-    pub is_foreign: bool,
-}
-
-impl Type {
-    fn plain(name: String, align: u64) -> Self {
-        let align = FieldAlign {
-            natural: align,
-            as_arrays: align,
-        };
-        Self {
-            packed_name: name.clone(),
-            name,
-            align,
-            is_pod: true,
-            has_eq: true,
-            is_foreign: false,
-        }
-    }
-
-    fn of_record(name: &str, align: u64) -> Self {
-        Self {
-            packed_name: format!("<{name} as {RT}::__private::Same>::Type"),
-            ..Self::plain(name.to_owned(), align)
-        }
-    }
 }
 
 pub struct Types {
