@@ -15,6 +15,7 @@ mod large_objects;
 mod literals;
 mod packing;
 mod pointers;
+mod proofs;
 mod refusals;
 mod rewritten_copy;
 mod samplers;

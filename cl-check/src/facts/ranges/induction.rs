@@ -343,7 +343,8 @@ impl Terms {
             return Move::Adds(self.each(added, round));
         }
         let next = match self.form(carried.next) {
-            Form::Apply(Operation::Convert(_), [inner, ..]) => inner,
+            // A cast to any other width may cut the result short.
+            Form::Apply(Operation::Convert(to), [inner, ..]) if to == carried.width => inner,
             _ => carried.next,
         };
         let Form::Apply(Operation::Binary(op, width), [a, b, _]) = self.form(next) else {

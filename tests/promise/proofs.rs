@@ -1,0 +1,39 @@
+//! Kernels that tempt the analyses into a wrong proof. Each runs once in bounds, against a result
+//! worked out here, and once out of them.
+
+use crate::support::{assert_faults, fenced};
+use cl_kernel::cl_kernel;
+
+/// `len` zeros, with a one at each of these indices.
+fn marked(len: usize, indices: &[usize]) -> Vec<i32> {
+    let mut all = vec![0; len];
+    for &index in indices {
+        all[index] = 1;
+    }
+    all
+}
+
+#[test]
+fn a_counter_that_is_cut_short_after_it_is_scaled() {
+    cl_kernel! {
+        kernel void doubled(global int* out, int rounds) {
+            for (int i = 1, k = 0; i < 300 && k < rounds; i = (uchar)(i * 2), k++) out[i - 1] = 1;
+        }
+        kernel void halved(global int* out, int start) {
+            for (int i = start, k = 0; k < 2; i = (char)(i / 2), k++) out[i] = 1;
+        }
+    }
+    let out = fenced(600, |device, out| device.launch(1, doubled(out, 8)));
+    assert_eq!(out.unwrap(), marked(600, &[0, 1, 3, 7, 15, 31, 63, 127]));
+    assert_faults(
+        fenced(600, |device, out| device.launch(1, doubled(out, 9))),
+        &["out"],
+    );
+
+    let out = fenced(600, |device, out| device.launch(1, halved(out, 200)));
+    assert_eq!(out.unwrap(), marked(600, &[200, 100]));
+    assert_faults(
+        fenced(600, |device, out| device.launch(1, halved(out, 400))),
+        &["out"],
+    );
+}
