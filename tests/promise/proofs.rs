@@ -37,3 +37,24 @@ fn a_counter_that_is_cut_short_after_it_is_scaled() {
         &["out"],
     );
 }
+
+#[test]
+fn a_variable_that_trails_a_later_one_of_its_loop() {
+    cl_kernel! {
+        kernel void trail(global int* out, int is_odd, int rounds) {
+            int behind = 0;
+            int ahead = is_odd ? 1 : 2;
+            for (int i = 0; i < rounds; i++) {
+                out[behind] = 1;
+                behind = ahead;
+                ahead += 10;
+            }
+        }
+    }
+    let out = fenced(16, |device, out| device.launch(1, trail(out, 1, 3)));
+    assert_eq!(out.unwrap(), marked(16, &[0, 1, 11]));
+    assert_faults(
+        fenced(16, |device, out| device.launch(1, trail(out, 1, 4))),
+        &["out"],
+    );
+}

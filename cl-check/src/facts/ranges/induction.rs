@@ -88,6 +88,11 @@ impl Induction {
             if carried.next == head {
                 continue;
             }
+            // Until it is defined, no other head may take it for its start.
+            let handle = terms.carried_of(head);
+            terms.carried[handle].values = terms.any(carried.width);
+            terms.carried[handle].moved = None;
+
             let step = terms.step(head, carried, round);
             let counted = self.count(terms, head, carried, step, &facts);
             if let Some(Counted {
