@@ -58,3 +58,30 @@ fn a_variable_that_trails_a_later_one_of_its_loop() {
         &["out"],
     );
 }
+
+#[test]
+fn a_short_circuit_whose_right_side_never_runs() {
+    cl_kernel! {
+        kernel void both(global int* out, int n, int at) {
+            int i = get_global_id(0);
+            out[at + (n > 5 && (i ? n : at) > 0)] = 1;
+        }
+        kernel void either(global int* out, int n, int at) {
+            int i = get_global_id(0);
+            out[at + (i < 5 || (n ? i : at) > 0)] = 1;
+        }
+    }
+    let out = fenced(8, |device, out| device.launch(1, both(out, 0, 7)));
+    assert_eq!(out.unwrap(), marked(8, &[7]));
+    assert_faults(
+        fenced(8, |device, out| device.launch(1, both(out, 0, 8))),
+        &["out"],
+    );
+
+    let out = fenced(8, |device, out| device.launch(1, either(out, 0, 6)));
+    assert_eq!(out.unwrap(), marked(8, &[7]));
+    assert_faults(
+        fenced(8, |device, out| device.launch(1, either(out, 0, 7))),
+        &["out"],
+    );
+}

@@ -149,6 +149,8 @@ impl Operation {
             Self::Counter(_) if b.is_empty() || c.is_empty() => a,
             Self::Counter(motion) => counter(motion, a, b, c),
             Self::Snap => snap(a, b, c),
+            // Where the right side never runs, the left one is the result.
+            Self::Binary(BinaryOp::And | BinaryOp::Or, _) if b.is_empty() => a,
             _ if b.is_empty() => Interval::EMPTY,
             Self::Binary(op, width) => a.apply(op, b, width),
             Self::Min => Interval {
