@@ -1,7 +1,7 @@
 //! Kernels that tempt the analyses into a wrong proof. Each runs once in bounds, against a result
 //! worked out here, and once out of them.
 
-use crate::support::{assert_faults, fenced};
+use crate::support::{assert_faults, fenced, isolated};
 use cl_kernel::cl_kernel;
 
 /// `len` zeros, with a one at each of these indices.
@@ -84,4 +84,23 @@ fn a_short_circuit_whose_right_side_never_runs() {
         fenced(8, |device, out| device.launch(1, either(out, 0, 7))),
         &["out"],
     );
+}
+
+#[test]
+fn a_pointer_in_memory_that_is_very_far_from_its_object() {
+    cl_kernel! {
+        typedef struct { global int* at; } Cursor;
+        kernel void far(global int* out, long distance) {
+            Cursor cursor = { out + distance };
+            *cursor.at = 1;
+        }
+    }
+    isolated(|| {
+        let out = fenced(8, |device, out| device.launch(1, far(out, 3)));
+        assert_eq!(out.unwrap(), marked(8, &[3]));
+        assert_faults(
+            fenced(8, |device, out| device.launch(1, far(out, 1 << 46))),
+            &[],
+        );
+    });
 }

@@ -132,13 +132,18 @@ impl Walk<'_> {
         }
     }
 
+    /// In memory, the copy cuts a pointer's offset short, and the text as written does not.
     fn as_stored(&mut self, value: Value) -> Value {
-        match value {
-            Value::Pointer { object, offset } => Value::Pointer {
-                object,
-                offset: self.terms.wrapped(offset, STORED_OFFSET),
-            },
-            _ => value,
+        let Value::Pointer { object, offset } = value else {
+            return value;
+        };
+        let cut = self.terms.wrapped(offset, STORED_OFFSET);
+        if cut == offset {
+            return value;
+        }
+        Value::Pointer {
+            object,
+            offset: self.terms.either(offset, cut),
         }
     }
 
