@@ -104,3 +104,29 @@ fn a_pointer_in_memory_that_is_very_far_from_its_object() {
         );
     });
 }
+
+#[test]
+fn a_pointer_to_a_variable_of_an_earlier_call() {
+    cl_kernel! {
+        __attribute__((noinline)) void visit(int** kept, int* earlier, global int* out) {
+            int at = 20;
+            *kept = &at;
+            *earlier = 0;
+            out[*earlier + 1] = 1;
+        }
+        kernel void revisit(global int* out, int is_stale) {
+            int own = 0;
+            int* kept = &own;
+            visit(&kept, &own, out);
+            if (is_stale) visit(&kept, kept, out);
+        }
+    }
+    isolated(|| {
+        let out = fenced(8, |device, out| device.launch(1, revisit(out, 0)));
+        assert_eq!(out.unwrap(), marked(8, &[1]));
+        assert_faults(
+            fenced(8, |device, out| device.launch(1, revisit(out, 1))),
+            &[],
+        );
+    });
+}

@@ -276,12 +276,7 @@ impl Walk<'_> {
             align: used.align,
             writes: used.writes,
         };
-        self.need_access(
-            Subject::Argument(used.pointer),
-            used.pointer,
-            pointer,
-            extent,
-        );
+        self.need_access(Subject::Argument(used.pointer), pointer, extent);
         if used.writes {
             self.forget_targets(used.pointer, pointer);
         }
@@ -357,7 +352,6 @@ impl Walk<'_> {
                 };
                 self.need_access(
                     Subject::Argument(pointer),
-                    pointer,
                     value,
                     Extent {
                         start,

@@ -302,7 +302,7 @@ impl Walk<'_> {
         let types = self.reach.types;
         let location = self.locate(place, Some(writes));
         let root = function.root(place);
-        if let PlaceKind::Deref(pointer) = function.places[root].kind {
+        if matches!(function.places[root].kind, PlaceKind::Deref(_)) {
             let touched = function.touched(place);
             let Value::Pointer { offset, .. } = location.root else {
                 self.lose(Subject::Place(root), writes);
@@ -319,7 +319,7 @@ impl Walk<'_> {
                 align: types.align(function.places[root].ty),
                 writes,
             };
-            self.need_access(Subject::Place(root), pointer, location.root, extent);
+            self.need_access(Subject::Place(root), location.root, extent);
         }
         location
     }
@@ -352,15 +352,9 @@ impl Walk<'_> {
         self.terms.exact(BinaryOp::Add, start, offset)
     }
 
-    pub(super) fn need_access(
-        &mut self,
-        subject: Subject,
-        pointer: Handle<Expr>,
-        value: Value,
-        extent: Extent,
-    ) {
+    pub(super) fn need_access(&mut self, subject: Subject, value: Value, extent: Extent) {
         match value {
-            Value::Pointer { object, offset } if !self.may_dangle(object, pointer) => self.need(
+            Value::Pointer { object, offset } => self.need(
                 subject,
                 extent.writes,
                 Need::Access {
@@ -373,22 +367,18 @@ impl Walk<'_> {
         }
     }
 
-    /// Whether a pointer that was kept in memory may lead to a variable of a function that has returned.
-    fn may_dangle(&self, object: Handle<Term>, pointer: Handle<Expr>) -> bool {
+    /// Whether a pointer that is loaded now may lead to a variable of a function that has returned.
+    /// It stays dead when that function is called again.
+    fn may_dangle(&self, object: Handle<Term>, target: Handle<Variable>) -> bool {
         let origins = self.inputs.origins;
-        if origins.anchored.is_empty() {
-            return false;
-        }
         let has_ended = |object: &Object| match *object {
-            Object::Variable(slot) => {
-                !self.is_active[self.reach.owner(slot).0] && origins.anchored.contains(object)
-            }
+            Object::Variable(slot) => !self.is_active[self.reach.owner(slot).0],
             _ => false,
         };
         match self.terms.value(object) {
             Some(code) => has_ended(&Object::from_code(code)),
             None => origins
-                .of(self.member, pointer)
+                .of_slot(self.reach.slot(self.member, target))
                 .objects
                 .iter()
                 .any(has_ended),
@@ -444,6 +434,9 @@ impl Walk<'_> {
         if let Some((slot, piece)) = self.followed_piece(location, place) {
             let whole = self.extract(self.values[slot], self.reach.variable(slot).ty, piece);
             return match whole {
+                Some(Value::Pointer { object, .. }) if self.may_dangle(object, target) => {
+                    Value::Unknown
+                }
                 Some(value) if location.is_fixed => value,
                 Some(array)
                     if self.function.places[place].kind.whole().is_some() && ty.is_integer() =>
