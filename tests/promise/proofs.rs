@@ -1,7 +1,7 @@
 //! Kernels that tempt the analyses into a wrong proof. Each runs once in bounds, against a result
 //! worked out here, and once out of them.
 
-use crate::support::{assert_faults, fenced, isolated};
+use crate::support::{assert_faults, fenced, isolated, unless_faulted};
 use cl_kernel::cl_kernel;
 
 /// `len` zeros, with a one at each of these indices.
@@ -129,4 +129,64 @@ fn a_pointer_to_a_variable_of_an_earlier_call() {
             &[],
         );
     });
+}
+
+#[test]
+fn a_load_that_straddles_two_entries_of_a_table() {
+    cl_kernel! {
+        typedef struct __attribute__((packed)) { char tag; short value; } Entry;
+        constant short TABLE[4] = { 1, 1, 1, 1 };
+        kernel void straddle(global int* out) {
+            out[((constant Entry*)TABLE)->value] = 1;
+        }
+    }
+    let out = fenced(257, |device, out| device.launch(1, straddle(out)));
+    assert_eq!(out.unwrap(), marked(257, &[256]));
+    assert_faults(
+        fenced(8, |device, out| device.launch(1, straddle(out))),
+        &["out"],
+    );
+}
+
+#[test]
+fn a_pointer_that_is_loaded_from_beyond_its_field() {
+    cl_kernel! {
+        typedef struct { int* first[1]; int* second; } Pointers;
+        kernel void neighbour(global int* out) {
+            int other = 0, at = 0;
+            Pointers pointers = { { &other }, &at };
+            int** all = pointers.first;
+            for (int i = 0; i < 2; i++) {
+                out[at] = 1;
+                *all[1] = 20;
+            }
+        }
+    }
+    isolated(|| {
+        assert_faults(
+            fenced(8, |device, out| device.launch(1, neighbour(out))),
+            &[],
+        )
+    });
+}
+
+#[test]
+fn a_variable_that_is_used_as_two_types() {
+    cl_kernel! {
+        typedef struct { int at; } Left;
+        typedef struct { int at; } Right;
+        __attribute__((noinline)) void mark(Left* left, Right* right, global int* out) {
+            left->at = 20;
+            right->at = 3;
+            out[left->at] = 1;
+        }
+        kernel void two_types(global int* out) {
+            Left left = { 0 };
+            mark(&left, (Right*)&left, out);
+        }
+    }
+    // A compiler may take the two for different objects.
+    if let Some(out) = unless_faulted(fenced(8, |device, out| device.launch(1, two_types(out)))) {
+        assert_eq!(out, marked(8, &[3]));
+    }
 }

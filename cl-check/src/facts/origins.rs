@@ -31,6 +31,10 @@ pub struct Targets {
     pub may_be_misaligned: bool,
     /// It may point to something of another type.
     pub is_recast: bool,
+    /// It may point to a field of a struct or a union, or into one.
+    pub is_in_field: bool,
+    /// The kernel adds an index to it.
+    is_moved: bool,
     pub race: Race,
     /// The nodes that it is copied to.
     flows_to: Vec<Handle<Targets>>,
@@ -57,6 +61,8 @@ pub struct Origins {
     pub objects: Vec<Object>,
     /// The objects that are written through a pointer.
     pub written: BTreeSet<Object>,
+    /// Those of them that may be written as another type. A compiler may reorder such a write and a read.
+    pub written_recast: BTreeSet<Object>,
     /// The objects whose address is kept in memory or turned into an integer.
     pub anchored: BTreeSet<Object>,
     /// The objects whose address goes where the analysis cannot follow.
@@ -81,7 +87,8 @@ struct Graph<'a> {
     holders: BTreeMap<Holder, Handle<Targets>>,
     /// What has been turned into an integer, by address space.
     exposed: [Handle<Targets>; 6],
-    written: Handle<Targets>,
+    /// The pointers that are written through.
+    written: Vec<Handle<Targets>>,
     escaped: Handle<Targets>,
     member: Handle<Member>,
     function: &'a Function,
@@ -98,7 +105,7 @@ impl Origins {
             seeds: Vec::new(),
             holders: BTreeMap::new(),
             exposed: [NOWHERE; 6],
-            written: nodes.add(Targets::default()),
+            written: Vec::new(),
             escaped: nodes.add(Targets::default()),
             member: kernel,
             function: reach.function(kernel),
@@ -110,6 +117,7 @@ impl Origins {
                 slots: Table::new(reach.slots, NOWHERE),
                 objects: Vec::new(),
                 written: BTreeSet::new(),
+                written_recast: BTreeSet::new(),
                 anchored: BTreeSet::new(),
                 escaped: BTreeSet::new(),
                 is_punned: false,
@@ -306,12 +314,15 @@ impl Graph<'_> {
             ExprKind::Read(variable) => self.slot(self.reach.slot(self.member, variable)),
             ExprKind::Address(place) => self.address(place),
             ExprKind::Fixed(place) => self.holder(self.holder_of(place)),
-            ExprKind::Offset { pointer, .. }
-                if types.stride(target).is_multiple_of(types.align(target)) =>
-            {
-                self.exprs[pointer]
+            ExprKind::Offset { pointer, .. } => {
+                let node = self.exprs[pointer];
+                self.origins.nodes[node].is_moved = true;
+                if types.stride(target).is_multiple_of(types.align(target)) {
+                    node
+                } else {
+                    self.misaligned(node)
+                }
             }
-            ExprKind::Offset { pointer, .. } => self.misaligned(self.exprs[pointer]),
             ExprKind::Convert { operand, .. } => self.converted(operand, target),
             ExprKind::Select { yes, no, .. } => {
                 let node = self.copy_of(self.exprs[yes]);
@@ -353,7 +364,7 @@ impl Graph<'_> {
             let any = self.holder(Holder::Elsewhere(pointee.id));
             self.join(own, any);
         }
-        let node = self.root(place);
+        let node = self.part(place);
         let root = self.function.places[self.function.root(place)].ty;
         if self.lies_in_packed_field(place) || types.align(root) < types.align(pointee) {
             return self.misaligned(node);
@@ -379,14 +390,25 @@ impl Graph<'_> {
         self.lies_in_packed_field(whole)
     }
 
-    fn root(&mut self, place: Handle<Place>) -> Handle<Targets> {
-        let object = match self.function.places[self.function.root(place)].kind {
+    /// The node for the address of a place. Nothing tests the indices on the way there.
+    fn part(&mut self, place: Handle<Place>) -> Handle<Targets> {
+        let object = match self.function.places[place].kind {
             PlaceKind::Deref(pointer) => return self.exprs[pointer],
+            PlaceKind::Field(whole, _) => {
+                let whole = self.part(whole);
+                let node = self.copy_of(whole);
+                self.origins.nodes[node].is_in_field = true;
+                return node;
+            }
+            PlaceKind::Element(whole, _) | PlaceKind::Lanes(whole, _) => {
+                let node = self.part(whole);
+                self.origins.nodes[node].is_moved = true;
+                return node;
+            }
             PlaceKind::Variable(variable) => {
                 Object::Variable(self.reach.slot(self.member, variable))
             }
             PlaceKind::Global(global) => Object::Global(global),
-            _ => return NOWHERE,
         };
         let node = self.new_node();
         self.seeds.push((object, node));
@@ -482,7 +504,7 @@ impl Graph<'_> {
                     self.keep(value, self.holder_of(place));
                 }
                 if let PlaceKind::Deref(pointer) = function.places[function.root(place)].kind {
-                    self.flow(self.exprs[pointer], self.written);
+                    self.written.push(self.exprs[pointer]);
                 }
             }
             StatementKind::Call {
@@ -522,7 +544,7 @@ impl Graph<'_> {
                     arguments,
                 ) {
                     if used.writes {
-                        self.flow(self.exprs[used.pointer], self.written);
+                        self.written.push(self.exprs[used.pointer]);
                     }
                 }
                 // `to_global` and its kind give back their argument.
@@ -566,27 +588,29 @@ impl Graph<'_> {
                 is_new
             });
         }
+        spread_flag(nodes, |node| &mut node.may_be_misaligned);
+        spread_flag(nodes, |node| &mut node.is_in_field);
         for node in nodes.handles() {
-            if nodes[node].may_be_misaligned {
-                nodes[node].may_be_misaligned = false;
-                spread(nodes, node, &mut pending, &|node| {
-                    !std::mem::replace(&mut node.may_be_misaligned, true)
-                });
-            }
-            if nodes[node].is_recast {
-                nodes[node].is_recast = false;
-                spread(nodes, node, &mut pending, &|node| {
-                    !std::mem::replace(&mut node.is_recast, true)
-                });
-            }
+            // Guards keep a pointer in its object, but not in its field.
+            let node = &mut nodes[node];
+            node.is_recast |= node.is_in_field && node.is_moved;
         }
+        spread_flag(nodes, |node| &mut node.is_recast);
 
         let mut origins = self.origins;
         origins
             .objects
             .extend(self.seeds.iter().map(|&(object, _)| object));
         origins.objects.dedup();
-        origins.written.extend(&origins.nodes[self.written].objects);
+        self.written.sort_unstable();
+        self.written.dedup();
+        for node in self.written {
+            let targets = &origins.nodes[node];
+            origins.written.extend(&targets.objects);
+            if targets.is_recast {
+                origins.written_recast.extend(&targets.objects);
+            }
+        }
         origins.escaped.extend(&origins.nodes[self.escaped].objects);
         for node in holders.into_iter().chain(self.exposed) {
             origins.anchored.extend(&origins.nodes[node].objects);
@@ -629,6 +653,18 @@ impl Origins {
                 });
             }
             self.nodes[node].race = race;
+        }
+    }
+}
+
+/// Sets the flag in all that the nodes which have it flow to.
+fn spread_flag(nodes: &mut Arena<Targets>, flag: fn(&mut Targets) -> &mut bool) {
+    let mut pending = Vec::new();
+    for node in nodes.handles() {
+        if std::mem::take(flag(&mut nodes[node])) {
+            spread(nodes, node, &mut pending, &|node| {
+                !std::mem::replace(flag(node), true)
+            });
         }
     }
 }

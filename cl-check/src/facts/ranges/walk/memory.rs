@@ -215,7 +215,9 @@ impl Walk<'_> {
             return false;
         }
         let ty = self.reach.variable(slot).ty;
-        matches!(ty.space, Space::Private) && ty.flags & VOLATILE == 0
+        let is_plain = matches!(ty.space, Space::Private) && ty.flags & VOLATILE == 0;
+        let written_recast = &self.inputs.origins.written_recast;
+        is_plain && !written_recast.contains(&Object::Variable(slot))
     }
 
     /// Follows the way to a place. For an access, `writes` says which, and each index is checked.
@@ -430,6 +432,12 @@ impl Walk<'_> {
             target,
             undefined::load(self.reach, self.inputs.origins, self.member, place, uses),
         );
+        // It may straddle two values, or overtake a store of the type that is really there.
+        if let PlaceKind::Deref(pointer) = self.function.places[self.function.root(place)].kind
+            && self.inputs.origins.of(self.member, pointer).is_recast
+        {
+            return Value::Unknown;
+        }
         let ty = self.function.places[place].ty;
         if let Some((slot, piece)) = self.followed_piece(location, place) {
             let whole = self.extract(self.values[slot], self.reach.variable(slot).ty, piece);
