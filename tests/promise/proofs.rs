@@ -190,3 +190,38 @@ fn a_variable_that_is_used_as_two_types() {
         assert_eq!(out, marked(8, &[3]));
     }
 }
+
+cl_kernel! {
+    #define COMPUTE int v = 0
+
+    typedef struct { char tag; int value; } Padded;
+
+    kernel void bounded(global int* out, int one) {
+        COMPUTE;
+        if (v >= 0 && v < 8) out[v] = 1;
+        out[8] = v;
+        out[9] = 1;
+    }
+}
+
+#[test]
+fn padding_that_is_read_without_a_cast() {
+    let cases = [
+        "Padded padded = { one, one }; int v = (&padded.tag)[1]",
+        "Padded padded = { one, one }; int v = vload4(0, &padded.tag).y",
+    ];
+    isolated(|| {
+        for case in cases {
+            let out = fenced(10, |device, out| {
+                device.launch(1, bounded(out, 1).define("COMPUTE", case))
+            });
+            let out = out.unwrap();
+            let mut expected = marked(10, &[9]);
+            expected[8] = out[8];
+            if (0..8).contains(&out[8]) {
+                expected[out[8] as usize] = 1;
+            }
+            assert_eq!(out, expected, "{case}");
+        }
+    });
+}

@@ -13,8 +13,8 @@
 //! | a `bool` with other bits, padding, a racy load | [`load`] |
 //! | a written `const`, a dead variable, attributes that promise something | doubts, in [`coverage`](super::coverage) |
 
-use super::origins::{Object, Origins, Race};
-use super::reach::{Member, Reach};
+use super::origins::{Object, Origins, Race, Targets};
+use super::reach::{Member, Reach, Slot};
 use super::steering::{ADDRESS, DECISION, Uses};
 use crate::base::handle::Handle;
 use crate::base::operator::{BinaryOp, UnaryOp};
@@ -125,6 +125,19 @@ pub fn load(
     }
 }
 
+/// The same for `vload` and its kind, which read on past the element that they are pointed at.
+pub fn vector_load(reach: &Reach, origins: &Origins, targets: &Targets, uses: Uses) -> Race {
+    let may_stray = targets.is_recast || targets.is_in_field;
+    if uses & (ADDRESS | DECISION) != 0 && may_reach_unwritten(reach, origins, targets, may_stray) {
+        return Race::Possible;
+    }
+    if uses & ADDRESS != 0 {
+        targets.race
+    } else {
+        Race::None
+    }
+}
+
 /// Whether the place may be bytes that no store defines: padding, or local memory that nothing writes.
 fn may_be_unwritten(
     reach: &Reach,
@@ -134,28 +147,15 @@ fn may_be_unwritten(
 ) -> bool {
     let function = reach.function(member);
     let part = &function.places[place];
-    let is_never_written = |slot| {
-        let (owner, variable) = reach.owner(slot);
-        reach.variable(slot).ty.space == Space::Local
-            && !origins.written.contains(&Object::Variable(slot))
-            && !reach.function(owner).variables[variable].is_stored
-    };
     match part.kind {
         PlaceKind::Global(_) => false,
         PlaceKind::Variable(variable) => {
-            matches!(part.ty.space, Space::Local) && is_never_written(reach.slot(member, variable))
+            matches!(part.ty.space, Space::Local)
+                && is_never_written(reach, origins, reach.slot(member, variable))
         }
         PlaceKind::Deref(pointer) => {
             let targets = origins.of(member, pointer);
-            let is_suspect = |&object: &Object| {
-                let Object::Variable(slot) = object else {
-                    return false;
-                };
-                targets.is_recast && reach.types.has_holes(reach.variable(slot).ty)
-                    || is_never_written(slot)
-            };
-            (targets.is_recast || targets.race == Race::Possible)
-                && targets.objects.iter().any(is_suspect)
+            may_reach_unwritten(reach, origins, targets, targets.is_recast)
         }
         PlaceKind::Field(whole, _) | PlaceKind::Element(whole, _) | PlaceKind::Lanes(whole, _) => {
             let record = reach.types.record(function.places[whole].ty);
@@ -164,4 +164,28 @@ fn may_be_unwritten(
                 || may_be_unwritten(reach, origins, member, whole)
         }
     }
+}
+
+/// `may_stray` says whether the load can touch more than a value of the pointer's own type.
+fn may_reach_unwritten(
+    reach: &Reach,
+    origins: &Origins,
+    targets: &Targets,
+    may_stray: bool,
+) -> bool {
+    let is_suspect = |&object: &Object| {
+        let Object::Variable(slot) = object else {
+            return false;
+        };
+        may_stray && reach.types.has_holes(reach.variable(slot).ty)
+            || is_never_written(reach, origins, slot)
+    };
+    (may_stray || targets.race == Race::Possible) && targets.objects.iter().any(is_suspect)
+}
+
+fn is_never_written(reach: &Reach, origins: &Origins, slot: Handle<Slot>) -> bool {
+    let variable = reach.variable(slot);
+    variable.ty.space == Space::Local
+        && !variable.is_stored
+        && !origins.written.contains(&Object::Variable(slot))
 }

@@ -14,7 +14,7 @@ use crate::facts::ranges::interval::Width;
 use crate::facts::ranges::program::{Input, Operation};
 use crate::facts::ranges::term::{Form, ONE, Term, ZERO};
 use crate::facts::site::Subject;
-use crate::facts::steering::ADDRESS;
+use crate::facts::undefined;
 use crate::front::builtins::{Behaviour, Group, Memory, Role};
 use crate::ir::{Expr, Operands, Sampler, Variable};
 
@@ -216,8 +216,10 @@ impl Walk<'_> {
         }
         for used in pointer_uses(function, types, behaviour, arguments) {
             self.pointer_use(used, &values, arguments);
-            if uses & ADDRESS != 0 && matches!(behaviour.memory, Memory::Vector { .. }) {
-                race = race.max(self.inputs.origins.of(self.member, used.pointer).race);
+            if matches!(behaviour.memory, Memory::Vector { .. }) {
+                let origins = self.inputs.origins;
+                let targets = origins.of(self.member, used.pointer);
+                race = race.max(undefined::vector_load(self.reach, origins, targets, uses));
             }
         }
         let has_float_pixel = target.is_none_or(|target| function.variables[target].ty.is_float());
