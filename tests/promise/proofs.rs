@@ -225,3 +225,20 @@ fn padding_that_is_read_without_a_cast() {
         }
     });
 }
+
+#[test]
+fn a_variable_behind_two_restrict_pointers() {
+    cl_kernel! {
+        __attribute__((noinline)) void mark(int* restrict a, int* restrict b, global int* out) {
+            *a = 20;
+            *b = 3;
+            out[*a] = 1;
+        }
+        kernel void two_names(global int* out) {
+            int at = 0;
+            mark(&at, &at, out);
+        }
+    }
+    let out = fenced(8, |device, out| device.launch(1, two_names(out)));
+    assert_eq!(out.unwrap(), marked(8, &[3]));
+}

@@ -5,15 +5,15 @@ use super::origins::{Object, Origins};
 use super::ranges::{
     self, Condition, Demand, Findings, Gates, HostTest, Input, Inputs, Interval, Level,
 };
-use super::reach::{Reach, Slot};
+use super::reach::{Member, Reach, Slot};
 use super::refusals::{self, Refusal};
 use super::site::{Site, Subject};
 use super::steering::Steering;
 use super::{undefined, unset};
 use crate::base::handle::{Handle, Table};
-use crate::base::types::{Space, Type, Types};
+use crate::base::types::{RESTRICT, Space, Type, Types};
 use crate::front::syntax::Syntax;
-use crate::ir::{Doubt, Function, Module};
+use crate::ir::{Doubt, Function, Module, Variable};
 use std::cell::OnceCell;
 
 /// How an access is kept in bounds.
@@ -297,6 +297,15 @@ fn doubts(syntax: &Syntax, reach: &Reach, origins: &Origins) -> Vec<Doubt> {
         if function.may_miss_return {
             add(function.end, "the function may not return a value");
         }
+        for &parameter in &function.parameters {
+            if may_break_restrict(reach, origins, member, parameter) {
+                let token = function.variables[parameter].token;
+                add(
+                    token,
+                    "another pointer may reach what this `restrict` one does",
+                );
+            }
+        }
     }
     for &object in origins.written.union(&origins.anchored) {
         let Object::Variable(slot) = object else {
@@ -317,4 +326,30 @@ fn doubts(syntax: &Syntax, reach: &Reach, origins: &Origins) -> Vec<Doubt> {
         }
     }
     doubts
+}
+
+/// Whether a `restrict` parameter may share a private variable with another pointer. The ranges
+/// follow such a variable in the order of the source, which a compiler then need not keep.
+fn may_break_restrict(
+    reach: &Reach,
+    origins: &Origins,
+    member: Handle<Member>,
+    parameter: Handle<Variable>,
+) -> bool {
+    let function = reach.function(member);
+    if function.variables[parameter].ty.flags & RESTRICT == 0 {
+        return false;
+    }
+    let objects_of = |parameter| &origins.of_slot(reach.slot(member, parameter)).objects;
+    for object in objects_of(parameter) {
+        let is_private = origins.type_of(reach, *object).space == Space::Private;
+        if !is_private || !origins.written.contains(object) {
+            continue;
+        }
+        let shares_it = |&other: &_| other != parameter && objects_of(other).contains(object);
+        if origins.anchored.contains(object) || function.parameters.iter().any(shares_it) {
+            return true;
+        }
+    }
+    false
 }
