@@ -242,3 +242,20 @@ fn a_variable_behind_two_restrict_pointers() {
     let out = fenced(8, |device, out| device.launch(1, two_names(out)));
     assert_eq!(out.unwrap(), marked(8, &[3]));
 }
+
+#[test]
+fn a_distance_that_is_no_whole_number_of_elements() {
+    cl_kernel! {
+        typedef struct { int x, y, z; } Triple;
+        kernel void apart(global int* out, int ints) {
+            long triples = (global Triple*)(out + ints) - (global Triple*)out;
+            if (triples >= 0 && triples < 8) out[triples] = 1;
+        }
+    }
+    isolated(|| {
+        for ints in [6, 7, 8] {
+            let out = fenced(8, |device, out| device.launch(1, apart(out, ints)));
+            assert_eq!(out.unwrap(), marked(8, &[ints as usize / 3]));
+        }
+    });
+}

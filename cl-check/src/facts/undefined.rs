@@ -5,6 +5,7 @@
 //! | source | met |
 //! | --- | --- |
 //! | `nsw` arithmetic, shifts, division, `fptosi` and `fptoui`, `abs` | here |
+//! | the `exact` division in a difference of pointers | here |
 //! | `nnan` and `ninf`, under `-cl-finite-math-only` | here, where a float decides an integer |
 //! | builtins that are undefined for some arguments | here, by their rows |
 //! | `extractelement` and `insertelement` out of range, `inbounds` | the guards on accesses |
@@ -19,7 +20,7 @@ use super::steering::{ADDRESS, DECISION, Uses};
 use crate::base::handle::Handle;
 use crate::base::operator::{BinaryOp, UnaryOp};
 use crate::base::options::Options;
-use crate::base::types::{Scalar, Space};
+use crate::base::types::{Scalar, Space, Type, Types};
 use crate::front::builtins::Role;
 use crate::ir::{Expr, ExprKind, Function, Module, Place, PlaceKind};
 
@@ -37,6 +38,8 @@ pub enum Undefined {
     Clamp,
     /// Beyond 24 bits.
     Mul24,
+    /// Between pointers that are no whole number of elements apart. The copy divides their addresses.
+    Distance,
     /// In ways that no condition on integers rules out.
     Opaque,
 }
@@ -73,6 +76,7 @@ pub fn operation(
         {
             Some(Undefined::Overflow)
         }
+        ExprKind::Distance(..) => Some(Undefined::Distance),
         ExprKind::Binary(BinaryOp::Shl | BinaryOp::Shr, ..) => Some(Undefined::Shift),
         ExprKind::Binary(BinaryOp::Div | BinaryOp::Rem, ..) => Some(Undefined::Division),
         ExprKind::Convert { operand, .. }
@@ -101,6 +105,18 @@ pub fn operation(
         }
         _ => None,
     }
+}
+
+/// Whether two pointers to this type are certainly a whole number of elements apart.
+pub fn are_in_step(types: &Types, element: Type, left: &Targets, right: &Targets) -> bool {
+    let stride = types.stride(element);
+    let are_aligned = !left.may_be_misaligned && !right.may_be_misaligned;
+    if stride == 1 || stride == types.align(element) && are_aligned {
+        return true;
+    }
+    let is_on_element = |targets: &Targets| !targets.is_recast && !targets.is_in_field;
+    let share_object = left.objects.len() == 1 && left.objects == right.objects;
+    stride != 0 && share_object && is_on_element(left) && is_on_element(right)
 }
 
 /// When a load whose value has these uses may give an undefined one, or two different ones.

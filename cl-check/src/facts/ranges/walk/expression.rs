@@ -124,6 +124,7 @@ impl Walk<'_> {
                     bytes,
                 )
             }
+            ExprKind::Distance(left, right) => self.distance(handle, left, right),
             ExprKind::Address(place) => self.address(place),
             ExprKind::Builtin(builtin, arguments) => self.builtin(
                 handle,
@@ -155,6 +156,18 @@ impl Walk<'_> {
                 Value::Unknown
             }
         }
+    }
+
+    fn distance(&mut self, handle: Handle<Expr>, left: Handle<Expr>, right: Handle<Expr>) -> Value {
+        self.expr(left);
+        self.expr(right);
+        let types = self.reach.types;
+        let element = types.pointee(self.function.ty(left));
+        let [left, right] = [left, right].map(|side| self.inputs.origins.of(self.member, side));
+        if !element.is_some_and(|element| undefined::are_in_step(types, element, left, right)) {
+            self.lose(Subject::Operation(handle), false);
+        }
+        Value::Unknown
     }
 
     fn short_circuit(&mut self, op: BinaryOp, left: Handle<Expr>, right: Handle<Expr>) -> Value {
