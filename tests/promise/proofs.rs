@@ -259,3 +259,34 @@ fn a_distance_that_is_no_whole_number_of_elements() {
         }
     });
 }
+
+#[test]
+fn the_truth_of_a_nan_under_finite_math() {
+    cl_kernel! {
+        #![cl(options = "-cl-finite-math-only")]
+        #define MARK out[0] = 1
+        kernel void truth(global int* out, float x, int one) {
+            float none = NAN;
+            MARK;
+            out[2] = 1;
+        }
+    }
+    let cases = [
+        "out[none < x] = 1",
+        "out[!none] = 1",
+        "out[(bool)none] = 1",
+        "out[one && none] = 1",
+        "if (none) out[0] = 1; else out[1] = 1",
+    ];
+    isolated(|| {
+        for case in cases {
+            println!("{case}");
+            let out = fenced(3, |device, out| {
+                device.launch(1, truth(out, 1.0, 1).define("MARK", case))
+            });
+            if let Some(out) = unless_faulted(out) {
+                assert!(out == [1, 0, 1] || out == [0, 1, 1], "{case}: {out:?}");
+            }
+        }
+    });
+}

@@ -21,6 +21,10 @@ impl Walk<'_> {
 
     /// The truth value of a condition.
     pub(super) fn test(&mut self, condition: Handle<Expr>) -> Handle<Term> {
+        // Its comparison with zero has no node, so the float itself must be given a value.
+        if self.inputs.finite_math && self.function.ty(condition).is_float() {
+            self.lose(Subject::Operation(condition), false);
+        }
         match self.expr(condition) {
             Value::Integer(term) => self.terms.truth(term),
             _ => self.terms.any(Width::TRUTH),
@@ -81,6 +85,9 @@ impl Walk<'_> {
                 function.for_each_operand(kind, &mut |operand| _ = self.expr(operand));
                 Value::Unknown
             }
+            ExprKind::Convert { operand, .. } if expr.ty.as_scalar() == Some(Scalar::Bool) => {
+                Value::Integer(self.test(operand))
+            }
             _ => self.steering_expr(handle, expr),
         }
     }
@@ -93,7 +100,10 @@ impl Walk<'_> {
             undefined,
             Some(Undefined::Opaque | Undefined::FloatToInteger)
         ) {
+            // The copy fixes the result at any value of its type, even that of a comparison.
             self.lose(Subject::Operation(handle), false);
+            function.for_each_operand(expr.kind, &mut |operand| _ = self.expr(operand));
+            return Value::Unknown;
         }
         match expr.kind {
             ExprKind::Binary(op, left, right) => self.binary(handle, op, left, right),
