@@ -1,7 +1,7 @@
 //! Kernels that tempt the analyses into a wrong proof. Each runs once in bounds, against a result
 //! worked out here, and once out of them.
 
-use crate::support::{assert_faults, fenced, isolated, unless_faulted};
+use crate::support::{assert_faults, fenced, isolated, one_group, unless_faulted};
 use cl_kernel::cl_kernel;
 
 /// `len` zeros, with a one at each of these indices.
@@ -287,6 +287,36 @@ fn the_truth_of_a_nan_under_finite_math() {
             if let Some(out) = unless_faulted(out) {
                 assert!(out == [1, 0, 1] || out == [0, 1, 1], "{case}: {out:?}");
             }
+        }
+    });
+}
+
+#[test]
+fn a_barrier_that_depends_on_a_private_address() {
+    cl_kernel! {
+        kernel void by_address(global int* out, global int* bits) {
+            int i = get_local_id(0);
+            int own[16];
+            for (int k = 0; k < 16; k++) own[k] = i;
+            barrier(CLK_LOCAL_MEM_FENCE);
+            int bit = (size_t)own / sizeof own & 1;
+            bits[i] = bit;
+            if (bit) return;
+            barrier(CLK_LOCAL_MEM_FENCE);
+            out[i] = own[i] - i + 1;
+        }
+    }
+    isolated(|| {
+        let mut bits = Vec::new();
+        let out = fenced(8, |device, out| {
+            let mut seen = device.upload(&[0; 8])?;
+            device.launch(one_group(8), by_address(out, &mut seen))?;
+            bits = seen.to_vec()?;
+            Ok(())
+        });
+        if let Some(out) = unless_faulted(out) {
+            let stayed: Vec<i32> = bits.iter().map(|bit| 1 - bit).collect();
+            assert_eq!(out, stayed);
         }
     });
 }

@@ -155,7 +155,7 @@ pub fn vector_load(reach: &Reach, origins: &Origins, targets: &Targets, uses: Us
 }
 
 /// Whether the place may be bytes that no store defines: padding, or local memory that nothing writes.
-fn may_be_unwritten(
+pub fn may_be_unwritten(
     reach: &Reach,
     origins: &Origins,
     member: Handle<Member>,

@@ -8,6 +8,7 @@ use crate::base::types::{Access, Kind, Space};
 use crate::facts::access::pointer_uses;
 use crate::facts::origins::Race;
 use crate::facts::reach::Member;
+use crate::facts::undefined::may_be_unwritten;
 use crate::front::builtins::{Behaviour, Memory, Role, Varies};
 use crate::ir::{Expr, ExprKind, Operands, Place, PlaceKind, Span};
 
@@ -28,7 +29,9 @@ impl Walk<'_> {
         let address = self.place(place);
         let Place { ty, span, .. } = self.function.places[place];
         self.last_load = Some(place);
+        let may_be_unwritten = |origins| may_be_unwritten(self.reach, origins, self.member, place);
         match (ty.space, self.function.root_variable(place)) {
+            (Space::Private, _) if self.origins.is_some_and(may_be_unwritten) => address | UNKNOWN,
             (Space::Private, Some(variable)) if !self.function.variables[variable].is_addressed => {
                 address | self.variables[variable]
             }
@@ -126,6 +129,15 @@ impl Walk<'_> {
                     yes
                 };
                 self.test(condition).mask | yes | self.expr(no)
+            }
+            ExprKind::Address(place) => {
+                // On a CPU, each work-item's variables have addresses of their own.
+                let root = function.root_variable(place);
+                let is_own =
+                    root.is_some_and(|root| function.variables[root].ty.space == Space::Private);
+                let mut mask = if is_own { UNKNOWN } else { 0 };
+                function.for_each_index(place, &mut |index| mask |= self.expr(index));
+                mask
             }
             ExprKind::Builtin(builtin, arguments) => {
                 self.builtin(self.reach.module.builtins[builtin].behaviour, arguments)
