@@ -320,3 +320,22 @@ fn a_barrier_that_depends_on_a_private_address() {
         }
     });
 }
+
+#[test]
+fn two_members_of_a_union_behind_pointers() {
+    cl_kernel! {
+        kernel void overlay(global int* out, int at) {
+            union { global int* as_int; global uint* as_uint; } both;
+            global int** written = &both.as_int;
+            global uint** read = &both.as_uint;
+            *written = out;
+            (*read)[at] = 1;
+        }
+    }
+    let out = fenced(8, |device, out| device.launch(1, overlay(out, 3)));
+    assert_eq!(out.unwrap(), marked(8, &[3]));
+    assert_faults(
+        fenced(8, |device, out| device.launch(1, overlay(out, 8))),
+        &["out"],
+    );
+}

@@ -357,6 +357,7 @@ impl Graph<'_> {
     }
 
     fn address(&mut self, place: Handle<Place>) -> Handle<Targets> {
+        self.note_unions(place);
         let types = self.reach.types;
         let pointee = types.innermost(self.function.places[place].ty);
         if types.is_pointer(pointee) {
