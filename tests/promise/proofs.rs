@@ -339,3 +339,34 @@ fn two_members_of_a_union_behind_pointers() {
         &["out"],
     );
 }
+
+#[test]
+fn a_barrier_that_depends_on_what_an_earlier_round_left() {
+    cl_kernel! {
+        kernel void left_over(global int* out, global int* seen, int rounds) {
+            int i = get_local_id(0);
+            for (int round = 0; round < rounds; round++) {
+                int own[1];
+                seen[i] = own[0];
+                if (!own[0]) {
+                    barrier(CLK_LOCAL_MEM_FENCE);
+                    out[i] += 1;
+                }
+                own[0] = i & 1;
+            }
+        }
+    }
+    isolated(|| {
+        let mut left = Vec::new();
+        let out = fenced(8, |device, out| {
+            let mut seen = device.upload(&[0; 8])?;
+            device.launch(one_group(8), left_over(out, &mut seen, 2))?;
+            left = seen.to_vec()?;
+            Ok(())
+        });
+        if let Some(out) = unless_faulted(out) {
+            let rounds: Vec<i32> = left.iter().map(|&left| 1 + i32::from(left == 0)).collect();
+            assert_eq!(out, rounds);
+        }
+    });
+}

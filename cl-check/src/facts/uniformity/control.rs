@@ -283,7 +283,12 @@ impl<'a> Walk<'a> {
 
     fn statement(&mut self, statement: &Statement) {
         match statement.kind {
-            StatementKind::Declare(variable) => self.set(variable, 0),
+            // The copy zeroes only a register. Memory keeps what an earlier round left there.
+            StatementKind::Declare(variable) => {
+                if self.origins.is_none() || self.function.variables[variable].is_register {
+                    self.set(variable, 0);
+                }
+            }
             StatementKind::Assign { target, value } => {
                 let mask = self.expr(value);
                 self.set(target, mask);
