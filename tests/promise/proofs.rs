@@ -205,10 +205,13 @@ cl_kernel! {
 }
 
 #[test]
-fn padding_that_is_read_without_a_cast() {
+fn bytes_that_no_store_defines() {
     let cases = [
         "Padded padded = { one, one }; int v = (&padded.tag)[1]",
         "Padded padded = { one, one }; int v = vload4(0, &padded.tag).y",
+        "int4 all = 0; *(int3*)&all = one; int v = all.w",
+        "int all[2] = { 0 }; Padded padded = { one, one }; *(Padded*)all = padded; int v = all[0]",
+        "local int never[4]; if (0) never[0] = 1; int v = never[0] ? 1 : 2",
     ];
     isolated(|| {
         for case in cases {

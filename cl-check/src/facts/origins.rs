@@ -63,6 +63,8 @@ pub struct Origins {
     pub written: BTreeSet<Object>,
     /// Those of them that may be written as another type. A compiler may reorder such a write and a read.
     pub written_recast: BTreeSet<Object>,
+    /// Those into which such a write may put padding, or the fourth lane of a 3-vector.
+    pub written_with_holes: BTreeSet<Object>,
     /// The objects whose address is kept in memory or turned into an integer.
     pub anchored: BTreeSet<Object>,
     /// The objects whose address goes where the analysis cannot follow.
@@ -80,6 +82,13 @@ enum Holder {
     Elsewhere(u32),
 }
 
+/// A write through a pointer.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Write {
+    pointer: Handle<Targets>,
+    has_holes: bool,
+}
+
 struct Graph<'a> {
     reach: &'a Reach<'a>,
     origins: Origins,
@@ -87,8 +96,7 @@ struct Graph<'a> {
     holders: BTreeMap<Holder, Handle<Targets>>,
     /// What has been turned into an integer, by address space.
     exposed: [Handle<Targets>; 6],
-    /// The pointers that are written through.
-    written: Vec<Handle<Targets>>,
+    writes: BTreeSet<Write>,
     escaped: Handle<Targets>,
     member: Handle<Member>,
     function: &'a Function,
@@ -105,7 +113,7 @@ impl Origins {
             seeds: Vec::new(),
             holders: BTreeMap::new(),
             exposed: [NOWHERE; 6],
-            written: Vec::new(),
+            writes: BTreeSet::new(),
             escaped: nodes.add(Targets::default()),
             member: kernel,
             function: reach.function(kernel),
@@ -118,6 +126,7 @@ impl Origins {
                 objects: Vec::new(),
                 written: BTreeSet::new(),
                 written_recast: BTreeSet::new(),
+                written_with_holes: BTreeSet::new(),
                 anchored: BTreeSet::new(),
                 escaped: BTreeSet::new(),
                 is_punned: false,
@@ -470,6 +479,13 @@ impl Graph<'_> {
         }
     }
 
+    fn write(&mut self, pointer: Handle<Expr>, ty: Type) {
+        self.writes.insert(Write {
+            pointer: self.exprs[pointer],
+            has_holes: self.reach.types.has_holes(ty),
+        });
+    }
+
     fn escape(&mut self, arguments: Operands) {
         for argument in arguments {
             self.flow(self.exprs[self.function.operands[argument]], self.escaped);
@@ -505,7 +521,7 @@ impl Graph<'_> {
                     self.keep(value, self.holder_of(place));
                 }
                 if let PlaceKind::Deref(pointer) = function.places[function.root(place)].kind {
-                    self.written.push(self.exprs[pointer]);
+                    self.write(pointer, function.places[function.touched(place)].ty);
                 }
             }
             StatementKind::Call {
@@ -544,8 +560,10 @@ impl Graph<'_> {
                     reach.module.builtins[builtin].behaviour,
                     arguments,
                 ) {
-                    if used.writes {
-                        self.written.push(self.exprs[used.pointer]);
+                    if used.writes
+                        && let Some(ty) = reach.types.pointee(function.ty(used.pointer))
+                    {
+                        self.write(used.pointer, ty);
                     }
                 }
                 // `to_global` and its kind give back their argument.
@@ -603,13 +621,14 @@ impl Graph<'_> {
             .objects
             .extend(self.seeds.iter().map(|&(object, _)| object));
         origins.objects.dedup();
-        self.written.sort_unstable();
-        self.written.dedup();
-        for node in self.written {
-            let targets = &origins.nodes[node];
+        for write in self.writes {
+            let targets = &origins.nodes[write.pointer];
             origins.written.extend(&targets.objects);
             if targets.is_recast {
                 origins.written_recast.extend(&targets.objects);
+            }
+            if targets.is_recast && write.has_holes {
+                origins.written_with_holes.extend(&targets.objects);
             }
         }
         origins.escaped.extend(&origins.nodes[self.escaped].objects);

@@ -12,10 +12,11 @@
 //! | uninitialised variables, a missing `return` | [`unset`](super::unset), and the lowering |
 //! | the fourth lane of a 3-vector | the lowering |
 //! | a `bool` with other bits, padding, a racy load | [`load`] |
+//! | a `local` variable that nothing writes | the walk of the [`ranges`](super::ranges) |
 //! | a written `const`, a dead variable, attributes that promise something | doubts, in [`coverage`](super::coverage) |
 
 use super::origins::{Object, Origins, Race, Targets};
-use super::reach::{Member, Reach, Slot};
+use super::reach::{Member, Reach};
 use super::steering::{ADDRESS, DECISION, Uses};
 use crate::base::handle::Handle;
 use crate::base::operator::{BinaryOp, UnaryOp};
@@ -131,7 +132,7 @@ pub fn load(
     if matches!(function.places[place].ty.as_scalar(), Some(Scalar::Bool)) {
         return Race::Possible;
     }
-    if uses & (ADDRESS | DECISION) != 0 && may_be_unwritten(reach, origins, member, place) {
+    if uses & (ADDRESS | DECISION) != 0 && may_be_hole(reach, origins, member, place) {
         return Race::Possible;
     }
     if uses & ADDRESS != 0 {
@@ -144,7 +145,7 @@ pub fn load(
 /// The same for `vload` and its kind, which read on past the element that they are pointed at.
 pub fn vector_load(reach: &Reach, origins: &Origins, targets: &Targets, uses: Uses) -> Race {
     let may_stray = targets.is_recast || targets.is_in_field;
-    if uses & (ADDRESS | DECISION) != 0 && may_reach_unwritten(reach, origins, targets, may_stray) {
+    if uses & (ADDRESS | DECISION) != 0 && may_reach_hole(reach, origins, targets, may_stray) {
         return Race::Possible;
     }
     if uses & ADDRESS != 0 {
@@ -154,8 +155,8 @@ pub fn vector_load(reach: &Reach, origins: &Origins, targets: &Targets, uses: Us
     }
 }
 
-/// Whether the place may be bytes that no store defines: padding, or local memory that nothing writes.
-pub fn may_be_unwritten(
+/// Whether the place may be bytes that no store defines: padding, or the fourth lane of a 3-vector.
+pub fn may_be_hole(
     reach: &Reach,
     origins: &Origins,
     member: Handle<Member>,
@@ -166,42 +167,35 @@ pub fn may_be_unwritten(
     match part.kind {
         PlaceKind::Global(_) => false,
         PlaceKind::Variable(variable) => {
-            matches!(part.ty.space, Space::Local)
-                && is_never_written(reach, origins, reach.slot(member, variable))
+            let object = Object::Variable(reach.slot(member, variable));
+            origins.written_with_holes.contains(&object)
         }
         PlaceKind::Deref(pointer) => {
             let targets = origins.of(member, pointer);
-            may_reach_unwritten(reach, origins, targets, targets.is_recast)
+            may_reach_hole(reach, origins, targets, targets.is_recast)
         }
         PlaceKind::Field(whole, _) | PlaceKind::Element(whole, _) | PlaceKind::Lanes(whole, _) => {
             let record = reach.types.record(function.places[whole].ty);
-            let is_private = matches!(part.ty.space, Space::Private | Space::Generic);
-            is_private && record.is_some_and(|record| record.is_union && record.has_holes)
-                || may_be_unwritten(reach, origins, member, whole)
+            let is_overlay = record.is_some_and(|record| record.is_union && record.has_holes);
+            // What only the host writes, a compiler knows nothing about.
+            let is_set_here = matches!(part.ty.space, Space::Private | Space::Generic)
+                || origins.race(reach, member, place) == Race::Possible;
+            is_overlay && is_set_here || may_be_hole(reach, origins, member, whole)
         }
     }
 }
 
 /// `may_stray` says whether the load can touch more than a value of the pointer's own type.
-fn may_reach_unwritten(
-    reach: &Reach,
-    origins: &Origins,
-    targets: &Targets,
-    may_stray: bool,
-) -> bool {
-    let is_suspect = |&object: &Object| {
-        let Object::Variable(slot) = object else {
-            return false;
-        };
-        may_stray && reach.types.has_holes(reach.variable(slot).ty)
-            || is_never_written(reach, origins, slot)
-    };
-    (may_stray || targets.race == Race::Possible) && targets.objects.iter().any(is_suspect)
-}
-
-fn is_never_written(reach: &Reach, origins: &Origins, slot: Handle<Slot>) -> bool {
-    let variable = reach.variable(slot);
-    variable.ty.space == Space::Local
-        && !variable.is_stored
-        && !origins.written.contains(&Object::Variable(slot))
+fn may_reach_hole(reach: &Reach, origins: &Origins, targets: &Targets, may_stray: bool) -> bool {
+    if !may_stray && origins.written_with_holes.is_empty() {
+        return false;
+    }
+    for object in &targets.objects {
+        let is_set_here = matches!(object, Object::Variable(_)) || origins.written.contains(object);
+        let has_own_holes = is_set_here && reach.types.has_holes(origins.type_of(reach, *object));
+        if may_stray && has_own_holes || origins.written_with_holes.contains(object) {
+            return true;
+        }
+    }
+    false
 }

@@ -8,7 +8,7 @@ use crate::base::types::{Access, Kind, Space};
 use crate::facts::access::pointer_uses;
 use crate::facts::origins::Race;
 use crate::facts::reach::Member;
-use crate::facts::undefined::may_be_unwritten;
+use crate::facts::undefined::may_be_hole;
 use crate::front::builtins::{Behaviour, Memory, Role, Varies};
 use crate::ir::{Expr, ExprKind, Operands, Place, PlaceKind, Span};
 
@@ -29,9 +29,9 @@ impl Walk<'_> {
         let address = self.place(place);
         let Place { ty, span, .. } = self.function.places[place];
         self.last_load = Some(place);
-        let may_be_unwritten = |origins| may_be_unwritten(self.reach, origins, self.member, place);
+        let may_be_hole = |origins| may_be_hole(self.reach, origins, self.member, place);
         match (ty.space, self.function.root_variable(place)) {
-            (Space::Private, _) if self.origins.is_some_and(may_be_unwritten) => address | UNKNOWN,
+            (Space::Private, _) if self.origins.is_some_and(may_be_hole) => address | UNKNOWN,
             (Space::Private, Some(variable)) if !self.function.variables[variable].is_addressed => {
                 address | self.variables[variable]
             }

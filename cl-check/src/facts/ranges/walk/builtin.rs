@@ -216,9 +216,10 @@ impl Walk<'_> {
         }
         for used in pointer_uses(function, types, behaviour, arguments) {
             self.pointer_use(used, &values, arguments);
-            if matches!(behaviour.memory, Memory::Vector { .. }) {
+            if let (Memory::Vector { .. }, Some(target)) = (behaviour.memory, target) {
                 let origins = self.inputs.origins;
                 let targets = origins.of(self.member, used.pointer);
+                self.note_read(target, &targets.objects);
                 race = race.max(undefined::vector_load(self.reach, origins, targets, uses));
             }
         }

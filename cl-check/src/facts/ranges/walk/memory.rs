@@ -432,11 +432,20 @@ impl Walk<'_> {
             target,
             undefined::load(self.reach, self.inputs.origins, self.member, place, uses),
         );
-        // It may straddle two values, or overtake a store of the type that is really there.
-        if let PlaceKind::Deref(pointer) = self.function.places[self.function.root(place)].kind
-            && self.inputs.origins.of(self.member, pointer).is_recast
-        {
-            return Value::Unknown;
+        match self.function.places[self.function.root(place)].kind {
+            PlaceKind::Variable(variable) => {
+                let slot = self.reach.slot(self.member, variable);
+                self.note_read(target, &[Object::Variable(slot)]);
+            }
+            PlaceKind::Deref(pointer) => {
+                let targets = self.inputs.origins.of(self.member, pointer);
+                self.note_read(target, &targets.objects);
+                // It may straddle two values, or overtake a store of the type that is really there.
+                if targets.is_recast {
+                    return Value::Unknown;
+                }
+            }
+            _ => {}
         }
         let ty = self.function.places[place].ty;
         if let Some((slot, piece)) = self.followed_piece(location, place) {
@@ -545,11 +554,15 @@ impl Walk<'_> {
         }
         match self.function.places[self.function.root(place)].kind {
             PlaceKind::Deref(pointer) => self.forget_targets(pointer, location.root),
-            PlaceKind::Variable(variable) => {
-                self.set(self.reach.slot(self.member, variable), Value::Unknown)
-            }
+            PlaceKind::Variable(variable) => self.forget(self.reach.slot(self.member, variable)),
             _ => {}
         }
+    }
+
+    /// Notes a write whose value is not followed.
+    fn forget(&mut self, slot: Handle<Slot>) {
+        self.is_written[slot] = true;
+        self.set(slot, Value::Unknown);
     }
 
     /// Forgets what a write through the pointer may change.
@@ -566,7 +579,7 @@ impl Walk<'_> {
         };
         for &object in objects {
             if let Object::Variable(slot) = object {
-                self.set(slot, Value::Unknown);
+                self.forget(slot);
             }
         }
     }

@@ -2,6 +2,7 @@
 
 mod builtin;
 mod expression;
+mod local;
 mod memory;
 mod path;
 mod statement;
@@ -81,6 +82,9 @@ struct Walk<'a> {
     is_active: Table<Member, bool>,
     /// Those that some call was not followed into. They are walked once more, knowing nothing.
     is_skipped: Table<Member, bool>,
+    /// Whether a store that the walk has reached may write the variable, if it is `local`.
+    is_written: Table<Slot, bool>,
+    local_reads: Vec<local::LocalRead>,
     /// The followed variables that each function, and each loop, may change.
     function_writes: Table<Member, Option<Slots>>,
     loop_writes: BTreeMap<(Handle<Member>, Handle<Label>), Slots>,
@@ -114,6 +118,8 @@ pub fn analyze(inputs: Inputs) -> Findings {
         joins: Vec::new(),
         is_active: Table::new(reach.members.len(), false),
         is_skipped: Table::new(reach.members.len(), false),
+        is_written: Table::new(reach.slots, false),
+        local_reads: Vec::new(),
         function_writes: Table::new(reach.members.len(), None),
         loop_writes: BTreeMap::new(),
         tables: BTreeMap::new(),
@@ -140,6 +146,7 @@ pub fn analyze(inputs: Inputs) -> Findings {
             walk.enter(member, &[]);
         }
     }
+    walk.lose_unwritten_reads();
 
     let Walk {
         mut terms,
