@@ -4,8 +4,11 @@ mod builtin;
 mod expression;
 mod local;
 mod memory;
+mod parts;
 mod path;
+mod place;
 mod statement;
+mod writes;
 
 use super::claim::{Claim, Findings, Need, Settler};
 use super::fact::{Facts, NO_FACTS};
