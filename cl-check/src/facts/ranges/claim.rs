@@ -1,10 +1,9 @@
 //! What the sites need of their terms, and the conditions that this comes to.
 
-use super::fact::{Facts, NO_FACTS};
 use super::host::{Condition, Test};
 use super::interval::Width;
 use super::program::{Input, Program};
-use super::term::{Term, Terms};
+use super::term::{Facts, NO_FACTS, Term, Terms};
 use crate::base::handle::{Arena, Handle};
 use crate::base::numbering::Numbering;
 use crate::base::types::Space;

@@ -1,47 +1,15 @@
 //! What is known on a path: a list of facts about terms, which longer paths extend.
 
 use super::interval::Width;
-use super::program::{Operation, Step};
-use super::term::{Form, Term, Terms, ZERO};
+use super::program::Operation;
+use super::term::{Fact, Facts, Form, Term, Terms, ZERO};
 use crate::base::handle::Handle;
 use crate::base::operator::BinaryOp;
-
-/// The newest fact, and through it all the older ones.
-pub type Facts = Handle<Fact>;
-
-pub const NO_FACTS: Facts = Handle::at(0);
 
 /// How far a fact about a sum is followed into its operands.
 const DERIVATIONS: u32 = 3;
 /// How far a condition is taken apart.
 const CONNECTIVES: u32 = 64;
-
-#[derive(Clone, Copy)]
-pub struct Fact {
-    pub term: Handle<Term>,
-    /// `None` if the term lies in the range of `other`.
-    pub op: Option<BinaryOp>,
-    pub other: Handle<Term>,
-    pub older: Facts,
-    /// The newest fact, this one included, that is about the launch's own numbers.
-    pub gate: Facts,
-    /// The range of `other` under the older facts, once it is known.
-    pub other_range: Option<Handle<Step>>,
-    /// For a gate, a range that is empty if the launch fails it or an older one.
-    pub gate_range: Option<Handle<Step>>,
-}
-
-impl Fact {
-    pub const NONE: Self = Self {
-        term: ZERO,
-        op: None,
-        other: ZERO,
-        older: NO_FACTS,
-        gate: NO_FACTS,
-        other_range: None,
-        gate_range: None,
-    };
-}
 
 impl Terms {
     /// `facts`, and that `condition` is other than zero exactly if `holds`.

@@ -4,10 +4,9 @@
 //! the rounds. A *follower* only adds, so the rounds bound it. Any other variable is its start, or
 //! something that a round gives it.
 
-use super::fact::{Fact, Facts};
 use super::interval::Width;
 use super::program::{Motion, Operation};
-use super::term::{Carried, Form, ONE, Term, Terms, ZERO};
+use super::term::{Carried, Fact, Facts, Form, ONE, Term, Terms, ZERO};
 use crate::base::handle::Handle;
 use crate::base::operator::BinaryOp;
 

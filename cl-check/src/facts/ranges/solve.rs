@@ -1,9 +1,8 @@
 //! The range of a term under some facts, as steps of the range program.
 
-use super::fact::{Facts, NO_FACTS};
 use super::interval::Width;
 use super::program::{Motion, Operation, Step};
-use super::term::{Carried, Form, Term, Terms};
+use super::term::{Carried, Facts, Form, NO_FACTS, Term, Terms};
 use crate::base::handle::Handle;
 use crate::base::operator::BinaryOp;
 

@@ -1,7 +1,6 @@
 //! Integer values as terms. Equal handles are equal values in one run of the code, so a fact about
 //! one holds for all.
 
-use super::fact::{Fact, Facts, NO_FACTS};
 use super::interval::{Interval, Width};
 use super::program::{Input, Operation, Program, Step};
 use crate::base::handle::{Arena, Handle};
@@ -79,6 +78,38 @@ const HEIGHT: u16 = 400;
 
 pub const ZERO: Handle<Term> = Handle::at(0);
 pub const ONE: Handle<Term> = Handle::at(1);
+
+/// The newest fact, and through it all the older ones.
+pub type Facts = Handle<Fact>;
+
+pub const NO_FACTS: Facts = Handle::at(0);
+
+#[derive(Clone, Copy)]
+pub struct Fact {
+    pub term: Handle<Term>,
+    /// `None` if the term lies in the range of `other`.
+    pub op: Option<BinaryOp>,
+    pub other: Handle<Term>,
+    pub older: Facts,
+    /// The newest fact, this one included, that is about the launch's own numbers.
+    pub gate: Facts,
+    /// The range of `other` under the older facts, once it is known.
+    pub other_range: Option<Handle<Step>>,
+    /// For a gate, a range that is empty if the launch fails it or an older one.
+    pub gate_range: Option<Handle<Step>>,
+}
+
+impl Fact {
+    pub const NONE: Self = Self {
+        term: ZERO,
+        op: None,
+        other: ZERO,
+        older: NO_FACTS,
+        gate: NO_FACTS,
+        other_range: None,
+        gate_range: None,
+    };
+}
 
 pub struct Terms {
     pub terms: Arena<Term>,

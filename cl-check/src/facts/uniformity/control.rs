@@ -1,109 +1,16 @@
 //! The walk through a function's statements: which conditions enclose each, and what loops carry.
 
 use super::value::unsure;
-use super::{Control, Event, EventKind, ID, Mask, SELECTS, Summary, UNKNOWN, parameter_bit};
+use super::walk::{Carried, Change, Construct, Walk};
+use super::{Control, Event, EventKind, Mask, Summary, UNKNOWN, parameter_bit};
 use crate::base::handle::{Handle, Table};
-use crate::base::operator::BinaryOp;
-use crate::facts::origins::Origins;
-use crate::facts::reach::{Member, Reach};
 use crate::front::builtins::Role;
-use crate::ir::{
-    Block, Expr, ExprKind, Function, Label, Operands, Place, Span, Statement, StatementKind,
-    Variable, VariableKind,
-};
+use crate::ir::{Block, Expr, ExprKind, Label, Statement, StatementKind};
 
 /// After this many walks of a function, all that a loop carries depends on what any of it does.
 const PRECISE_WALKS: u32 = 8;
 
-/// A statement that jumps can leave, or the function itself.
-#[derive(Clone, Copy)]
-struct Construct {
-    label: Option<Handle<Label>>,
-    /// The conditions inside it, and outside any construct inside it, that enclose the current statement.
-    enclosing: Control,
-    /// What made some work-items leave it, and what made some go on to its next round.
-    left: Control,
-    continued: Control,
-}
-
-/// What a loop's later rounds have that its first does not.
-#[derive(Clone, Default)]
-struct Carried {
-    variables: Vec<(Handle<Variable>, Mask)>,
-    left: Option<Control>,
-}
-
-/// An assignment, with the variable's mask before it.
-#[derive(Clone, Copy)]
-struct Change {
-    variable: Handle<Variable>,
-    old: Mask,
-}
-
-pub struct Walk<'a> {
-    pub(super) reach: &'a Reach<'a>,
-    pub(super) origins: Option<&'a Origins>,
-    pub(super) callees: &'a [Summary],
-    pub(super) member: Handle<Member>,
-    pub(super) function: &'a Function,
-    pub(super) summary: Summary,
-    pub(super) variables: Table<Variable, Mask>,
-    /// The assignments in the open regions.
-    trail: Vec<Change>,
-    constructs: Vec<Construct>,
-    /// All the conditions of the open constructs together.
-    control: Control,
-    carried: Table<Label, Carried>,
-    /// The dimensions in which the function asks for a local id, as bits.
-    pub(super) group_dimensions: u8,
-    walks: u32,
-    is_settled: bool,
-    loops_seen: usize,
-    pub(super) last_load: Option<Handle<Place>>,
-}
-
-impl<'a> Walk<'a> {
-    pub fn new(
-        reach: &'a Reach<'a>,
-        origins: Option<&'a Origins>,
-        callees: &'a [Summary],
-        member: Handle<Member>,
-    ) -> Self {
-        let function = reach.function(member);
-        let summary = Summary {
-            events: Vec::new(),
-            has_collective: false,
-            uses_id: false,
-            called_under: 0,
-            result: if function.is_defined && !function.is_recursive {
-                0
-            } else {
-                UNKNOWN
-            },
-            arguments: vec![0; function.parameters.len()],
-            exprs: Table::new(function.exprs.len(), 0),
-            places: Table::new(function.places.len(), 0),
-        };
-        Self {
-            reach,
-            origins,
-            callees,
-            member,
-            function,
-            summary,
-            variables: Table::new(function.variables.len(), 0),
-            trail: Vec::new(),
-            constructs: Vec::new(),
-            control: Control::NONE,
-            carried: Table::new(function.labels.len(), Carried::default()),
-            group_dimensions: 0,
-            walks: 0,
-            is_settled: false,
-            loops_seen: 0,
-            last_load: None,
-        }
-    }
-
+impl Walk<'_> {
     pub fn function(mut self, is_called: bool) -> Summary {
         let function = self.function;
         for expr in function.exprs.items() {
@@ -138,33 +45,6 @@ impl<'a> Walk<'a> {
             self.constructs.clear();
         }
         self.summary
-    }
-
-    pub(super) fn dimension_bit(&self, arguments: Operands) -> u8 {
-        let dimension = self.function.integer(self.function.operand(arguments, 0));
-        dimension.map_or(u8::MAX, |dimension| 1 << dimension.clamp(0, 7))
-    }
-
-    pub(super) fn event(&mut self, kind: EventKind, span: Span) {
-        self.summary.events.push(Event {
-            kind,
-            span,
-            control: self.control,
-        });
-    }
-
-    #[inline(always)]
-    pub(super) fn set(&mut self, variable: Handle<Variable>, mask: Mask) {
-        if !matches!(
-            self.function.variables[variable].kind,
-            VariableKind::Temporary
-        ) {
-            self.trail.push(Change {
-                variable,
-                old: self.variables[variable],
-            });
-        }
-        self.variables[variable] = mask;
     }
 
     /// Makes each variable that was assigned since `start` depend on every value that it had
@@ -243,25 +123,6 @@ impl<'a> Walk<'a> {
             }
         }
         control
-    }
-
-    pub(super) fn test(&mut self, condition: Handle<Expr>) -> Control {
-        let mut mask = self.expr(condition);
-        let is_comparison = match self.function.exprs[condition].kind {
-            ExprKind::Binary(op, ..) => op.gives_truth(),
-            ExprKind::Read(variable) => matches!(
-                self.function.variables[variable].kind,
-                VariableKind::Scratch
-            ),
-            _ => false,
-        };
-        if mask & ID != 0 && !is_comparison {
-            mask |= SELECTS;
-        }
-        Control {
-            mask,
-            cause: Some(condition),
-        }
     }
 
     /// Walks a block that runs only where `control` lets it.
@@ -380,17 +241,6 @@ impl<'a> Walk<'a> {
             self.join(start, control.mask);
         }
         self.rejoin(self.control);
-    }
-
-    /// Whether it is `get_local_size(..) == 1`, under which a work-item may have no other to differ from.
-    pub(super) fn tests_for_group_of_one(&self, condition: Handle<Expr>) -> bool {
-        let function = self.function;
-        let ExprKind::Binary(BinaryOp::Eq, size, one) = function.exprs[condition].kind else {
-            return false;
-        };
-        function.integer(one) == Some(1)
-            && matches!(function.exprs[function.underlying(size)].kind,
-                ExprKind::Builtin(builtin, _) if self.reach.module.builtins[builtin].behaviour.role == Role::LocalSize)
     }
 
     fn repeat(&mut self, label: Handle<Label>, body: Block, step: Block) {

@@ -5,12 +5,13 @@
 
 mod control;
 mod value;
+mod walk;
 
 use super::origins::Origins;
 use super::reach::{Member, Reach};
 use crate::base::handle::{Handle, Table};
 use crate::ir::{Expr, Operands, Place, Span};
-use control::Walk;
+use walk::Walk;
 
 /// What a value, or the choice of a path, depends on.
 pub type Mask = u64;

@@ -1,7 +1,7 @@
 //! What expressions, loads and calls depend on.
 
-use super::control::Walk;
-use super::{ALIASED, DATA, EventKind, ID, MAY_VARY, Mask, SELECTS, UNKNOWN, substitute};
+use super::walk::Walk;
+use super::{ALIASED, Control, DATA, EventKind, ID, MAY_VARY, Mask, SELECTS, UNKNOWN, substitute};
 use crate::base::handle::Handle;
 use crate::base::operator::{BinaryOp, UnaryOp};
 use crate::base::types::{Access, Kind, Space};
@@ -10,7 +10,7 @@ use crate::facts::origins::Race;
 use crate::facts::reach::Member;
 use crate::facts::undefined::may_be_hole;
 use crate::front::builtins::{Behaviour, Memory, Role, Varies};
-use crate::ir::{Expr, ExprKind, Operands, Place, PlaceKind, Span};
+use crate::ir::{Expr, ExprKind, Operands, Place, PlaceKind, Span, VariableKind};
 
 impl Walk<'_> {
     /// What the address of a place depends on.
@@ -97,6 +97,36 @@ impl Walk<'_> {
         } else {
             mask
         }
+    }
+
+    pub(super) fn test(&mut self, condition: Handle<Expr>) -> Control {
+        let mut mask = self.expr(condition);
+        let is_comparison = match self.function.exprs[condition].kind {
+            ExprKind::Binary(op, ..) => op.gives_truth(),
+            ExprKind::Read(variable) => matches!(
+                self.function.variables[variable].kind,
+                VariableKind::Scratch
+            ),
+            _ => false,
+        };
+        if mask & ID != 0 && !is_comparison {
+            mask |= SELECTS;
+        }
+        Control {
+            mask,
+            cause: Some(condition),
+        }
+    }
+
+    /// Whether it is `get_local_size(..) == 1`, under which a work-item may have no other to differ from.
+    pub(super) fn tests_for_group_of_one(&self, condition: Handle<Expr>) -> bool {
+        let function = self.function;
+        let ExprKind::Binary(BinaryOp::Eq, size, one) = function.exprs[condition].kind else {
+            return false;
+        };
+        function.integer(one) == Some(1)
+            && matches!(function.exprs[function.underlying(size)].kind,
+                ExprKind::Builtin(builtin, _) if self.reach.module.builtins[builtin].behaviour.role == Role::LocalSize)
     }
 
     pub(super) fn expr(&mut self, expr: Handle<Expr>) -> Mask {

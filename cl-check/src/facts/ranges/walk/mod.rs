@@ -11,10 +11,9 @@ mod statement;
 mod writes;
 
 use super::claim::{Claim, Findings, Need, Settler};
-use super::fact::{Facts, NO_FACTS};
 use super::interval::Width;
 use super::program::Input;
-use super::term::{ONE, Term, Terms, ZERO};
+use super::term::{Facts, NO_FACTS, ONE, Term, Terms, ZERO};
 use crate::base::handle::{Arena, Handle, List, Table};
 use crate::base::types::{Kind, Type};
 use crate::facts::forks::Forks;

@@ -2,8 +2,7 @@
 
 use super::{Value, Walk};
 use crate::base::handle::Handle;
-use crate::facts::ranges::fact::Facts;
-use crate::facts::ranges::term::Term;
+use crate::facts::ranges::term::{Facts, Term};
 use crate::facts::reach::Slot;
 use crate::ir::Label;
 

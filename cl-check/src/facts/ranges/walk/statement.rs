@@ -235,7 +235,7 @@ impl Walk<'_> {
     }
 
     /// Joins the current path with one that has these facts, and no changes since `start`.
-    fn also_from(&mut self, start: usize, facts: Option<crate::facts::ranges::fact::Facts>) {
+    fn also_from(&mut self, start: usize, facts: Option<crate::facts::ranges::term::Facts>) {
         let Some(facts) = facts else { return };
         let mut arrivals = vec![Arrival {
             facts,
