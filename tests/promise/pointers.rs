@@ -260,6 +260,26 @@ fn one_helper_for_a_const_and_a_writable_buffer() {
 }
 
 #[test]
+fn a_write_that_may_reach_a_const_buffer() {
+    cl_kernel! {
+        kernel void either(global int* out, global const int* in) {
+            global int* target = in[0] ? (global int*)in : out;
+            target[0] = 7;
+        }
+    }
+    let run = |choice| {
+        fenced(1, |device, out| {
+            let lent = device.upload(&[choice])?;
+            device.launch(1, either(out, &lent))?;
+            assert_eq!(lent.to_vec()?, [choice]);
+            Ok(())
+        })
+    };
+    assert_eq!(run(0).unwrap(), [7]);
+    assert_faults(run(1), &["wrote to in, which is read-only"]);
+}
+
+#[test]
 fn a_pointer_aligned_through_an_integer() {
     cl_kernel! {
         kernel void carve(global float4* out, local char* pool, int header) {
