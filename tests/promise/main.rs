@@ -21,3 +21,4 @@ mod rewritten_copy;
 mod samplers;
 mod scenes;
 mod undefined_values;
+mod unusual_code;

@@ -174,6 +174,15 @@ impl Resumer<'_> {
         let step = self.block(step);
         let entries = joined(body.entries, step.entries)?;
 
+        // The first round has passed the entry by its end. A compiler that cannot tell makes an
+        // endless loop for the other states, and with one of those PoCL miscompiles barriers.
+        let state = self.state;
+        let step = self.builder.block(|builder| {
+            builder.splice(step.block);
+            let running = builder.int(0);
+            builder.assign(state, running);
+        });
+
         let is_running = self.is_running();
         let is_bound_for_it = self.is_bound_for(Some(entries));
         let enters = self
@@ -183,7 +192,7 @@ impl Resumer<'_> {
             builder.push(StatementKind::Loop {
                 label,
                 body: body.block,
-                step: step.block,
+                step,
             })
         });
         Some(entries)

@@ -1,0 +1,65 @@
+//! Valid but unusual C means the same in a rewritten copy.
+
+use crate::support::{assert_faults, fenced, isolated, one_group};
+use cl_kernel::{Result, cl_kernel};
+
+cl_kernel! {
+    #define DECLARATIONS
+    #define STATEMENTS
+
+    DECLARATIONS
+
+    // `x[i]` is `i`. The first index comes from memory, so every launch runs a guarded copy.
+    kernel void guarded(global const int* x, global int* out) {
+        out[x[0]] = 0;
+        int id = get_local_id(0);
+        STATEMENTS;
+    }
+}
+
+/// What one group leaves in an `out` of `len` elements.
+fn run(items: usize, len: usize, declarations: &str, statements: &str) -> Result<Vec<i32>> {
+    fenced(len, |device, out| {
+        let x = device.upload(&Vec::from_iter(0..64))?;
+        let launch = guarded(&x, out)
+            .define("DECLARATIONS", declarations.replace('\n', " "))
+            .define("STATEMENTS", statements.replace('\n', " "));
+        device.launch(one_group(items), launch)
+    })
+}
+
+#[test]
+fn a_fault_of_one_work_item_in_a_loop_with_a_barrier() {
+    isolated(|| {
+        let statements = "
+            int i = 0;
+            while (x[i + 64 * (id == 3)] != 50) {
+                i++;
+                barrier(CLK_LOCAL_MEM_FENCE);
+            }";
+        let result = run(32, 1, "", statements);
+        assert_faults(result, &["read x[64]", "work-item 3"]);
+    });
+}
+
+#[test]
+fn each_work_item_keeps_its_own_values_in_a_loop_with_barriers() {
+    isolated(|| {
+        let statements = "
+            local Row shared;
+            Row own;
+            for (int i = 0; i < 64; i++) own.cells[i] = x[i];
+            for (int round = 0; round < x[2]; round++) {
+                if (id == 0) shared = own;
+                barrier(CLK_LOCAL_MEM_FENCE);
+                own = shared;
+                own.cells[x[id]] += 100;
+                barrier(CLK_LOCAL_MEM_FENCE);
+            }
+            if (id < 60) out[id] = own.cells[x[id]]";
+        let result = run(32, 32, "typedef struct { int cells[64]; } Row;", statements);
+        let mut expected = Vec::from_iter(100..132);
+        expected[0] = 200;
+        assert_eq!(result.unwrap(), expected);
+    });
+}
