@@ -63,3 +63,16 @@ fn each_work_item_keeps_its_own_values_in_a_loop_with_barriers() {
         assert_eq!(result.unwrap(), expected);
     });
 }
+
+#[track_caller]
+fn assert_gives(declarations: &str, statements: &str, expected: &[i32]) {
+    let result = run(1, expected.len(), declarations, statements);
+    assert_eq!(result.unwrap(), expected);
+}
+
+#[test]
+fn a_compound_literal_that_is_a_pointer() {
+    let statements = "*(global int*){ out + 1 } = 3; (++(global int*){ out })[x[1]] = 4";
+    assert_gives("", statements, &[0, 3, 4]);
+    assert_faults(run(1, 2, "", statements), &["wrote out[2]"]);
+}

@@ -54,7 +54,9 @@ impl Lowerer<'_> {
                 let operand = self.value(operand);
                 self.node(id, ExprKind::Unary(op, operand))
             }
-            tree::ExprKind::Temporary(variable) if self.source.is_none() => {
+            tree::ExprKind::Temporary(variable)
+                if self.source.is_none() || self.is_handle(source.ty) =>
+            {
                 self.initial_value(self.tree.variable(variable).init.unwrap_or(id), source.ty)
             }
             tree::ExprKind::Deref(_)
@@ -105,6 +107,11 @@ impl Lowerer<'_> {
     fn is_folded(&self, source: &tree::Expr) -> bool {
         matches!(source.constant, Constant::Integer(_))
             && (!source.is_driver_dependent && !source.has_effects || self.source.is_none())
+    }
+
+    /// No variable can be set to one of these.
+    fn is_handle(&self, ty: Type) -> bool {
+        matches!(self.tree.types.kind(ty), Kind::Sampler | Kind::Image(..))
     }
 
     fn shorten(&mut self, value: Handle<Expr>) -> Handle<Expr> {

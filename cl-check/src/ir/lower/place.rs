@@ -30,9 +30,14 @@ impl Lowerer<'_> {
             tree::ExprKind::Temporary(variable) if self.source.is_none() => {
                 PlaceKind::Global(self.global(variable))
             }
-            tree::ExprKind::Temporary(variable) => {
-                self.declare(variable);
-                PlaceKind::Variable(self.variable(variable))
+            tree::ExprKind::Temporary(literal) => {
+                let variable = self.variable(literal);
+                // It is named only as a place, and a pointer in a register has none.
+                if self.tree.types.is_pointer(source.ty) {
+                    self.builder.function.variables[variable].is_register = false;
+                }
+                self.declare(literal);
+                PlaceKind::Variable(variable)
             }
             tree::ExprKind::String => PlaceKind::Global(self.string(id)),
             tree::ExprKind::Deref(pointer) => PlaceKind::Deref(self.value(pointer)),
