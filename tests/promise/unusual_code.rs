@@ -76,3 +76,15 @@ fn a_compound_literal_that_is_a_pointer() {
     assert_gives("", statements, &[0, 3, 4]);
     assert_faults(run(1, 2, "", statements), &["wrote out[2]"]);
 }
+
+#[test]
+fn a_driver_sees_no_trigraph() {
+    cl_kernel! {
+        kernel void spell(global int* out) {
+            out[0] = sizeof("???=??-");
+            out[1] = "???=??-"[6];
+        }
+    }
+    let result = fenced(2, |device, out| device.launch(1, spell(out)));
+    assert_eq!(result.unwrap(), [8, i32::from(b'-')]);
+}

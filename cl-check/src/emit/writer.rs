@@ -102,6 +102,10 @@ impl<'a> Writer<'a> {
             .collect();
         // A NUL would cut the text short in the driver; one can only be inside a literal.
         self.output.text = self.output.text.replace('\0', "\\000") + "\n";
+        // Drivers replace trigraphs, and the checker does not. They too can only be inside a literal.
+        while self.output.text.contains("??") {
+            self.output.text = self.output.text.replace("??", "?\\?");
+        }
         self.output
     }
 }
