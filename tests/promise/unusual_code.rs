@@ -88,3 +88,15 @@ fn a_driver_sees_no_trigraph() {
     let result = fenced(2, |device, out| device.launch(1, spell(out)));
     assert_eq!(result.unwrap(), [8, i32::from(b'-')]);
 }
+
+#[test]
+fn true_sets_every_bit_of_a_vector() {
+    let statements = "
+        bool holds = x[1];
+        int4 assigned = holds;
+        out[0] = assigned.y;
+        out[1] = ((float2)holds).x;
+        out[2] = ((int2)(holds, holds)).x;
+        out[3] = ((int2)(5) + holds).x";
+    assert_gives("", statements, &[-1, -1, 1, 6]);
+}

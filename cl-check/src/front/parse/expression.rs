@@ -219,6 +219,7 @@ impl Parser<'_> {
             }
         } else {
             let operand = self.unary()?;
+            let operand = self.sema.lane_value(operand, ty);
             return Ok(self.sema.cast(ty, operand, token));
         };
         self.extend(literal);

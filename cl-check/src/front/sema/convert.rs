@@ -4,6 +4,7 @@ use super::Sema;
 use super::primary::ENABLE_HALF;
 use crate::base::constant::Constant;
 use crate::base::lint::Lint;
+use crate::base::operator::UnaryOp;
 use crate::base::types::{CONST, Kind, Scalar, Space, Type, VOLATILE};
 use crate::front::tree::{ExprId, ExprKind, FunctionId};
 
@@ -89,6 +90,16 @@ impl Sema<'_> {
         }
     }
 
+    /// What a scalar puts in each lane if it is assigned or cast to `to`: -1 for a `bool` that is true.
+    pub fn lane_value(&mut self, id: ExprId, to: Type) -> ExprId {
+        let expr = *self.tree.expr(id);
+        if !to.is_vector() || expr.ty.as_scalar() != Some(Scalar::Bool) {
+            return id;
+        }
+        self.tree.unmodelled.get_or_insert(expr.token);
+        self.unary(UnaryOp::Negate, id, expr.token)
+    }
+
     pub fn promote(&mut self, id: ExprId) -> ExprId {
         match self.tree.ty(id).as_scalar() {
             Some(scalar) => self.coerce(id, Type::scalar(scalar.promoted())),
@@ -158,6 +169,7 @@ impl Sema<'_> {
             if to.is_vector() {
                 self.check_vector_comma(id, to);
             }
+            let id = self.lane_value(id, to);
             return self.coerce(id, to);
         }
         let fits = match (self.tree.types.kind(from), self.tree.types.kind(to)) {
