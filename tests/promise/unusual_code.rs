@@ -100,3 +100,17 @@ fn true_sets_every_bit_of_a_vector() {
         out[3] = ((int2)(5) + holds).x";
     assert_gives("", statements, &[-1, -1, 1, 6]);
 }
+
+#[test]
+fn a_designator_replaces_only_its_part_of_an_earlier_value() {
+    let declarations = "
+        typedef struct { int first; int rest[2]; global int* to; } Inner;
+        typedef struct { Inner inner; char text[4]; } Outer;";
+    let statements = r#"
+        Inner inner = { 1, { 2, 3 }, out };
+        Outer outer = { .inner = inner, .inner.rest[1] = 5, .text = "abc", .text[1] = 7 };
+        outer.inner.to[0] = outer.inner.first;
+        for (int i = 0; i < 2; i++) out[1 + i] = outer.inner.rest[i];
+        for (int i = 0; i < 3; i++) out[3 + i] = outer.text[i]"#;
+    assert_gives(declarations, statements, &[1, 2, 5, 97, 7, 99]);
+}

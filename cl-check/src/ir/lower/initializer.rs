@@ -4,7 +4,7 @@ use super::{Binding, Lowerer};
 use crate::base::handle::Handle;
 use crate::base::types::{Kind, Scalar, Space, Type};
 use crate::front::tree::{self, ExprId, Initializer, VarId};
-use crate::ir::{Expr, ExprKind, Part, Span};
+use crate::ir::{Expr, ExprKind, Part, PlaceKind, Span};
 use std::collections::BTreeMap;
 
 /// The values that a range designator repeats and that have effects, once they are evaluated.
@@ -53,6 +53,12 @@ impl Lowerer<'_> {
     }
 
     fn characters(&mut self, id: ExprId, ty: Type) -> Handle<Expr> {
+        let parts = self.character_parts(id, ty);
+        let parts = self.builder.function.parts.add_all(&parts);
+        self.builder.expr(ExprKind::Compose(parts), ty.value())
+    }
+
+    fn character_parts(&mut self, id: ExprId, ty: Type) -> Vec<Part> {
         let types = &self.tree.types;
         let scalar = types
             .element(ty)
@@ -68,8 +74,7 @@ impl Lowerer<'_> {
                 value: self.builder.integer(byte.into(), scalar),
             });
         }
-        let parts = self.builder.function.parts.add_all(&parts);
-        self.builder.expr(ExprKind::Compose(parts), ty.value())
+        parts
     }
 
     /// The value that `entries` give an object. The first `depth` steps of their paths lead to it.
@@ -81,6 +86,7 @@ impl Lowerer<'_> {
         evaluated: &mut Evaluated,
     ) -> Handle<Expr> {
         let tree = self.tree;
+        let mut parts = Vec::new();
         if let Some(whole) = entries
             .iter()
             .rposition(|entry| entry.path.len as usize == depth)
@@ -90,7 +96,14 @@ impl Lowerer<'_> {
                 return self.entry(entries[whole].value, ty, evaluated);
             }
             self.drop_overridden(&entries[..=whole]);
+            let base = entries[whole].value;
             entries = &mut entries[whole + 1..];
+            match tree.expr(base).kind {
+                tree::ExprKind::String => parts = self.character_parts(base, ty),
+                tree::ExprKind::Aggregate(_) => {}
+                _ if self.source.is_none() => {}
+                _ => return self.amend(base, ty, entries, depth, evaluated),
+            }
         }
         let step = |entry: &Initializer| tree.list(entry.path)[depth];
         let record = tree.types.record(ty);
@@ -103,7 +116,8 @@ impl Lowerer<'_> {
         }
 
         entries.sort_by_key(step);
-        let mut parts = Vec::new();
+        let is_overridden = |part: &Part| entries.binary_search_by_key(&part.index, step).is_ok();
+        parts.retain(|part| !is_overridden(part));
         for group in entries.chunk_by_mut(|a, b| step(a) == step(b)) {
             let index = step(&group[0]);
             let part_type = match record {
@@ -115,8 +129,44 @@ impl Lowerer<'_> {
                 value: self.compose(part_type, group, depth + 1, evaluated),
             });
         }
+        parts.sort_by_key(|part| part.index);
         let parts = self.builder.function.parts.add_all(&parts);
         self.builder.expr(ExprKind::Compose(parts), ty.value())
+    }
+
+    /// The value of `base`, with the parts that later designators name replaced.
+    fn amend(
+        &mut self,
+        base: ExprId,
+        ty: Type,
+        entries: &[Initializer],
+        depth: usize,
+        evaluated: &mut Evaluated,
+    ) -> Handle<Expr> {
+        let tree = self.tree;
+        let value = self.entry(base, ty, evaluated);
+        let variable = self.builder.memory(ty);
+        let whole = self.builder.variable_place(variable);
+        self.builder.store(whole, value);
+
+        for entry in entries {
+            let mut place = self.builder.variable_place(variable);
+            let mut part_type = ty;
+            for &index in &tree.list(entry.path)[depth..] {
+                let kind = if let Some(record) = tree.types.record(part_type) {
+                    part_type = record.fields[index as usize].ty;
+                    PlaceKind::Field(place, index)
+                } else {
+                    part_type = tree.types.element(part_type).unwrap_or(part_type);
+                    PlaceKind::Element(place, self.builder.ulong(index.into()))
+                };
+                place = self.builder.place(kind, part_type.in_space(Space::Private));
+            }
+            let value = self.entry(entry.value, part_type, evaluated);
+            self.builder.store(place, value);
+        }
+        let whole = self.builder.variable_place(variable);
+        self.builder.load(whole)
     }
 
     fn entry(&mut self, id: ExprId, ty: Type, evaluated: &mut Evaluated) -> Handle<Expr> {
