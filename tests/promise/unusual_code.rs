@@ -114,3 +114,15 @@ fn a_designator_replaces_only_its_part_of_an_earlier_value() {
         for (int i = 0; i < 3; i++) out[3 + i] = outer.text[i]"#;
     assert_gives(declarations, statements, &[1, 2, 5, 97, 7, 99]);
 }
+
+#[test]
+fn jumps_out_of_the_header_of_a_loop() {
+    let statements = "
+        for (int outer = 0; outer < 2; outer++) {
+            for (int i = 0; i < 9; ({ if (++i == 5) continue; })) out[0]++;
+            int i = 0;
+            do out[1]++; while (({ if (++i == 2) continue; i < 5; }));
+            out[2]++;
+        }";
+    assert_gives("", statements, &[16, 4, 0]);
+}

@@ -214,18 +214,11 @@ impl Lowerer<'_> {
         };
         let body = jumps.block(body);
         let body = make_resumable(&mut self.builder, body, state);
+        let body = self.restartable(restart, body);
         self.builder.block(|builder| {
             let running = builder.int(0);
             builder.assign(state, running);
-            let body = builder.block(|builder| {
-                builder.splice(body);
-                builder.push(StatementKind::Break(restart));
-            });
-            builder.push(StatementKind::Loop {
-                label: restart,
-                body,
-                step: Block::EMPTY,
-            });
+            builder.splice(body);
         })
     }
 }

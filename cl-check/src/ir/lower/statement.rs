@@ -9,6 +9,30 @@ use crate::ir::{Block, Case, Expr, ExprKind, Label, Selector, Span, StatementKin
 pub struct Target {
     label: Handle<Label>,
     is_loop: bool,
+    /// What is being lowered.
+    part: LoopPart,
+    /// The loop around its step that a `continue` there restarts.
+    step_label: Option<Handle<Label>>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum LoopPart {
+    Condition,
+    Body,
+    Step,
+    /// That of `do ... while`, whose jumps belong to the statement around the loop.
+    LateCondition,
+}
+
+impl Target {
+    fn new(label: Handle<Label>, is_loop: bool) -> Self {
+        Self {
+            label,
+            is_loop,
+            part: LoopPart::Body,
+            step_label: None,
+        }
+    }
 }
 
 impl Lowerer<'_> {
@@ -65,19 +89,47 @@ impl Lowerer<'_> {
             }
             StmtKind::Break => {
                 self.enter_statement(id);
-                if let Some(target) = self.targets.last() {
-                    self.builder.push(StatementKind::Break(target.label));
+                if let Some(target) = self.jump_target(false) {
+                    let label = self.targets[target].label;
+                    self.builder.push(StatementKind::Break(label));
                 }
             }
             StmtKind::Continue => {
                 self.enter_statement(id);
-                if let Some(target) = self.targets.iter().rfind(|target| target.is_loop) {
-                    self.builder.push(StatementKind::Continue(target.label));
-                }
+                self.next_round();
             }
             StmtKind::Return(value) => self.leave(id, value),
             StmtKind::Asm(operands) => self.assembly(id, tree.list(operands)),
         }
+    }
+
+    /// The position of the statement that a `break` or a `continue` belongs to, as clang has it.
+    fn jump_target(&mut self, needs_loop: bool) -> Option<usize> {
+        for position in (0..self.targets.len()).rev() {
+            let Target { is_loop, part, .. } = self.targets[position];
+            if part != LoopPart::Body {
+                self.doubt(self.builder.span.token, "it jumps out of a loop's header");
+            }
+            if part != LoopPart::LateCondition && (is_loop || !needs_loop) {
+                return Some(position);
+            }
+        }
+        None
+    }
+
+    fn next_round(&mut self) {
+        let Some(position) = self.jump_target(true) else {
+            return;
+        };
+        let target = &mut self.targets[position];
+        let label = if target.part == LoopPart::Step {
+            *target
+                .step_label
+                .get_or_insert_with(|| self.builder.label())
+        } else {
+            target.label
+        };
+        self.builder.push(StatementKind::Continue(label));
     }
 
     fn items(&mut self, items: &[StmtId]) {
@@ -135,27 +187,43 @@ impl Lowerer<'_> {
         self.enter_statement(id);
         let label = self.builder.label();
         self.builder.function.labels[label].unroll_hint = parts.unroll_hint;
-        self.targets.push(Target {
-            label,
-            is_loop: true,
-        });
+        let position = self.targets.len();
+        self.targets.push(Target::new(label, true));
         let body = self.nested(|this| {
             if parts.tests_first {
+                this.targets[position].part = LoopPart::Condition;
                 this.exit_test(parts.condition, label);
             }
+            this.targets[position].part = LoopPart::Body;
             this.items(&[parts.body]);
         });
-        let step = self.nested(|this| {
+        let mut step = self.nested(|this| {
             if let Some(step) = parts.step {
+                this.targets[position].part = LoopPart::Step;
                 this.discard(step);
             }
             if !parts.tests_first {
+                this.targets[position].part = LoopPart::LateCondition;
                 this.exit_test(parts.condition, label);
             }
         });
+        if let Some(label) = self.targets[position].step_label {
+            step = self.restartable(label, step);
+        }
         self.targets.pop();
         self.enter_statement(id);
         self.builder.push(StatementKind::Loop { label, body, step });
+    }
+
+    /// Runs the block once, and again at each `Continue` of the label.
+    pub(super) fn restartable(&mut self, label: Handle<Label>, block: Block) -> Block {
+        let body = self.builder.block(|builder| {
+            builder.splice(block);
+            builder.push(StatementKind::Break(label));
+        });
+        let step = Block::EMPTY;
+        self.builder
+            .block(|builder| builder.push(StatementKind::Loop { label, body, step }))
     }
 
     fn exit_test(&mut self, condition: Option<ExprId>, label: Handle<Label>) {
@@ -202,10 +270,7 @@ impl Lowerer<'_> {
         };
         self.enter_statement(id);
         let label = self.builder.label();
-        self.targets.push(Target {
-            label,
-            is_loop: false,
-        });
+        self.targets.push(Target::new(label, false));
         let kind = match self.buried_cases(items) {
             Some(cases) => {
                 let body = self.nested(|this| {
