@@ -1,6 +1,7 @@
 //! Valid but unusual C means the same in a rewritten copy.
 
 use crate::support::{assert_faults, fenced, isolated, one_group};
+use cl_check::{CopyRequest, Disk, GuardLevel, GuardStyle, Options, Source, check};
 use cl_kernel::{Result, cl_kernel};
 
 cl_kernel! {
@@ -125,4 +126,35 @@ fn jumps_out_of_the_header_of_a_loop() {
             out[2]++;
         }";
     assert_gives("", statements, &[16, 4, 0]);
+}
+
+/// PoCL has no sub-groups, so this reads the text.
+#[test]
+fn a_sub_group_operation_is_written_once() {
+    for sum in ["sub_group_reduce_add(value)", "total(value)"] {
+        let text = format!(
+            "int total(int value) {{ return sub_group_reduce_add(value); }}
+            kernel void sums(global const int* x, global int* out) {{
+                global const int* row = x + x[get_local_id(0)];
+                for (int j = 0; j < x[0]; j++) {{
+                    int value = x[1] ? row[j] : 0;
+                    out[0] += {sum} + 12345;
+                }}
+            }}"
+        );
+        let mut options = Options::default();
+        options
+            .apply("-cl-std=CL2.0", &mut std::iter::empty::<String>())
+            .unwrap();
+        let sources = vec![Source::new("sums.cl", text)];
+        let checked = check(sources, &options, &Disk::default(), |unit| {
+            let bounds = unit.kernels().next().unwrap().bounds().unwrap();
+            let request = CopyRequest {
+                level: GuardLevel::All,
+                style: GuardStyle::GoOn,
+            };
+            bounds.copy(request).unwrap().text.text
+        });
+        assert_eq!(checked.output.unwrap().matches("12345").count(), 1);
+    }
 }

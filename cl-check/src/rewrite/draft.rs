@@ -58,6 +58,7 @@ pub struct Draft<'a> {
     pub is_in_lockstep: bool,
     /// No work-item waits for another at a barrier, so each may leave by itself.
     pub is_independent: bool,
+    pub has_sub_groups: bool,
     /// Its functions are the kernel's members, in their order. Until pointers are widened, their
     /// nodes keep the handles that the facts know them by.
     pub module: Module,
@@ -124,6 +125,7 @@ impl<'a> Draft<'a> {
             style,
             is_in_lockstep,
             is_independent,
+            has_sub_groups,
             module,
             types: reach.types.clone(),
             kernel: Handle::at(assessment.origins.kernel.index()),

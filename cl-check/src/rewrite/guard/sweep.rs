@@ -9,6 +9,7 @@ use crate::base::handle::Handle;
 use crate::base::operator::BinaryOp;
 use crate::base::types::{Scalar, VOLATILE};
 use crate::facts::site::Subject;
+use crate::front::builtins::Group;
 use crate::ir::{
     Block, Expr, ExprKind, Label, Place, PlaceKind, Rewrite, Statement, StatementKind, Variable,
 };
@@ -176,12 +177,12 @@ impl Guards<'_, '_> {
                     places.push(function.root(place))
                 }
                 StatementKind::Loop { .. } => is_plain = false,
-                // The two copies' barriers would be different ones.
+                // The two copies' barriers and sub-group operations would be different ones.
                 StatementKind::Builtin { builtin, .. } => {
-                    is_plain &= !self.draft.module.builtins[builtin]
-                        .behaviour
-                        .is_collective()
+                    let behaviour = self.draft.module.builtins[builtin].behaviour;
+                    is_plain &= !behaviour.is_collective() && behaviour.group != Group::Sub
                 }
+                StatementKind::Call { .. } if self.draft.has_sub_groups => is_plain = false,
                 StatementKind::Call { callee, .. } => {
                     is_plain &= !self
                         .draft
