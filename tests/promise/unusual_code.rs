@@ -158,3 +158,24 @@ fn a_sub_group_operation_is_written_once() {
         assert_eq!(checked.output.unwrap().matches("12345").count(), 1);
     }
 }
+
+#[test]
+fn a_product_of_constants_is_rounded_before_it_is_added() {
+    let statements = "
+        const float factor = 1.0003f;
+        float term = -1.0006f * x[1];
+        out[0] = as_int(factor * factor + term)";
+    let sum = 1.0003f32 * 1.0003 - 1.0006;
+    assert_gives("", statements, &[sum.to_bits() as i32]);
+}
+
+#[test]
+fn constants_that_each_use_the_last_one_twice() {
+    isolated(|| {
+        let mut declarations = "constant float c0 = 1.0f;".to_owned();
+        for last in 0..40 {
+            declarations += &format!("constant float c{} = c{last} + c{last};", last + 1);
+        }
+        assert_gives(&declarations, "out[0] = c40 / 0x1p38f * x[1]", &[4]);
+    });
+}

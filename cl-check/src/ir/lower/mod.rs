@@ -90,6 +90,8 @@ struct Lowerer<'a> {
     order: order::Order,
     /// Each read of a register is kept at once, so that a later operand cannot change it.
     keeps_reads: bool,
+    /// The tokens that have stood in for the outermost name of a constant, while it is being lowered.
+    substituted: Option<u32>,
     targets: Vec<statement::Target>,
     gotos: goto::Gotos,
 }
@@ -123,6 +125,7 @@ impl<'a> Lowerer<'a> {
             bindings: vec![Binding::Unseen; variables.len()],
             order: order::Order::default(),
             keeps_reads,
+            substituted: None,
             targets: Vec::new(),
             gotos: goto::Gotos::default(),
         }

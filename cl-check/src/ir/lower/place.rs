@@ -12,6 +12,9 @@ use crate::front::sema::swizzle_lanes;
 use crate::front::tree::{self, ExprId, VarId};
 use crate::ir::{Content, Expr, ExprKind, Global, Lanes, Place, PlaceKind, Sampler, Variable};
 
+/// The tokens that may stand in for one name. Constants that each use the last one twice double them.
+const MOST_SUBSTITUTED: u32 = 256;
+
 /// The left side of an assignment.
 #[derive(Clone, Copy)]
 enum Target {
@@ -233,17 +236,39 @@ impl Lowerer<'_> {
         {
             return self.sampler_value(variable);
         }
+        let is_constant = self.tree.expr(id).constant.is_known() || self.source.is_none();
+        if is_constant
+            && let Some(init) = source.init
+            && let Some(value) = self.in_place_of(id, init)
+        {
+            return value;
+        }
         if let Some(register) = self.register(id) {
             self.enter(id);
             return self.read(Target::Register(register));
         }
-        let is_constant = self.tree.expr(id).constant.is_known() || self.source.is_none();
-        match source.init {
-            Some(init) if is_constant && self.tree.expr(init).last < self.tree.expr(id).first => {
-                self.value(init)
-            }
-            _ => self.load(id),
+        self.load(id)
+    }
+
+    /// A constant's initialiser, for a use of its name. Compilers fold the two alike, which decides
+    /// whether a product is fused with a sum.
+    fn in_place_of(&mut self, name: ExprId, init: ExprId) -> Option<Handle<Expr>> {
+        let source = self.tree.expr(init);
+        if source.last >= self.tree.expr(name).first || source.has_effects {
+            return None;
         }
+        let outer = self.substituted;
+        let tokens = outer.unwrap_or(0) + source.last.saturating_sub(source.first) + 1;
+        // A copy cannot read a pointer out of another constant.
+        if tokens > MOST_SUBSTITUTED && source.ty.is_number() {
+            return None;
+        }
+        self.substituted = Some(tokens);
+        let value = self.value(init);
+        if outer.is_none() {
+            self.substituted = None;
+        }
+        Some(value)
     }
 
     fn sampler_value(&mut self, id: VarId) -> Handle<Expr> {
