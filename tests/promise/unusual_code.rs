@@ -179,3 +179,22 @@ fn constants_that_each_use_the_last_one_twice() {
         assert_gives(&declarations, "out[0] = c40 / 0x1p38f * x[1]", &[4]);
     });
 }
+
+#[test]
+fn an_index_that_comes_before_its_pointer_is_evaluated_first() {
+    let declarations = "int next(global int* count) { return ++*count; }";
+    assert_gives(
+        declarations,
+        "out[1] = *(next(out) + (x + out[0]))",
+        &[1, 2],
+    );
+}
+
+#[test]
+fn an_address_is_computed_only_under_its_condition() {
+    let statements = "
+        int divisor = x[0] & 7;
+        global int* to = divisor > 0 ? (global int*)((ulong)out + 8 / divisor) : out + 1;
+        *to = divisor == 0";
+    assert_gives("", statements, &[0, 1]);
+}

@@ -192,12 +192,23 @@ impl Lowerer<'_> {
         if !self.tree.expr(left).has_effects && !self.tree.expr(right).has_effects {
             return [self.value(left), self.value(right)];
         }
+        // The tree has the pointer first even in `i + p` and `i[p]`.
+        let is_swapped = self.tree.expr(right).first < self.tree.expr(left).first;
+        let [first, second] = if is_swapped {
+            [right, left]
+        } else {
+            [left, right]
+        };
         self.order.begin_operands();
-        let left = self.value(left);
+        let first = self.value(first);
         self.order.next_operand();
-        let right = self.value(right);
+        let second = self.value(second);
         self.order.end_operands();
-        [left, right]
+        if is_swapped {
+            [second, first]
+        } else {
+            [first, second]
+        }
     }
 
     fn operands(&mut self, ids: &[ExprId]) -> Operands {
@@ -351,7 +362,12 @@ impl Lowerer<'_> {
         {
             return operand;
         }
-        self.node(id, ExprKind::Convert { operand, is_cast })
+        let converted = self.node(id, ExprKind::Convert { operand, is_cast });
+        // Finding its object takes statements, which must stay under the conditions around it.
+        if from.is_integer() && self.tree.types.is_pointer(to) && self.source.is_some() {
+            return self.builder.keep(converted);
+        }
+        converted
     }
 
     /// A function may read and write the private memory that its arguments lead to.
