@@ -198,3 +198,32 @@ fn an_address_is_computed_only_under_its_condition() {
         *to = divisor == 0";
     assert_gives("", statements, &[0, 1]);
 }
+
+#[test]
+fn constants_that_compare_and_subtract_addresses() {
+    let declarations = "
+        constant int table[] = { 1, 2, 3, 4 };
+        constant int distance_to_last = &table[3] - table;
+        constant int is_later = table + 2 > table + 1;";
+    assert_gives(
+        declarations,
+        "out[0] = distance_to_last; out[1] = is_later",
+        &[3, 1],
+    );
+}
+
+#[test]
+fn a_kernel_named_like_a_numbered_helper() {
+    cl_kernel! {
+        int score(int hits) { return 2 * hits; }
+        kernel void f0_score(global int* out) { out[out[0] + 1] = score(4); }
+    }
+    let result = fenced(2, |device, out| device.launch(1, f0_score(out)));
+    assert_eq!(result.unwrap(), [0, 8]);
+}
+
+#[test]
+fn a_sub_group_size_that_is_an_enumerator() {
+    let declarations = "enum { WIDTH = 8 }; __attribute__((intel_reqd_sub_group_size(WIDTH)))";
+    assert_gives(declarations, "out[0] = 1", &[1]);
+}

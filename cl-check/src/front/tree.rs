@@ -194,7 +194,7 @@ pub struct Function {
     pub next_overload: Option<FunctionId>,
     pub required_group_size: Option<[u64; 3]>,
     /// The attributes that matter only to the driver, as token ranges.
-    pub driver_attributes: Vec<std::ops::Range<TokenId>>,
+    pub driver_attributes: Vec<String>,
     pub is_kernel: bool,
     pub is_overloadable: bool,
     /// Every declaration says `inline`, and none `static` or `extern`.

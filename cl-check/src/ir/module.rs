@@ -8,7 +8,6 @@ use crate::base::text::symbol::{Symbol, sym};
 use crate::base::text::token::TokenId;
 use crate::base::types::{Space, Type};
 use crate::front::builtins::Behaviour;
-use std::ops::Range;
 
 #[derive(Clone, Default)]
 pub struct Module {
@@ -140,7 +139,7 @@ pub struct Function {
     pub callees: Vec<Handle<Function>>,
     pub required_group_size: Option<[u64; 3]>,
     /// The attributes that matter only to the driver.
-    pub attributes: Vec<Range<TokenId>>,
+    pub attributes: Vec<String>,
     pub doubt: Option<Doubt>,
     pub is_kernel: bool,
     pub is_defined: bool,

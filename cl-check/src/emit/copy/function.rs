@@ -10,18 +10,14 @@ use crate::ir::{Expr, Function, Variable, VariableKind};
 impl Emitter<'_> {
     pub(super) fn function_name(&self, function: Handle<Function>) -> String {
         format!(
-            "f{function:?}_{}",
+            "__clk_f{function:?}_{}",
             plain_name(self.syntax.name(self.module.functions[function].name))
         )
     }
 
     fn attributes(&self) -> String {
         let mut text = String::new();
-        for tokens in &self.function.attributes {
-            let attribute: String = tokens
-                .clone()
-                .map(|token| self.syntax.spelling(token))
-                .collect();
+        for attribute in &self.function.attributes {
             text += &format!("__attribute__(({attribute})) ");
         }
         text

@@ -125,7 +125,7 @@ impl Emitter<'_> {
 
     fn global_name(&self, global: Handle<Global>) -> String {
         format!(
-            "g{global:?}_{}",
+            "__clk_g{global:?}_{}",
             plain_name(self.syntax.name(self.module.globals[global].name))
         )
     }

@@ -85,6 +85,12 @@ impl Parser<'_> {
                     }
                 }
             }
+            // By its value, since a copy has none of the source's names.
+            "intel_reqd_sub_group_size" => {
+                if let [size] = self.numbers(name)?[..] {
+                    found.for_driver.push(format!("{name}({size})"));
+                }
+            }
             "vector_size" | "mode" | "address_space" | "cleanup" | "alias" => {
                 _ = self
                     .sema
@@ -95,11 +101,8 @@ impl Parser<'_> {
                 if PROMISES.contains(&name) {
                     self.sema.tree.unmodelled.get_or_insert(token);
                 }
-                if matches!(
-                    name,
-                    "always_inline" | "noinline" | "intel_reqd_sub_group_size"
-                ) {
-                    found.for_driver.push(token..self.at);
+                if matches!(name, "always_inline" | "noinline") {
+                    found.for_driver.push(name.to_owned());
                 }
             }
         }

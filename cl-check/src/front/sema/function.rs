@@ -9,7 +9,6 @@ use crate::base::text::token::TokenId;
 use crate::base::types::{Kind, Scalar, Space, Type};
 use crate::front::builtins;
 use crate::front::tree::{ExprKind, Function, FunctionId, StmtKind, Storage, VarId};
-use std::ops::Range;
 
 /// What the `__attribute__` lists of a declaration say.
 #[derive(Clone, Default)]
@@ -22,7 +21,7 @@ pub struct Attributes {
     pub unroll_hint: Option<u32>,
     pub required_group_size: Option<[u64; 3]>,
     /// Attributes that a rewritten function must keep.
-    pub for_driver: Vec<Range<TokenId>>,
+    pub for_driver: Vec<String>,
 }
 
 /// One declarator, with what its specifiers say.

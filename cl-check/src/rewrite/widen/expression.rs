@@ -21,6 +21,10 @@ impl Widen<'_, '_> {
             ExprKind::Bound(Bound::Offset, pointer) => self.pointer(pointer).offset,
             ExprKind::Bound(Bound::Size, pointer) => self.pointer(pointer).size,
             ExprKind::Bound(Bound::Object, pointer) => self.pointer(pointer).object,
+            // A compiler folds these in a constant's initialiser only while they are pointers.
+            ExprKind::Binary(..) | ExprKind::Distance(..) if !self.source.is_defined => {
+                self.same_expr(handle)
+            }
             ExprKind::Binary(op, left, right) if op.is_comparison() && self.is_pointer(left) => {
                 let [left, right] = [left, right].map(|side| self.address(side));
                 self.builder.binary(op, left, right)
