@@ -227,3 +227,30 @@ fn a_sub_group_size_that_is_an_enumerator() {
     let declarations = "enum { WIDTH = 8 }; __attribute__((intel_reqd_sub_group_size(WIDTH)))";
     assert_gives(declarations, "out[0] = 1", &[1]);
 }
+
+#[test]
+fn an_endless_loop_that_never_runs_before_a_barrier() {
+    for idle in [
+        "while (x[1] == 77);",
+        "if (x[1] == 77) for (;;);",
+        "int rounds = 0; while (x[1] == 77 && x[2]) rounds++;",
+    ] {
+        let statements = format!("{idle} barrier(CLK_LOCAL_MEM_FENCE); out[x[id]] = 1");
+        assert_eq!(run(32, 32, "", &statements).unwrap(), [1; 32]);
+        assert_faults(run(32, 31, "", &statements), &["wrote out[31]"]);
+    }
+}
+
+#[test]
+fn an_endless_loop_that_never_runs_in_a_kernel_without_guards() {
+    cl_kernel! {
+        kernel void mark(global int* out, int hangs) {
+            int id = get_local_id(0);
+            while (hangs);
+            barrier(CLK_LOCAL_MEM_FENCE);
+            if (id < 4) out[id] = 1;
+        }
+    }
+    let result = fenced(4, |device, out| device.launch(one_group(32), mark(out, 0)));
+    assert_eq!(result.unwrap(), [1; 4]);
+}

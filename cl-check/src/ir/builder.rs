@@ -126,6 +126,7 @@ impl Builder {
         self.function.labels.add(Label {
             token: self.span.token,
             unroll_hint: None,
+            is_idle: false,
         })
     }
 

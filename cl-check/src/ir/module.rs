@@ -117,6 +117,8 @@ pub struct Label {
     pub token: TokenId,
     /// The count that `opencl_unroll_hint` gives a loop, 0 for none.
     pub unroll_hint: Option<u32>,
+    /// It is of a loop that never ends if it repeats at all.
+    pub is_idle: bool,
 }
 
 /// A place where a driver's compiler may read the source otherwise than the lowering did.

@@ -70,6 +70,18 @@ impl Rewrite for Define<'_, '_> {
                 );
                 self.builder.assign(target, frozen);
             }
+            // An exit that is never taken, and that no compiler can remove.
+            StatementKind::Loop { label, body, step }
+                if self.builder.function.labels[label].is_idle =>
+            {
+                let body = self.builder.block(|builder| {
+                    let zero = builder.int(0);
+                    let never = builder.support(Support::Freeze, &[zero], Type::INT);
+                    builder.when(never, |builder| builder.push(StatementKind::Break(label)));
+                    builder.splice(body);
+                });
+                self.descend(StatementKind::Loop { label, body, step })
+            }
             _ => self.descend(kind),
         }
     }

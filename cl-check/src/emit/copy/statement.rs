@@ -296,7 +296,9 @@ impl<'a> Emitter<'a> {
     }
 
     fn loop_hints(&mut self, label: Handle<Label>) {
-        let Label { token, unroll_hint } = self.function.labels[label];
+        let Label {
+            token, unroll_hint, ..
+        } = self.function.labels[label];
         let written = self
             .syntax
             .tree

@@ -2,6 +2,7 @@
 
 mod expression;
 mod goto;
+mod idle;
 mod initializer;
 mod order;
 mod place;

@@ -1,6 +1,6 @@
 //! Statements.
 
-use super::Lowerer;
+use super::{Lowerer, idle};
 use crate::base::handle::Handle;
 use crate::front::tree::{self, ExprId, StmtId, StmtKind};
 use crate::ir::{Block, Case, Expr, ExprKind, Label, Selector, Span, StatementKind};
@@ -212,6 +212,10 @@ impl Lowerer<'_> {
         }
         self.targets.pop();
         self.enter_statement(id);
+        if idle::is_idle(&self.builder.function, body, step) {
+            self.builder.function.labels[label].is_idle = true;
+            self.doubt(self.builder.span.token, idle::DOUBT);
+        }
         self.builder.push(StatementKind::Loop { label, body, step });
     }
 
