@@ -59,6 +59,7 @@ pub struct Draft<'a> {
     /// No work-item waits for another at a barrier, so each may leave by itself.
     pub is_independent: bool,
     pub has_sub_groups: bool,
+    pub is_for_cpu: bool,
     /// Its functions are the kernel's members, in their order. Until pointers are widened, their
     /// nodes keep the handles that the facts know them by.
     pub module: Module,
@@ -126,6 +127,7 @@ impl<'a> Draft<'a> {
             is_in_lockstep,
             is_independent,
             has_sub_groups,
+            is_for_cpu: request.style == Style::Leave,
             module,
             types: reach.types.clone(),
             kernel: Handle::at(assessment.origins.kernel.index()),

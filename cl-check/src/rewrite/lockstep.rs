@@ -11,7 +11,7 @@ use super::mutation::keeps;
 use super::pointer::ULONG;
 use crate::base::handle::Handle;
 use crate::base::operator::BinaryOp;
-use crate::base::types::{Access, Kind, Scalar, Space, Type};
+use crate::base::types::{Access, Kind, Scalar, Space, Type, VOLATILE};
 use crate::facts::access::agreed_arguments;
 use crate::front::builtins::Group;
 use crate::ir::{
@@ -143,6 +143,19 @@ impl Lockstep {
             let no = builder.ulong(0);
             vote.set(builder, STOP, no);
         });
+
+        // CPU drivers cut a kernel up at its barriers. Intel's gives work-items stale values if the
+        // optimiser has first threaded the jumps on the state.
+        if draft.is_for_cpu {
+            builder.function.variables[self.state].ty.flags |= VOLATILE;
+            // This turns its vectoriser off, which can recurse without end on such a loop.
+            if !draft.has_sub_groups {
+                builder
+                    .function
+                    .attributes
+                    .push("vec_type_hint(float4)".to_owned());
+            }
+        }
 
         let span = builder.span;
         let body = make_resumable(builder, body, self.state);
