@@ -10,7 +10,9 @@ use crate::base::operator::{BinaryOp, UnaryOp};
 use crate::base::types::{Kind, Scalar, Space, Type};
 use crate::front::builtins::Role;
 use crate::front::tree::{self, ExprId, FunctionId};
-use crate::ir::{Block, Expr, ExprKind, Operands, Sampler, Span, StatementKind, Variable};
+use crate::ir::{
+    Block, Expr, ExprKind, Operands, Sampler, Span, StatementKind, Variable, VariableKind,
+};
 
 /// A taller expression is cut into statements, since drivers parse on a small stack.
 const HEIGHT: u16 = 14;
@@ -320,6 +322,8 @@ impl Lowerer<'_> {
         if is_sampler && self.source.is_some() {
             condition = self.builder.keep(condition);
         }
+        let is_chain = matches!(self.tree.expr(no).kind, tree::ExprKind::Conditional(..));
+        let outer_variables = self.builder.function.variables.len();
         let (then, yes) = self.nested_value(yes);
         let (otherwise, no) = self.nested_value(no);
         self.enter(id);
@@ -330,6 +334,16 @@ impl Lowerer<'_> {
             self.builder.branch(condition, then, otherwise);
             let condition = self.builder.again(condition);
             return self.node(id, ExprKind::Select { condition, yes, no });
+        }
+        // A chain has one result. With one for each link, the analyses would take quadratic time.
+        if let ExprKind::Read(result) = self.builder.function.exprs[no].kind
+            && is_chain
+            && result.index() >= outer_variables
+            && self.builder.function.variables[result].kind == VariableKind::Scratch
+        {
+            let then = self.setting(result, then, yes);
+            self.builder.branch(condition, then, otherwise);
+            return self.builder.read(result);
         }
         let result = self.builder.scratch(ty);
         let then = self.setting(result, then, yes);
