@@ -276,3 +276,25 @@ fn a_statement_expression_beside_a_barrier() {
     assert_eq!(run(4).unwrap(), [8, 8, -1, -1]);
     assert_faults(run(3), &["read tile[3], but tile has 3 elements"]);
 }
+
+#[test]
+fn a_return_that_only_the_second_round_takes() {
+    cl_kernel! {
+        kernel void late(global int* out, int rounds) {
+            int i = get_local_id(0), own = 0;
+            for (int round = 0; round < rounds; round++) {
+                if (own) return;
+                barrier(CLK_LOCAL_MEM_FENCE);
+                own = i & 1;
+            }
+            out[i] = 1;
+        }
+    }
+    let run = |rounds| {
+        fenced(8, |device, out| {
+            device.launch(one_group(8), late(out, rounds))
+        })
+    };
+    assert_eq!(run(1).unwrap(), [1; 8]);
+    assert_faults(run(2), &["barrier"]);
+}

@@ -314,3 +314,12 @@ fn a_pointer_whose_bits_come_from_a_union() {
         assert_faults(out, &["`forge` wrote"]);
     }
 }
+
+#[test]
+fn a_pointer_that_leaves_a_statement_expression() {
+    cl_kernel! {
+        kernel void escape(global int* out) { out[*({ int at = 1; &at; })] = 7; }
+    }
+    let out = fenced(2, |device, out| device.launch(1, escape(out)));
+    assert_eq!(out.unwrap(), [0, 7]);
+}

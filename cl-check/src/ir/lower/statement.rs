@@ -172,8 +172,16 @@ impl Lowerer<'_> {
             && let [first @ .., last] = tree.list(items)
             && let StmtKind::Expr(value) = tree.stmt(*last).kind
         {
+            let outer_variables = self.builder.function.variables.len();
             self.items(first);
             let value = self.value(value);
+            let own_variables = &self.builder.function.variables.items()[outer_variables..];
+            if tree.types.holds_pointer(tree.ty(id))
+                && own_variables.iter().any(|variable| variable.is_addressed)
+            {
+                let token = tree.expr(id).token;
+                self.doubt(token, "a pointer may outlive a variable of this block");
+            }
             return self.builder.keep_any(value, &tree.types);
         }
         self.statement(block);
