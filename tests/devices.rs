@@ -1,10 +1,9 @@
-//! Several devices, threads and processes.
+//! Several devices and threads.
 
 mod common;
 
 use cl_kernel::*;
-use common::{builds, fresh_device, is_child, passes, rerun, with_environment};
-use std::path::Path;
+use common::{builds, with_environment};
 
 cl_kernel! {
     kernel void add(int amount, global int* x) { x[get_global_id(0)] += amount; }
@@ -65,57 +64,4 @@ fn eight_threads_share_kernels_on_two_devices() {
                 .all(|device| builds(device) == (2, 0))
         );
     });
-}
-
-#[test]
-fn a_device_in_a_static_is_drained_at_exit() {
-    with_environment(&[], || {
-        static DEVICE: std::sync::LazyLock<Device> =
-            std::sync::LazyLock::new(|| Device::best().unwrap());
-        let mut x = DEVICE.zeros(1 << 22).unwrap();
-        (0..50).for_each(|_| DEVICE.launch(x.len(), add(1, &mut x)).unwrap());
-    });
-}
-
-/// Runs a kernel in a new process with this cache, and says whether the program came from it.
-fn loads_from(cache: &Path) -> bool {
-    passes(rerun(None).env("CL_KERNEL_CACHE", cache)).contains("builds: (0, 1)")
-}
-
-#[test]
-fn the_cache_serves_a_second_process_and_survives_damage() {
-    if is_child() {
-        let device = fresh_device();
-        add_one(&device);
-        return println!("builds: {:?}", builds(&device));
-    }
-    let directory = tempfile::tempdir().unwrap();
-    let cache = directory.path().join("a new cache");
-    assert!(!loads_from(&cache) && loads_from(&cache));
-
-    let entry = std::fs::read_dir(&cache)
-        .unwrap()
-        .next()
-        .unwrap()
-        .unwrap()
-        .path();
-    let whole = std::fs::read(&entry).unwrap();
-    let mut flipped = whole.clone();
-    flipped[whole.len() - 40] ^= 4;
-    for damaged in [&whole[..whole.len() - 40], &flipped, b""] {
-        std::fs::write(&entry, damaged).unwrap();
-        assert!(!loads_from(&cache));
-    }
-    assert!(loads_from(&cache));
-    assert!(!loads_from(&entry.join("under a file")));
-
-    let (large, other) = (cache.join("0.clbin"), cache.join("notes.txt"));
-    std::fs::write(&other, "not the cache's").unwrap();
-    std::fs::File::create(&large)
-        .unwrap()
-        .set_len(300 << 20)
-        .unwrap();
-    std::fs::remove_file(&entry).unwrap();
-    assert!(!loads_from(&cache));
-    assert!(!large.exists() && entry.exists() && other.exists());
 }

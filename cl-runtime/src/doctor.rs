@@ -1,10 +1,11 @@
 //! A report on the machine's OpenCL set-up.
 
-use crate::device::discover::{self, Platform};
-use crate::device::info::DeviceInfo;
 use crate::driver::INSTALL_ADVICE;
 use crate::launch::argument::{Argument, Bytes};
-use crate::program::{Embedded, KernelSignature};
+use crate::program::definition::Embedded;
+use crate::program::plan::KernelSignature;
+use crate::target::discover::{self, Platform};
+use crate::target::info::DeviceInfo;
 use crate::{Device, Error, Kernel, Launch, Program, Result, SafeKernel};
 
 /// What [`doctor`] found. Print it.
@@ -57,14 +58,12 @@ pub fn doctor() -> Report {
             Err(error) => format!("platform {name}: FAILED: {error}; reinstall or remove its driver"),
         });
         for device in devices.unwrap_or_default() {
-            if device.is_usable {
+            if let Some(defect) = &device.defect {
+                let name = &device.name;
+                report.lines.push(format!("  {name}: skipped; it {defect}"));
+            } else {
                 report.examine(index, device);
                 index += 1;
-            } else {
-                report.lines.push(format!(
-                    "  {}: skipped; it is unavailable, has no compiler, or has another byte order than the host",
-                    device.name
-                ));
             }
         }
     }
@@ -101,7 +100,7 @@ impl Report {
             info.memory_bytes >> 20
         ));
         self.lines.push(format!("    {}", info.driver));
-        let outcome = crate::device::open(info).and_then(|device| run_probe(&device));
+        let outcome = Device::open(info).and_then(|device| run_probe(&device));
         self.working_devices += usize::from(outcome.is_ok());
         self.lines.push(match outcome {
             Ok(()) => "    ok: built and ran a kernel".to_owned(),

@@ -30,7 +30,7 @@ pub enum Error {
     InvalidArgument(String),
     /// A buffer, image or sampler belongs to another device.
     WrongDevice(String),
-    /// The device cannot allocate that much.
+    /// The device or the host cannot allocate that much.
     OutOfMemory(String),
     /// A guard stopped an invalid access in a kernel.
     Fault(String),
@@ -78,6 +78,7 @@ impl Error {
         let cause = match code {
             -2 => ": the device is in use or switched off",
             -4 | -6 => ": the device or the host is out of memory",
+            -61 => ": the device allows no buffer of that size",
             -5 => {
                 ": the device ran out of resources, or an unchecked kernel made an invalid access"
             }
@@ -89,12 +90,20 @@ impl Error {
             }
             _ => "",
         };
-        Self::Driver {
-            code,
-            message: format!(
-                "{call} failed with {} ({code}){cause}",
-                cl3::error_codes::error_text(code)
-            ),
+        let name = cl3::error_codes::error_text(code);
+        let message = format!("{call} failed with {name} ({code}){cause}");
+        match code {
+            -4 | -6 | -61 => Self::OutOfMemory(message),
+            _ => Self::Driver { code, message },
+        }
+    }
+
+    /// From a call that only allocates, a lack of resources is a lack of memory.
+    #[cold]
+    pub(crate) fn in_allocation(self) -> Self {
+        match self {
+            Self::Driver { code: -5, message } => Self::OutOfMemory(message),
+            other => other,
         }
     }
 
@@ -106,11 +115,13 @@ impl Error {
                 code,
                 message: format!("{action}: {message}"),
             },
+            Self::OutOfMemory(message) => Self::OutOfMemory(format!("{action}: {message}")),
             other => other,
         }
     }
 
-    pub(crate) fn is_out_of_memory(&self) -> bool {
-        matches!(self, Self::Driver { code: -6..=-4, .. })
+    /// Whether freeing memory may help.
+    pub(crate) fn is_shortage(&self) -> bool {
+        matches!(self, Self::OutOfMemory(_) | Self::Driver { code: -5, .. })
     }
 }

@@ -10,34 +10,48 @@ macro_rules! event {
     };
 }
 
-#[macro_use]
-mod driver;
-
-mod device;
-mod doctor;
-mod ecosystem;
+// Each group uses only those above it.
 mod error;
-mod event;
-mod interop;
-mod launch;
-mod memory;
-mod program;
 mod types;
 
-pub use device::{Device, DeviceKind};
+mod driver;
+
+mod exit;
+mod target;
+
+mod faults;
+mod program;
+
+mod schedule;
+
+mod device;
+
+mod embedded;
+mod event;
+mod memory;
+
+mod ecosystem;
+mod interop;
+mod launch;
+
+mod doctor;
+
+pub use device::Device;
 pub use doctor::{Report, doctor};
+pub use embedded::Program;
 pub use error::{Error, Result};
 pub use event::Event;
 pub use launch::{Grid, Kernel, Launch, Local, SafeKernel};
 pub use memory::buffer::Buffer;
-pub use memory::host::{Mapped, Pinned};
 pub use memory::image::{
     Image, Image1d, Image1dArray, Image1dBuffer, Image2d, Image2dArray, Image2dArrayDepth,
     Image2dDepth, Image3d, ImageKind,
 };
+pub use memory::mapped::Mapped;
+pub use memory::pinned::Pinned;
 pub use memory::sampler::{Addressing, Filter, Sampler};
 pub use memory::slice::{Slice, SliceMut, SliceRef};
-pub use program::Program;
+pub use target::info::DeviceKind;
 pub use types::DeviceType;
 pub use types::pixel::{Pixel, Unorm};
 pub use types::vector::*;
@@ -50,9 +64,10 @@ pub use opencl3;
 /// What generated code and this project's own tests use. It may change in any release.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::device::Statistics;
     pub use crate::launch::argument::{Argument, Bytes};
-    pub use crate::program::{Embedded, KernelSignature};
+    pub use crate::program::definition::Embedded;
+    pub use crate::program::plan::KernelSignature;
+    pub use crate::target::Statistics;
     pub use crate::types::{Same, record_layout, zeroed};
 }
 

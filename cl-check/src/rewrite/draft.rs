@@ -1,11 +1,12 @@
 //! A copy while it is being rewritten, and what its passes share.
 
-use super::fault::{Faults, NamedObject};
+use super::fault::{FaultLog, Faults, NamedObject};
 use super::hidden::Hidden;
 use super::mutation::keeps;
+use super::pointer::ULONG;
 use crate::base::handle::{Arena, Handle};
 use crate::base::text::symbol::sym;
-use crate::base::types::{Scalar, Space, Type, Types};
+use crate::base::types::{Space, Type, Types, VOLATILE};
 use crate::facts::coverage::Assessment;
 use crate::facts::origins::Object;
 use crate::facts::ranges::Level;
@@ -13,8 +14,8 @@ use crate::facts::reach::Member;
 use crate::facts::site::{Site, Subject};
 use crate::front::builtins::{Behaviour, Group, PURE};
 use crate::ir::{
-    Builder, Builtin, Content, Expr, ExprKind, Function, Global, Module, StatementKind, Variable,
-    validate,
+    Builder, Builtin, Content, Expr, ExprKind, Function, Global, Module, Place, PlaceKind,
+    StatementKind, Variable, validate,
 };
 use std::collections::BTreeMap;
 
@@ -45,9 +46,35 @@ pub struct FaultState {
     pub code: Handle<Global>,
     /// A `ulong`: the offset, index or coordinate.
     pub at: Handle<Global>,
-    pub log: Handle<Global>,
-    pub log_type: Type,
+    pub board: Handle<Global>,
+    pub board_type: Type,
+    pub records: Handle<Global>,
+    pub records_type: Type,
+    /// A `ulong`.
     pub launch: Handle<Global>,
+}
+
+impl FaultState {
+    /// The launch as the board names it.
+    pub(super) fn short_launch(self, builder: &mut Builder) -> Handle<Expr> {
+        let launch = builder.shared(self.launch, ULONG);
+        builder.convert(launch, Type::UINT)
+    }
+
+    /// The word of the board that names the launch whose work-items must stop waiting.
+    pub(super) fn stop_word(self, builder: &mut Builder) -> Handle<Place> {
+        let board = builder.shared(self.board, self.board_type);
+        let index = builder.int(FaultLog::STOP_WORD);
+        let pointer = builder.offset(board, index);
+        let ty = Type::UINT.with(VOLATILE).in_space(Space::Global);
+        builder.place(PlaceKind::Deref(pointer), ty)
+    }
+
+    pub(super) fn stop_the_launch(self, builder: &mut Builder) {
+        let word = self.stop_word(builder);
+        let launch = self.short_launch(builder);
+        builder.store(word, launch);
+    }
 }
 
 pub struct Draft<'a> {
@@ -143,13 +170,16 @@ impl<'a> Draft<'a> {
         };
         draft.number_objects();
         if has_guards {
-            let log_type = draft.types.pointer_to(Type::UINT.in_space(Space::Global));
+            let board_type = draft.types.pointer_to(Type::UINT.in_space(Space::Global));
+            let records_type = draft.types.pointer_to(ULONG.in_space(Space::Global));
             draft.state = Some(FaultState {
                 code: draft.shared(Type::UINT),
-                at: draft.shared(Type::scalar(Scalar::Ulong)),
-                log: draft.shared(log_type),
-                log_type,
-                launch: draft.shared(Type::UINT),
+                at: draft.shared(ULONG),
+                board: draft.shared(board_type),
+                board_type,
+                records: draft.shared(records_type),
+                records_type,
+                launch: draft.shared(ULONG),
             });
         }
         draft

@@ -57,38 +57,26 @@ pub fn run(draft: &mut Draft) -> Result<(), String> {
 fn report(draft: &mut Draft, builder: &mut Builder, state: FaultState) -> Block {
     let whole = builder.open();
     let code = builder.shared(state.code, Type::UINT);
-    let launch = builder.shared(state.launch, Type::UINT);
-    let count = builder.shared(state.log, state.log_type);
 
     let faulted = builder.open();
-    let one = builder.int(1);
-    let last_launch = builder.offset(count, one);
-    let earlier = draft.run(builder, "atomic_xchg", &[last_launch, launch], Type::UINT);
+    state.stop_the_launch(builder);
+    let launch = state.short_launch(builder);
+    let claim = builder.shared(state.board, state.board_type);
+    let earlier = draft.run(builder, "atomic_xchg", &[claim, launch], Type::UINT);
     let is_first = builder.binary(BinaryOp::Ne, earlier, launch);
-
-    let first = builder.open();
-    let number = draft.run(builder, "atomic_inc", &[count], Type::UINT);
-    let has_room = builder.with_constant(BinaryOp::Lt, number, FaultLog::CAPACITY as i64);
-    let record = record(draft, builder, state, number);
-    builder.branch(has_room, record, Block::EMPTY);
-    let first = builder.close(first);
-
-    builder.branch(is_first, first, Block::EMPTY);
+    let record = record(draft, builder, state);
+    builder.branch(is_first, record, Block::EMPTY);
     let faulted = builder.close(faulted);
     builder.branch(code, faulted, Block::EMPTY);
     builder.close(whole)
 }
 
-fn record(
-    draft: &mut Draft,
-    builder: &mut Builder,
-    state: FaultState,
-    number: Handle<Expr>,
-) -> Block {
+fn record(draft: &mut Draft, builder: &mut Builder, state: FaultState) -> Block {
     let mark = builder.open();
     let code = builder.shared(state.code, Type::UINT);
+    let launch = builder.shared(state.launch, ULONG);
     let mut words = vec![
-        builder.shared(state.launch, Type::UINT),
+        launch,
         code,
         builder.shared(state.at, ULONG),
         argument_size(draft, builder, code),
@@ -99,16 +87,12 @@ fn record(
     }
 
     let word_type = ULONG.in_space(Space::Global);
-    let log = builder.shared(state.log, state.log_type);
-    let log = builder.convert(log, draft.types.pointer_to(word_type));
+    let records = builder.shared(state.records, state.records_type);
+    let number = builder.with_constant(BinaryOp::Rem, launch, FaultLog::RECORDS as i64);
     let start = builder.with_constant(BinaryOp::Mul, number, FaultLog::RECORD_WORDS as i64);
     for (position, word) in words.into_iter().enumerate() {
-        let index = builder.with_constant(
-            BinaryOp::Add,
-            start,
-            (FaultLog::RECORDS / 8 + position) as i64,
-        );
-        let pointer = builder.offset(log, index);
+        let index = builder.with_constant(BinaryOp::Add, start, position as i64);
+        let pointer = builder.offset(records, index);
         let place = builder.place(PlaceKind::Deref(pointer), word_type);
         let word = builder.convert(word, ULONG);
         builder.store(place, word);

@@ -3,22 +3,25 @@
 use crate::base::words::count;
 use crate::ir::Sampler;
 
-/// The layout of the buffer that guarded kernels log faults in. It starts zeroed.
+/// The layout of the two buffers that guarded kernels log faults in.
 ///
-/// It begins with two `uint`s: the number of faulted launches, and the last of them. Then come
-/// zeros for loads that fail their guards, and one record for each faulted launch.
+/// The *board* is in the device's memory. It begins with two `uint`s, each the low half of a launch's
+/// number: the last whose record was claimed, and the last whose work-items must stop waiting. Then
+/// come zeros, for loads that fail their guards.
+///
+/// The *records* may be in the host's memory, so only the work-item that claims one touches it. A launch
+/// has the one at its number, modulo their count.
 pub struct FaultLog;
 
 impl FaultLog {
+    pub(super) const STOP_WORD: i64 = 1;
     pub(super) const ZEROS: usize = 128;
-    /// The byte offset of the first record.
+    /// The size of the board.
+    pub const BOARD_BYTES: usize = 1024;
+    /// The count of the records.
     pub const RECORDS: usize = 1024;
-    /// The records that fit; later faults are only counted.
-    pub const CAPACITY: usize = 1024;
     /// The `ulong`s in a record: the launch, the code, the offset, the size and three global ids.
     pub const RECORD_WORDS: usize = 7;
-    /// The size of the buffer.
-    pub const BYTES: usize = Self::RECORDS + Self::CAPACITY * Self::RECORD_WORDS * 8;
 }
 
 /// What a guard tests, and so what it leaves in the record's offset.
@@ -110,8 +113,19 @@ impl Faults {
         (self.guards.len() as i64 + 1) << self.object_bits() < Self::FOLLOWING
     }
 
-    /// The message for a record of the log, from a launch of `dimensions` dimensions.
-    pub fn describe(&self, record: &[u64; FaultLog::RECORD_WORDS], dimensions: usize) -> String {
+    /// The message for the fault of a launch that has ended, if it had one. Otherwise its record is
+    /// empty, or that of an earlier launch.
+    pub fn describe(
+        &self,
+        record: &[u64; FaultLog::RECORD_WORDS],
+        launch: u64,
+        dimensions: usize,
+    ) -> Option<String> {
+        let [writer, code, ..] = *record;
+        (writer == launch && code != 0).then(|| self.message(record, dimensions))
+    }
+
+    fn message(&self, record: &[u64; FaultLog::RECORD_WORDS], dimensions: usize) -> String {
         let [_, code, at, size, ids @ ..] = *record;
         let Some(guard) = self
             .guards

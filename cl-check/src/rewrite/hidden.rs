@@ -9,8 +9,20 @@ pub enum Hidden {
     Size(usize),
     /// A `uint`: 1 if the sampler has normalised coordinates, plus 2 if it filters linearly.
     Sampler(usize),
-    /// The buffer of the [`FaultLog`](super::FaultLog).
-    Log,
-    /// A `uint` other than 0 that tells this launch from those before it.
+    /// The board of the [`FaultLog`](super::FaultLog).
+    Board,
+    /// Its records.
+    Records,
+    /// A `ulong`: the launch's number.
     Launch,
+}
+
+impl Hidden {
+    /// Its size on a 64-bit device.
+    pub fn bytes(self) -> u64 {
+        match self {
+            Self::Sampler(_) => 4,
+            Self::Offset(_) | Self::Size(_) | Self::Board | Self::Records | Self::Launch => 8,
+        }
+    }
 }

@@ -1,8 +1,7 @@
 //! A launch's arguments without their types.
 
-use crate::device::schedule::{Operand, Use};
 use crate::memory::image::RawImage;
-use crate::memory::slice::Region;
+use crate::memory::region::Region;
 use crate::{DeviceType, Image, ImageKind, Sampler, Slice};
 use cl_check::Scalar;
 use std::marker::PhantomData;
@@ -73,15 +72,6 @@ impl<'a> Argument<'a> {
 
     pub fn sampler(sampler: &'a Sampler) -> Self {
         Self(Kind::Sampler(sampler))
-    }
-
-    #[inline]
-    pub(crate) fn operand(self, usage: Use) -> Option<Operand<'a>> {
-        match self.0 {
-            Kind::Buffer(region) => Some(region.operand(usage)),
-            Kind::Image(image) => Some(image.operand(usage)),
-            _ => None,
-        }
     }
 }
 

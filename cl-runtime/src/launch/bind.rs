@@ -1,92 +1,92 @@
 //! Hands a launch's arguments to the driver.
 
 use super::argument::{Kind, number};
-use super::call::Request;
-use crate::memory::allocation::Block;
+use super::call::Call;
+use crate::faults::log::Entry;
 use crate::program::instance::Bound;
-use crate::program::plan::KernelPlan;
+use crate::schedule::storage::Block;
 use crate::{Error, Result};
 use cl_check::{Hidden, ParameterKind, Shape};
 use std::ptr::null;
 
-impl Request<'_> {
-    /// Sets the arguments that the kernel declares.
-    #[inline]
-    pub(super) fn bind_own(&self, kernel: &mut Bound, plan: &KernelPlan) -> Result<()> {
-        for (index, argument) in self.arguments.iter().enumerate() {
-            let (identity, handle) = match argument.0 {
-                Kind::Buffer(region) => {
-                    (Some(region.allocation.id), region.allocation.memory.raw())
-                }
-                Kind::Image(image) => (Some(image.allocation.id), image.allocation.memory.raw()),
-                Kind::Sampler(sampler) => (None, sampler.object.0),
+/// # Safety
+/// The parameter takes this kind of memory.
+#[inline]
+unsafe fn set_block(kernel: &mut Bound, index: usize, block: &Block) -> Result<()> {
+    // SAFETY: the handle is live, and the caller vouches for its kind.
+    unsafe { kernel.set(index, Some(block.id), block.memory.raw()) }
+}
+
+/// Sets the arguments that the kernel declares.
+#[inline]
+pub fn own(call: &Call, kernel: &mut Bound) -> Result<()> {
+    for (index, argument) in call.arguments.iter().enumerate() {
+        // SAFETY: the checks matched each argument's kind and size to its parameter's, and the call
+        // borrows every handle.
+        unsafe {
+            match argument.0 {
+                Kind::Buffer(region) => set_block(kernel, index, region.allocation.block()),
+                Kind::Image(image) => set_block(kernel, index, image.allocation.block()),
+                Kind::Sampler(sampler) => kernel.set(index, None, sampler.object.0),
+                // It is a size without a value. Drivers refuse a size of 0.
                 Kind::Local { bytes } => {
-                    // SAFETY: a local argument is a size without a value. Drivers refuse a size of 0.
-                    unsafe { kernel.set_bytes(index, Some(bytes), bytes.max(1) as usize, null()) }?;
-                    continue;
+                    kernel.set_bytes(index, Some(bytes), bytes.max(1) as usize, null())
                 }
                 Kind::Value { start, size } => {
-                    let bytes = &self.values[start..start + size];
-                    let identity = match plan.parameters[index].declared.kind {
+                    let bytes = &call.values[start..start + size];
+                    // Only a scalar is sure to have no padding.
+                    let identity = match call.plan.parameters[index].declared.kind {
                         ParameterKind::Value(Shape::Number(scalar, 1)) => {
-                            // SAFETY: a scalar has no padding.
-                            Some(unsafe { number(bytes, scalar) } as u64)
+                            Some(number(bytes, scalar) as u64)
                         }
                         _ => None,
                     };
-                    // SAFETY: the checks matched the size to the parameter's.
-                    unsafe { kernel.set_bytes(index, identity, size, bytes.as_ptr().cast()) }?;
-                    continue;
+                    kernel.set_bytes(index, identity, size, bytes.as_ptr().cast())
                 }
-            };
-            // SAFETY: the checks matched the argument's kind to the parameter's, and the handle is live.
-            unsafe { kernel.set(index, identity, handle) }?;
-        }
-        Ok(())
+            }
+        }?;
     }
+    Ok(())
+}
 
-    /// Sets those that its text takes after them. A guarded launch has a `log`, and its number in it.
-    #[inline]
-    pub(super) fn bind_hidden(
-        &self,
-        kernel: &mut Bound,
-        hidden: &[Hidden],
-        log: Option<(&Block, u64)>,
-    ) -> Result<()> {
-        for (index, &wanted) in (self.arguments.len()..).zip(hidden) {
-            let subject = match wanted {
-                Hidden::Offset(position) | Hidden::Size(position) | Hidden::Sampler(position) => {
-                    Some(self.arguments[position].0)
+/// Sets those that its text takes after them. A guarded launch has an entry in the log.
+#[inline]
+pub fn hidden(
+    call: &Call,
+    kernel: &mut Bound,
+    hidden: &[Hidden],
+    log: Option<Entry>,
+) -> Result<()> {
+    for (index, &wanted) in (call.arguments.len()..).zip(hidden) {
+        let subject = match wanted {
+            Hidden::Offset(position) | Hidden::Size(position) | Hidden::Sampler(position) => {
+                Some(call.arguments[position].0)
+            }
+            Hidden::Board | Hidden::Records | Hidden::Launch => None,
+        };
+        // SAFETY: each value has the type that its `Hidden` states, and the log is live.
+        unsafe {
+            match (wanted, subject, log) {
+                (Hidden::Offset(_), Some(Kind::Buffer(region)), _) => {
+                    kernel.set_number(index, region.bytes.start as u64)
                 }
-                Hidden::Log | Hidden::Launch => None,
-            };
-            // SAFETY: each value has the type that its `Hidden` states, and the log is live.
-            unsafe {
-                match (wanted, subject, log) {
-                    (Hidden::Offset(_), Some(Kind::Buffer(region)), _) => {
-                        kernel.set_number(index, region.bytes.start as u64)
-                    }
-                    (Hidden::Size(_), Some(Kind::Buffer(region)), _) => {
-                        kernel.set_number(index, region.bytes.len() as u64)
-                    }
-                    (Hidden::Size(_), Some(Kind::Local { bytes }), _) => {
-                        kernel.set_number(index, bytes)
-                    }
-                    (Hidden::Sampler(_), Some(Kind::Sampler(sampler)), _) => {
-                        kernel.set_number(index, sampler.traits)
-                    }
-                    (Hidden::Log, _, Some((log, _))) => {
-                        kernel.set(index, Some(log.id), log.memory.raw())
-                    }
-                    (Hidden::Launch, _, Some((_, launch))) => {
-                        kernel.set_number(index, launch as u32)
-                    }
-                    _ => Err(Error::Source(format!(
-                        "the launch has no value for {wanted:?}"
-                    ))),
+                (Hidden::Size(_), Some(Kind::Buffer(region)), _) => {
+                    kernel.set_number(index, region.bytes.len() as u64)
                 }
-            }?;
-        }
-        Ok(())
+                (Hidden::Size(_), Some(Kind::Local { bytes }), _) => {
+                    kernel.set_number(index, bytes)
+                }
+                (Hidden::Sampler(_), Some(Kind::Sampler(sampler)), _) => {
+                    kernel.set_number(index, sampler.traits)
+                }
+                (Hidden::Board, _, Some(log)) => kernel.set(index, None, log.board.raw()),
+                (Hidden::Records, _, Some(log)) => kernel.set(index, None, log.records.raw()),
+                (Hidden::Launch, _, Some(log)) => kernel.set_number(index, log.number),
+                _ => Err(Error::Source(format!(
+                    "the launch has no value for {wanted:?}"
+                ))),
+            }
+        }?;
     }
+    Ok(())
 }

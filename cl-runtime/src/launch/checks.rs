@@ -1,195 +1,165 @@
 //! Checks on a launch's arguments. Drivers accept many wrong ones, and crash later.
 
-use super::argument::{Argument, Kind};
-use crate::program::instance::Instance;
-use crate::program::plan::{KernelPlan, ParameterPlan};
+use super::argument::Kind;
+use super::call::Call;
+use crate::memory::image::RawImage;
+use crate::memory::region::Region;
+use crate::program::plan::ParameterPlan;
 use crate::{Device, Error, Result};
 use cl_check::{ParameterKind, Scalar};
 
-#[cold]
-pub fn refusal(plan: &KernelPlan, reason: impl std::fmt::Display) -> Error {
-    Error::Launch(format!("cannot launch `{}`: {reason}", plan.name))
-}
-
 #[inline]
-pub fn arguments(device: &Device, plan: &KernelPlan, arguments: &[Argument]) -> Result<()> {
-    let (mut constants, mut value_bytes) = (0, 0);
-    for (parameter, argument) in plan.parameters.iter().zip(arguments) {
-        check_argument(device, plan, parameter, argument.0)?;
-        constants += usize::from(matches!(
-            parameter.declared.kind,
-            ParameterKind::Buffer {
-                is_constant: true,
-                ..
-            }
-        ));
-        value_bytes += if let Kind::Value { size, .. } = argument.0 {
-            size
-        } else {
-            0
-        };
+pub fn arguments(call: &Call) -> Result<()> {
+    let plan = call.plan;
+    if call.arguments.len() != plan.parameters.len() {
+        return Err(plan.refusal("the number of arguments is wrong"));
     }
-    let info = device.info();
-    if arguments.len() != plan.parameters.len() {
-        Err(refusal(plan, "the number of arguments is wrong"))
-    } else if constants > info.constant_arguments {
-        Err(refusal(
-            plan,
-            format_args!(
-                "it has {constants} `constant` arguments, but {} allows {}; make some `global const`",
-                info.name, info.constant_arguments
-            ),
-        ))
-    } else if value_bytes > info.parameter_bytes {
-        Err(refusal(
-            plan,
-            format_args!(
-                "its arguments have {value_bytes} bytes, but {} allows {}; pass the large ones in a buffer",
-                info.name, info.parameter_bytes
-            ),
-        ))
-    } else {
-        Ok(())
-    }
-}
-
-#[inline]
-fn check_argument(
-    device: &Device,
-    plan: &KernelPlan,
-    parameter: &ParameterPlan,
-    argument: Kind,
-) -> Result<()> {
-    let (name, info) = (&parameter.declared.name, device.info());
-    let owner = match (argument, &parameter.declared.kind) {
-        (Kind::Value { size, .. }, ParameterKind::Value(shape)) if size as u64 == shape.size() => {
-            return Ok(());
-        }
-        (Kind::Local { .. }, ParameterKind::Local(_)) => return Ok(()),
-        (Kind::Sampler(sampler), ParameterKind::Sampler) => &sampler.device,
-        (Kind::Buffer(region), ParameterKind::Buffer { is_constant, .. }) => {
-            let (start, bytes, align) = (
-                region.bytes.start,
-                region.bytes.len(),
-                parameter.declared.align,
-            );
-            if let Some(reason) = &region.invalid {
-                return Err(Error::InvalidArgument(format!(
-                    "cannot launch `{}`: in argument `{name}`, {reason}",
-                    plan.name
-                )));
-            } else if *is_constant && bytes as u64 > info.constant_bytes {
-                return Err(refusal(
-                    plan,
-                    format_args!(
-                        "constant argument `{name}` has {bytes} bytes, but {} allows {}; make it `global const`",
-                        info.name, info.constant_bytes
-                    ),
-                ));
-            } else if start as u64 & (align - 1) != 0 {
-                return Err(refusal(
-                    plan,
-                    format_args!(
-                        "argument `{name}` starts at byte {start} of its buffer, which is not aligned to {align} bytes"
-                    ),
-                ));
-            } else if start != 0 && plan.requirements.has_program_state {
-                return Err(refusal(
-                    plan,
-                    format_args!(
-                        "argument `{name}` must start at its buffer's start, since the kernel uses a program-scope `global` variable"
-                    ),
-                ));
+    for (parameter, argument) in plan.parameters.iter().zip(call.arguments) {
+        match (argument.0, &parameter.declared.kind) {
+            (Kind::Value { size, .. }, ParameterKind::Value(shape))
+                if size as u64 == shape.size() => {}
+            (Kind::Local { .. }, ParameterKind::Local(_)) => {}
+            (Kind::Sampler(sampler), ParameterKind::Sampler) => {
+                owner(call, parameter, &sampler.device)?
             }
-            &region.allocation.device
-        }
-        (Kind::Image(image), ParameterKind::Image(..)) => {
-            if let Some(used) = parameter
-                .pixel_types
-                .iter()
-                .find(|&&used| used != image.format.seen_as)
-            {
-                let advice = if *used == Scalar::Float {
-                    "`f32` or `Unorm<u8>`"
-                } else if *used == Scalar::Int {
-                    "signed integer"
-                } else {
-                    "unsigned integer"
-                };
-                return Err(refusal(
-                    plan,
-                    format_args!(
-                        "it uses the pixels of `{name}` as `{}`, but they are `{}`; give the image {advice} channels",
-                        used.name(),
-                        image.format.seen_as.name()
-                    ),
-                ));
+            (Kind::Buffer(region), ParameterKind::Buffer { .. }) => {
+                buffer(call, parameter, region)?
             }
-            &image.allocation.device
-        }
-        _ => {
-            return Err(refusal(
-                plan,
-                format_args!(
+            (Kind::Image(given), ParameterKind::Image(..)) => image(call, parameter, given)?,
+            _ => {
+                return Err(plan.refusal(format_args!(
                     "the argument for `{}` has the wrong kind or size",
                     parameter.declared.declaration
-                ),
-            ));
+                )));
+            }
         }
+    }
+    Ok(())
+}
+
+#[inline]
+fn buffer(call: &Call, parameter: &ParameterPlan, region: &Region) -> Result<()> {
+    let plan = call.plan;
+    let info = call.device.info();
+    let name = &parameter.declared.name;
+    let align = parameter.declared.align;
+    let start = region.bytes.start;
+    let bytes = region.bytes.len();
+
+    if let Some(reason) = &region.invalid {
+        Err(Error::InvalidArgument(format!(
+            "cannot launch `{}`: in argument `{name}`, {reason}",
+            plan.name
+        )))
+    } else if parameter.is_constant_buffer() && bytes as u64 > info.constant_bytes {
+        Err(plan.refusal(format_args!(
+            "constant argument `{name}` has {bytes} bytes, but {} allows {}; make it `global const`",
+            info.name, info.constant_bytes
+        )))
+    } else if start as u64 & (align - 1) != 0 {
+        Err(plan.refusal(format_args!(
+            "argument `{name}` starts at byte {start} of its buffer, which is not aligned to {align} bytes"
+        )))
+    } else if start != 0 && plan.requirements.has_program_state {
+        Err(plan.refusal(format_args!(
+            "argument `{name}` must start at its buffer's start, since the kernel uses a program-scope `global` variable"
+        )))
+    } else {
+        owner(call, parameter, &region.allocation.device)
+    }
+}
+
+fn image(call: &Call, parameter: &ParameterPlan, image: &RawImage) -> Result<()> {
+    let given = image.format.seen_as;
+    let Some(used) = parameter.pixel_types.iter().find(|&&used| used != given) else {
+        return owner(call, parameter, &image.allocation.device);
     };
-    if owner == device {
+    let advice = match used {
+        Scalar::Float => "`f32` or `Unorm<u8>`",
+        Scalar::Int => "signed integer",
+        _ => "unsigned integer",
+    };
+    Err(call.plan.refusal(format_args!(
+        "it uses the pixels of `{}` as `{}`, but they are `{}`; give the image {advice} channels",
+        parameter.declared.name,
+        used.name(),
+        given.name()
+    )))
+}
+
+#[inline]
+fn owner(call: &Call, parameter: &ParameterPlan, owner: &Device) -> Result<()> {
+    if owner == call.device {
         return Ok(());
     }
-    let other = if owner.name() == device.name() {
+    let device = call.device.name();
+    let other = if owner.name() == device {
         "another device or context of the same name"
     } else {
         owner.name()
     };
     Err(Error::WrongDevice(format!(
-        "cannot launch `{}` on {}: argument `{name}` belongs to another device ({other}); copy it over with `copy_from`",
-        plan.name, info.name
+        "cannot launch `{}` on {device}: argument `{}` belongs to another device ({other}); copy it over with `copy_from`",
+        call.plan.name, parameter.declared.name
     )))
 }
 
+/// Checks that the `local` arguments fit after `own` bytes of variables.
 #[inline]
-pub fn local_memory(
-    device: &Device,
-    plan: &KernelPlan,
-    instance: Option<&Instance>,
-    arguments: &[Argument],
-) -> Result<()> {
-    let sizes = plan
-        .parameters
-        .iter()
-        .zip(arguments)
-        .filter_map(|(parameter, argument)| {
-            if let Kind::Local { bytes } = argument.0 {
-                Some((&parameter.declared, bytes))
-            } else {
-                None
-            }
-        });
-    let own = instance.map_or(plan.requirements.local_bytes, |instance| {
-        instance.local_bytes
+pub fn local_memory(call: &Call, own: u64) -> Result<()> {
+    let pairs = call.plan.parameters.iter().zip(call.arguments);
+    let locals = pairs.filter_map(|(parameter, argument)| match argument.0 {
+        Kind::Local { bytes } => Some((&parameter.declared, bytes)),
+        _ => None,
     });
-    let total = sizes.clone().fold(own, |total, (parameter, bytes)| {
-        total
-            .checked_next_multiple_of(parameter.align)
-            .unwrap_or(u64::MAX)
-            .saturating_add(bytes)
-    });
-    if total <= device.info().local_bytes {
+    let mut total = own;
+    for (parameter, bytes) in locals.clone() {
+        let start = total.checked_next_multiple_of(parameter.align);
+        total = start.unwrap_or(u64::MAX).saturating_add(bytes);
+    }
+    let info = call.device.info();
+    if total <= info.local_bytes {
         return Ok(());
     }
-    let parts: String = sizes
-        .map(|(parameter, bytes)| format!(", {bytes} for `{}`", parameter.name))
-        .collect();
-    Err(refusal(
-        plan,
-        format_args!(
-            "it needs {total} bytes of local memory ({own} for its variables{parts}), but {} has {}",
-            device.name(),
-            device.info().local_bytes
-        ),
+
+    let mut parts = format!("{own} for its variables");
+    for (parameter, bytes) in locals {
+        parts += &format!(", {bytes} for `{}`", parameter.name);
+    }
+    Err(call.plan.refusal(format_args!(
+        "it needs {total} bytes of local memory ({parts}), but {} has {}",
+        info.name, info.local_bytes
+    )))
+}
+
+/// Names the cause if a driver refused the launch for its `constant` arguments together. Only some
+/// drivers limit their sum, so it is no reason to refuse beforehand.
+#[cold]
+pub fn explain(call: &Call, error: Error) -> Error {
+    let info = call.device.info();
+    let mut total = 0;
+    let mut parts = Vec::new();
+    for (position, region) in call.buffers() {
+        let parameter = &call.plan.parameters[position];
+        if parameter.is_constant_buffer() {
+            let bytes = region.allocation.block().bytes;
+            total += bytes as u64;
+            parts.push(format!(
+                "{bytes} in the buffer of `{}`",
+                parameter.declared.name
+            ));
+        }
+    }
+    if matches!(error, Error::Driver { code: -5, .. }) && total > info.constant_bytes {
+        return call.plan.refusal(format_args!(
+            "its `constant` arguments have {total} bytes in all ({}), but {} allows {}; make some `global const`",
+            parts.join(", "),
+            info.name,
+            info.constant_bytes
+        ));
+    }
+    error.during(format_args!(
+        "launching `{}` on {}",
+        call.plan.name, info.name
     ))
 }

@@ -1,20 +1,15 @@
 //! Checks a group size, or chooses one. Left alone, drivers run a grid with an awkward side in groups of one.
 
 use super::grid::{Extent, Grid};
-use crate::DeviceKind;
-use crate::device::info::DeviceInfo;
+use crate::driver::Piece;
+use crate::target::info::{DeviceInfo, DeviceKind};
 use cl_check::Requirements;
 
 const PREFERRED_ITEMS: usize = 256;
 /// Up to this many groups, a poor group size costs less than a second launch.
 const FEW_GROUPS: usize = 512;
-
-/// One enqueue.
-pub struct Piece {
-    pub offset: [usize; 3],
-    pub size: [usize; 3],
-    pub group: [usize; 3],
-}
+/// Drivers count groups in 32 bits, and PoCL dies past that.
+const MAX_GROUPS: usize = u32::MAX as usize;
 
 /// A group size. Where it does not divide the grid, the rest is launched apart.
 #[derive(Clone, Copy)]
@@ -140,19 +135,33 @@ impl Groups {
                 device.name
             ));
         }
+        let count = items(grid.size.sides) / items(size);
+        if count > MAX_GROUPS {
+            return Err(format!(
+                "the grid {} has {count} groups of {shown}, but the limit is {MAX_GROUPS}; make the groups larger, or launch it in parts",
+                grid.size
+            ));
+        }
         Ok(Self {
             size,
             rest_singly: device.kind == DeviceKind::Cpu && grid.size.dimensions == 1,
         })
     }
 
+    #[inline]
+    pub fn items(self) -> usize {
+        items(self.size)
+    }
+
     /// The whole groups, then what is left over in each of the first two dimensions.
     #[inline]
     pub fn pieces(self, grid: &Grid) -> impl Iterator<Item = Piece> + use<> {
-        let (sides, start) = (grid.size.sides, grid.start());
+        let Extent { sides, dimensions } = grid.size;
+        let start = grid.start();
         let rest = [sides[0] % self.size[0], sides[1] % self.size[1]];
         (0..if rest == [0, 0] { 1 } else { 4 }).filter_map(move |corner: usize| {
             let mut piece = Piece {
+                dimensions,
                 offset: start,
                 size: sides,
                 group: self.size,

@@ -4,17 +4,19 @@ pub mod argument;
 mod bind;
 mod call;
 mod checks;
+mod define;
+mod enqueue;
 mod grid;
 mod groups;
-mod inputs;
+mod request;
 
 pub use argument::Local;
 pub use grid::Grid;
 
-use crate::program::{Defines, KernelSignature};
+use crate::program::plan::KernelSignature;
 use crate::{Device, Event, Program, Result};
 use argument::Argument;
-use call::Request;
+use request::{Mode, Request};
 use std::mem::MaybeUninit;
 
 /// A kernel of a `cl_kernel!` call. Only the macro implements it.
@@ -38,7 +40,7 @@ pub struct Launch<'a, K: Kernel> {
     arguments: K::Arguments<'a>,
     values: K::Values,
     /// Sorted by name.
-    defines: Defines,
+    defines: Vec<(String, String)>,
 }
 
 impl<'a, K: Kernel> Launch<'a, K> {
@@ -54,21 +56,13 @@ impl<'a, K: Kernel> Launch<'a, K> {
 
     /// Specialises the program, as if the source had `#define name value` instead of its own definition.
     ///
-    /// Each set of values is checked and built once per device. The launch fails if the source never
-    /// mentions `name`, or if the kernel's parameters change. A float keeps its type: `2f32` is `2.0f`.
+    /// A device checks and builds each set of values once, and keeps the 256 that were used last. The
+    /// launch fails if the source never mentions `name`, or if the kernel's parameters change.
+    ///
+    /// The value is the body of that one macro, even if it has several lines. A float keeps its type:
+    /// `2f32` is `2.0f`.
     pub fn define<V: std::fmt::Display>(mut self, name: &str, value: V) -> Self {
-        let text = value.to_string();
-        let suffix = [("f32", "f"), ("f64", "")]
-            .into_iter()
-            .find(|float| float.0 == std::any::type_name::<V>().trim_start_matches('&'));
-        let text = match (suffix, text.as_str()) {
-            (None, _) => text,
-            (_, "NaN" | "inf" | "-inf") => text.replace("inf", "INFINITY").to_uppercase(),
-            (Some((_, suffix)), _) => format!(
-                "{text}{}{suffix}",
-                if text.contains('.') { "" } else { ".0" }
-            ),
-        };
+        let text = define::text(value);
         match self
             .defines
             .binary_search_by(|define| define.0.as_str().cmp(name))
@@ -79,18 +73,20 @@ impl<'a, K: Kernel> Launch<'a, K> {
         self
     }
 
+    /// # Safety
+    /// As for [`Request::run`].
     #[inline]
-    fn run(&self, device: &Device, grid: Grid, is_safe: bool, wants_event: bool) -> Result<Event> {
-        let (arguments, values) = (self.arguments.as_ref(), self.values.as_ref());
-        Request {
-            device,
-            grid,
-            arguments,
-            values,
-            is_safe,
-            wants_event,
-        }
-        .run(K::program(), K::SIGNATURE, &self.defines)
+    unsafe fn run(&self, device: &Device, grid: Grid, mode: Mode) -> Result<Event> {
+        let request = Request {
+            definition: K::program().definition(),
+            defines: &self.defines,
+            signature: K::SIGNATURE,
+            arguments: self.arguments.as_ref(),
+            values: self.values.as_ref(),
+            mode,
+        };
+        // SAFETY: the caller vouches for it.
+        unsafe { request.run(device, grid) }
     }
 }
 
@@ -104,7 +100,8 @@ impl<K: Kernel> std::fmt::Debug for Launch<'_, K> {
 }
 
 impl Device {
-    /// Runs a kernel once for each point of `grid`, building it first if need be. It does not wait for the kernel.
+    /// Runs a kernel once for each point of `grid`, building it first if need be. It does not wait for
+    /// the kernel, and for earlier work only when much of that is queued.
     ///
     /// An access out of bounds is skipped. Reading a buffer that the launch could write is then an
     /// error that names the access, until the buffer is overwritten; [`Device::finish`] reports it too.
@@ -114,7 +111,12 @@ impl Device {
         grid: impl Into<Grid>,
         launch: Launch<'_, K>,
     ) -> Result<()> {
-        launch.run(self, grid.into(), true, false).map(drop)
+        let mode = Mode {
+            is_safe: true,
+            wants_event: false,
+        };
+        // SAFETY: the mode is safe.
+        unsafe { launch.run(self, grid.into(), mode) }.map(drop)
     }
 
     /// Like [`Device::launch`], but runs the kernel exactly as written. The grid and the arguments are still checked.
@@ -128,7 +130,12 @@ impl Device {
         grid: impl Into<Grid>,
         launch: Launch<'_, K>,
     ) -> Result<()> {
-        launch.run(self, grid.into(), false, false).map(drop)
+        let mode = Mode {
+            is_safe: false,
+            wants_event: false,
+        };
+        // SAFETY: the caller vouches for the kernel.
+        unsafe { launch.run(self, grid.into(), mode) }.map(drop)
     }
 
     /// Like [`Device::launch`], with an event to wait for, await, or ask for the time on the device.
@@ -137,7 +144,12 @@ impl Device {
         grid: impl Into<Grid>,
         launch: Launch<'_, K>,
     ) -> Result<Event> {
-        launch.run(self.timing()?, grid.into(), true, true)
+        let mode = Mode {
+            is_safe: true,
+            wants_event: true,
+        };
+        // SAFETY: the mode is safe.
+        unsafe { launch.run(self, grid.into(), mode) }
     }
 
     /// Like [`Device::launch_unchecked`], with an event.
@@ -149,6 +161,11 @@ impl Device {
         grid: impl Into<Grid>,
         launch: Launch<'_, K>,
     ) -> Result<Event> {
-        launch.run(self.timing()?, grid.into(), false, true)
+        let mode = Mode {
+            is_safe: false,
+            wants_event: true,
+        };
+        // SAFETY: the caller vouches for the kernel.
+        unsafe { launch.run(self, grid.into(), mode) }
     }
 }

@@ -1,133 +1,159 @@
-//! One block of device memory, which buffers, slices and images refer to.
+//! The memory that a buffer, its slices or an image refer to.
 
-use crate::device::faults::Marks;
-use crate::driver::{Memory, Queue};
+use crate::driver::Memory;
+use crate::faults::journal::Use;
+use crate::schedule::storage::{Block, Operand, Storage};
 use crate::{Device, Error, Result, lock};
 use std::mem::ManuallyDrop;
-use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicU64};
-
-/// The queues that later operations must follow, one bit each. The schedule's lock guards changes.
-#[derive(Default)]
-pub struct Order {
-    /// Those that have used it since the last write, that write's included.
-    pub users: AtomicU64,
-    pub writer: AtomicU64,
-}
-
-/// What outlives a buffer in the pool.
-pub struct Block {
-    pub memory: Memory,
-    pub bytes: usize,
-    /// Never given to another block, unlike the handle's address.
-    pub id: u64,
-    pub order: Order,
-}
-
-impl Block {
-    pub fn new(memory: Memory, bytes: usize) -> Self {
-        static NEXT_ID: AtomicU64 = AtomicU64::new(1);
-        Self {
-            memory,
-            bytes,
-            id: NEXT_ID.fetch_add(1, Relaxed),
-            order: Order::default(),
-        }
-    }
-}
+use std::sync::{Arc, Weak};
 
 pub struct Allocation {
-    block: ManuallyDrop<Block>,
-    /// It must read as zeros, but is only filled if its first use does not overwrite it.
-    pub awaits_zeroing: AtomicBool,
-    /// False once code outside this library may hold the handle.
-    pub can_be_reused: AtomicBool,
-    pub marks: Arc<Marks>,
+    /// Shared only by the adoptions of one buffer.
+    storage: ManuallyDrop<Arc<Storage>>,
+    /// False once code outside this library may hold the handle, and for images.
+    is_private: AtomicBool,
     pub device: Device,
 }
 
-impl std::ops::Deref for Allocation {
-    type Target = Block;
-
-    #[inline]
-    fn deref(&self) -> &Block {
-        &self.block
-    }
-}
-
 impl Allocation {
-    /// Memory that reads as zeros.
-    pub fn zeroed<T>(device: &Device, len: usize) -> Result<Arc<Self>> {
-        let (shared, bytes) = (&device.0.shared, checked_bytes::<T>(device, len)?);
-        let pooled = lock(&shared.pool).take(bytes);
-        let block = match pooled {
-            Some(block) => block,
-            None => {
-                let memory = device
-                    .with_memory(|| shared.context.buffer(cl3::memory::CL_MEM_READ_WRITE, bytes));
-                shared.statistics.allocations.fetch_add(1, Relaxed);
-                Block::new(
-                    memory.map_err(|error| {
-                        Error::OutOfMemory(format!(
-                            "{} cannot allocate {bytes} bytes: {error}",
-                            device.name()
-                        ))
-                    })?,
-                    bytes,
-                )
-            }
-        };
-        let allocation = Self::foreign(device, block);
-        allocation.awaits_zeroing.store(bytes > 0, Relaxed);
-        allocation.can_be_reused.store(true, Relaxed);
-        Ok(allocation)
-    }
-
-    /// Memory that is used as it is, and never pooled.
-    pub fn foreign(device: &Device, block: Block) -> Arc<Self> {
+    fn new(device: &Device, storage: Arc<Storage>, is_private: bool) -> Arc<Self> {
         Arc::new(Self {
-            block: ManuallyDrop::new(block),
-            awaits_zeroing: false.into(),
-            can_be_reused: false.into(),
-            marks: Arc::default(),
+            storage: ManuallyDrop::new(storage),
+            is_private: AtomicBool::new(is_private),
             device: device.clone(),
         })
     }
 
-    pub fn zero(&self, queue: &Queue) -> Result<()> {
-        // Wider patterns fill faster on CPU drivers.
-        match self.bytes % 16 {
-            0 => queue.fill(&self.memory, &[0u64; 2], 0..self.bytes),
-            4 | 8 | 12 => queue.fill(&self.memory, &0u32, 0..self.bytes),
-            _ => queue.fill(&self.memory, &0u8, 0..self.bytes),
-        }?;
-        self.awaits_zeroing.store(false, Relaxed);
-        Ok(())
+    /// Memory that reads as zeros.
+    pub fn zeroed<T>(device: &Device, len: usize) -> Result<Arc<Self>> {
+        let bytes = checked_bytes::<T>(device, len)?;
+        let pooled = lock(&device.shared().pool).take(bytes);
+        let storage = Storage::new(pooled.map_or_else(|| new_block(device, bytes), Ok)?);
+        storage.awaits_zeroing.store(bytes > 0, Relaxed);
+        Ok(Self::new(device, Arc::new(storage), true))
     }
+
+    pub fn image(device: &Device, memory: Memory, bytes: usize) -> Arc<Self> {
+        let storage = Storage::new(Block::new(memory, bytes));
+        Self::new(device, Arc::new(storage), false)
+    }
+
+    /// A buffer that someone else has too.
+    pub fn adopted(device: &Device, memory: Memory) -> Result<Arc<Self>> {
+        let bytes = memory.bytes()?;
+        let family = memory.root_address()?;
+        let address = memory.raw().addr();
+
+        let mut exported = lock(&device.shared().exported);
+        let known = exported.get(&address).and_then(Weak::upgrade);
+        let storage = known.unwrap_or_else(|| {
+            let mut block = Block::new(memory, bytes);
+            block.family = family;
+            Arc::new(Storage::new(block))
+        });
+        exported.insert(address, Arc::downgrade(&storage));
+        Ok(Self::new(device, storage, false))
+    }
+
+    /// A new reference to the memory, for someone else to use and release.
+    pub fn export(&self) -> Result<*mut std::ffi::c_void> {
+        let raw = self.block().memory.share()?;
+        self.is_private.store(false, Relaxed);
+        lock(&self.device.shared().exported).insert(raw.addr(), Arc::downgrade(&self.storage));
+        Ok(raw)
+    }
+
+    pub fn is_private(&self) -> bool {
+        self.is_private.load(Relaxed)
+    }
+
+    #[inline]
+    pub fn storage(&self) -> &Storage {
+        &self.storage
+    }
+
+    #[inline]
+    pub fn block(&self) -> &Block {
+        &self.storage.block
+    }
+
+    pub fn whole(&self, usage: Use) -> Operand<'_> {
+        Operand {
+            storage: self.storage(),
+            bytes: 0..self.block().bytes,
+            usage,
+        }
+    }
+
+    /// Hands a mapping back to the device. If that fails, the memory's next use tries again.
+    pub fn unmap(&self) {
+        if self.block().is_mapped() {
+            let stream = self.device.stream();
+            _ = stream.issue(&[self.whole(Use::Read)], |_| Ok(()));
+        }
+    }
+}
+
+fn new_block(device: &Device, bytes: usize) -> Result<Block> {
+    let target = device.target();
+    let name = device.name();
+    let memory = device.stream().with_memory(|| target.buffer(bytes));
+    let memory = memory
+        .map_err(|error| error.during(format_args!("{name} cannot allocate {bytes} bytes")))?;
+    target.statistics.allocations.fetch_add(1, Relaxed);
+    Ok(Block::new(memory, bytes))
 }
 
 /// The bytes of `len` elements, if the device allows that many in one allocation.
 pub fn checked_bytes<T>(device: &Device, len: usize) -> Result<usize> {
-    let (bytes, limit) = (
-        len as u128 * size_of::<T>() as u128,
-        device.info().max_allocation.min(isize::MAX as u64),
-    );
+    let bytes = len as u128 * size_of::<T>() as u128;
+    let limit = device.info().max_allocation.min(isize::MAX as u64);
     if bytes > limit.into() {
-        let (name, ty) = (device.name(), std::any::type_name::<T>());
         return Err(Error::OutOfMemory(format!(
-            "cannot allocate {len} elements of {ty} ({bytes} bytes): {name} allows at most {limit} bytes in one buffer"
+            "cannot allocate {len} elements of {} ({bytes} bytes): {} allows at most {limit} bytes in one buffer",
+            std::any::type_name::<T>(),
+            device.name()
         )));
     }
     Ok(bytes as usize)
 }
 
+/// An empty vector with room for `len` elements.
+pub fn host_vector<T>(len: usize) -> Result<Vec<T>> {
+    let mut vector = Vec::new();
+    vector.try_reserve_exact(len).map_err(|_| {
+        let ty = std::any::type_name::<T>();
+        Error::OutOfMemory(format!("the host cannot allocate {len} elements of {ty}"))
+    })?;
+    Ok(vector)
+}
+
 impl Drop for Allocation {
     fn drop(&mut self) {
-        // SAFETY: the block is not used after this.
-        let block = unsafe { ManuallyDrop::take(&mut self.block) };
-        if self.can_be_reused.load(Relaxed) {
-            lock(&self.device.0.shared.pool).put(block);
+        self.unmap();
+        // SAFETY: the field is not used after this.
+        let storage = unsafe { ManuallyDrop::take(&mut self.storage) };
+        let shared = self.device.shared();
+        let Some(Storage { block, .. }) = Arc::into_inner(storage) else {
+            return;
+        };
+
+        if self.is_private.load(Relaxed) {
+            let evicted = lock(&shared.pool).put(block);
+            for block in evicted {
+                shared.release(block);
+            }
+            return;
         }
+        let address = block.memory.raw().addr();
+        let mut exported = lock(&shared.exported);
+        // Another thread may just have adopted it anew.
+        if exported.get(&address).map(Weak::strong_count) == Some(0) {
+            exported.remove(&address);
+        }
+        drop(exported);
+        shared.release(block);
     }
 }

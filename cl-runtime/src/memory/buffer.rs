@@ -1,7 +1,8 @@
 //! Owned device memory.
 
 use super::allocation::Allocation;
-use super::slice::{Region, Slice};
+use super::region::Region;
+use super::slice::Slice;
 use crate::{Device, DeviceType, Result};
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
@@ -29,12 +30,7 @@ impl Device {
 impl<T> Buffer<T> {
     pub(crate) fn whole(allocation: Arc<Allocation>, len: usize) -> Self {
         Self {
-            region: Region {
-                allocation,
-                bytes: 0..len * size_of::<T>(),
-                len,
-                invalid: None,
-            },
+            region: Region::whole(allocation, len, size_of::<T>()),
             element: PhantomData,
         }
     }

@@ -1,15 +1,13 @@
 //! Images.
 
-use super::allocation::{Allocation, Block, checked_bytes};
-use crate::device::schedule::{Operand, Use};
-use crate::driver::{EventObject, Memory};
+use super::allocation::{Allocation, checked_bytes, host_vector};
+use crate::driver::{ImageLayout, Memory};
+use crate::faults::journal::Use;
 use crate::types::pixel::{Format, Pixel};
 use crate::{Device, Error, Result};
 use cl3::device::*;
 use cl3::memory::*;
-use cl3::types::{cl_image_desc, cl_image_format};
 use std::marker::PhantomData;
-use std::ptr::{null, null_mut};
 use std::sync::Arc;
 
 const DEPTH_ORDER: u32 = 0x10BD;
@@ -69,16 +67,6 @@ pub struct RawImage {
     _backing: Option<Memory>,
 }
 
-impl RawImage {
-    pub fn operand(&self, usage: Use) -> Operand<'_> {
-        Operand {
-            allocation: &self.allocation,
-            bytes: 0..self.allocation.bytes,
-            usage,
-        }
-    }
-}
-
 /// An image with pixels of type `P` in a device's memory. Host slices hold its rows one after another.
 pub struct Image<P, K: ImageKind> {
     pub(crate) raw: RawImage,
@@ -107,16 +95,21 @@ impl<P: Pixel, K: ImageKind> Image<P, K> {
     /// A new image whose channels are all zero.
     pub fn zeros(device: &Device, size: K::Size) -> Result<Self> {
         let mut image = Self::create(device, size)?;
-        image
-            .write(&vec![crate::types::zeroed(); image.pixel_count()])
-            .map(|()| image)
+        image.write(&image.zero_pixels()?)?;
+        Ok(image)
+    }
+
+    fn zero_pixels(&self) -> Result<Vec<P>> {
+        let mut pixels = host_vector(self.pixel_count())?;
+        pixels.resize(self.pixel_count(), crate::types::zeroed());
+        Ok(pixels)
     }
 
     fn create(device: &Device, size: K::Size) -> Result<Self> {
         check_support(device)?;
         let mut extent = [1; 3];
         for (axis, (&length, &limit)) in size.as_ref().iter().zip(K::LIMITS).enumerate() {
-            let limit = device.info().limit(limit)?;
+            let limit = device.info().id.number(limit)?;
             if length == 0 || length as u64 > limit {
                 return Err(Error::InvalidArgument(format!(
                     "an image of size {size:?} does not fit {}: side {axis} must be from 1 to {limit}",
@@ -125,58 +118,19 @@ impl<P: Pixel, K: ImageKind> Image<P, K> {
             }
             extent[axis] = length;
         }
-        let (context, bytes) = (
-            &device.0.shared.context,
-            checked_bytes::<P>(
-                device,
-                extent
-                    .iter()
-                    .fold(1, |all: usize, &side| all.saturating_mul(side)),
-            )?,
-        );
-        let backing = (K::OBJECT_TYPE == CL_MEM_OBJECT_IMAGE1D_BUFFER)
-            .then(|| context.buffer(CL_MEM_READ_WRITE, bytes))
-            .transpose()?;
-        let is_layered = matches!(
-            K::OBJECT_TYPE,
-            CL_MEM_OBJECT_IMAGE1D_ARRAY | CL_MEM_OBJECT_IMAGE2D_ARRAY
-        );
-        let (sides, layers) = size
-            .as_ref()
-            .split_at(K::LIMITS.len() - usize::from(is_layered));
-        let side = |axis: usize| sides.get(axis).copied().unwrap_or(0);
-        let description = cl_image_desc {
-            image_type: K::OBJECT_TYPE,
-            image_width: side(0),
-            image_height: side(1),
-            image_depth: side(2),
-            image_array_size: layers.first().copied().unwrap_or(0),
-            image_row_pitch: 0,
-            image_slice_pitch: 0,
-            num_mip_levels: 0,
-            num_samples: 0,
-            buffer: backing.as_ref().map_or(null_mut(), Memory::raw),
-        };
-        let order = if K::IS_DEPTH && P::FORMAT.order == CL_R {
-            DEPTH_ORDER
-        } else {
-            P::FORMAT.order
-        };
-        let format = cl_image_format {
-            image_channel_order: order,
-            image_channel_data_type: P::FORMAT.channel,
-        };
-        // SAFETY: the context is live, both structs are complete, and no host pointer is given.
-        let memory = device.with_memory(|| unsafe {
-            create!(clCreateImage(
-                context.raw(),
-                CL_MEM_READ_WRITE,
-                &format,
-                &description,
-                null_mut()
-            ))
-            .map(|raw| Memory::own(raw))
-        });
+        let pixels = extent.into_iter().fold(1, usize::saturating_mul);
+        let bytes = checked_bytes::<P>(device, pixels)?;
+
+        let target = device.target();
+        let mut flags = target.memory_flags();
+        let mut backing = None;
+        if K::OBJECT_TYPE == CL_MEM_OBJECT_IMAGE1D_BUFFER {
+            backing = Some(device.stream().with_memory(|| target.buffer(bytes))?);
+            flags = CL_MEM_READ_WRITE;
+        }
+        let layout = Self::layout(size.as_ref(), backing.as_ref());
+        let create = || target.context.image(flags, &layout);
+        let memory = device.stream().with_memory(create);
         let memory = memory.map_err(|error| match error {
             Error::Driver {
                 code: -10 | -39 | -59,
@@ -189,7 +143,7 @@ impl<P: Pixel, K: ImageKind> Image<P, K> {
             other => other.during(format_args!("making an image of size {size:?}")),
         })?;
         let raw = RawImage {
-            allocation: Allocation::foreign(device, Block::new(memory, bytes)),
+            allocation: Allocation::image(device, memory, bytes),
             extent,
             format: P::FORMAT,
             _backing: backing,
@@ -199,6 +153,26 @@ impl<P: Pixel, K: ImageKind> Image<P, K> {
             size,
             pixel: PhantomData,
         })
+    }
+
+    fn layout<'a>(size: &[usize], backing: Option<&'a Memory>) -> ImageLayout<'a> {
+        let is_layered = matches!(
+            K::OBJECT_TYPE,
+            CL_MEM_OBJECT_IMAGE1D_ARRAY | CL_MEM_OBJECT_IMAGE2D_ARRAY
+        );
+        let (sides, layers) = size.split_at(size.len() - usize::from(is_layered));
+        let order = match P::FORMAT.order {
+            CL_R if K::IS_DEPTH => DEPTH_ORDER,
+            order => order,
+        };
+        ImageLayout {
+            object_type: K::OBJECT_TYPE,
+            sides: std::array::from_fn(|axis| sides.get(axis).copied().unwrap_or(0)),
+            layers: layers.first().copied().unwrap_or(0),
+            order,
+            channel: P::FORMAT.channel,
+            backing,
+        }
     }
 
     /// Its width, then its height, depth or number of layers. It serves as a launch's grid too.
@@ -224,71 +198,32 @@ impl<P: Pixel, K: ImageKind> Image<P, K> {
     /// Overwrites every pixel.
     pub fn write(&mut self, pixels: &[P]) -> Result<()> {
         self.check_len(pixels.len())?;
-        let (allocation, extent, host) = (
-            &self.raw.allocation,
-            self.raw.extent.as_ptr(),
-            pixels.as_ptr().cast_mut().cast(),
-        );
-        let event = allocation
-            .device
-            .issue(&[self.raw.operand(Use::Overwrite)], |queue| {
-                // SAFETY: the slice holds the whole image, is only read, and outlives the wait.
-                EventObject::from_call(|event| unsafe {
-                    call!(clEnqueueWriteImage(
-                        queue.raw(),
-                        allocation.memory.raw(),
-                        0,
-                        [0; 3].as_ptr(),
-                        extent,
-                        0,
-                        0,
-                        host,
-                        0,
-                        null(),
-                        event
-                    ))
-                })
-            });
-        event?.wait()
+        let allocation = &self.raw.allocation;
+        let memory = &allocation.block().memory;
+        let stream = allocation.device.stream();
+        // SAFETY: the slice holds the whole image, and `write` waits until the driver is done with it.
+        stream.write(&allocation.whole(Use::Overwrite), |queue| unsafe {
+            queue.write_image(memory, self.raw.extent, pixels.as_ptr().cast())
+        })
     }
 
     /// Copies every pixel to the host. It is an error if they come from a launch that made an invalid access.
     pub fn read(&self, pixels: &mut [P]) -> Result<()> {
         self.check_len(pixels.len())?;
-        let (allocation, extent, host) = (
-            &self.raw.allocation,
-            self.raw.extent.as_ptr(),
-            pixels.as_mut_ptr().cast(),
-        );
-        let event = allocation
-            .device
-            .issue(&[self.raw.operand(Use::Read)], |queue| {
-                // SAFETY: the slice has room for the whole image and outlives the wait, and any bytes are a valid pixel.
-                EventObject::from_call(|event| unsafe {
-                    call!(clEnqueueReadImage(
-                        queue.raw(),
-                        allocation.memory.raw(),
-                        0,
-                        [0; 3].as_ptr(),
-                        extent,
-                        0,
-                        0,
-                        host,
-                        0,
-                        null(),
-                        event
-                    ))
-                })
-            });
-        event?.wait()?;
-        allocation
-            .device
-            .check_unspoiled(&allocation.marks, &(0..allocation.bytes))
+        let allocation = &self.raw.allocation;
+        let memory = &allocation.block().memory;
+        let host = pixels.as_mut_ptr().cast();
+        let stream = allocation.device.stream();
+        stream.read(&allocation.whole(Use::Read), |queue| {
+            // SAFETY: the slice has room for the whole image and outlives the wait, and any bytes are a
+            // valid pixel.
+            queue.outlast(&unsafe { queue.read_image(memory, self.raw.extent, host) }?)
+        })
     }
 
     /// Like [`read`](Self::read), into a new vector.
     pub fn to_vec(&self) -> Result<Vec<P>> {
-        let mut pixels = vec![crate::types::zeroed(); self.pixel_count()];
+        let mut pixels = self.zero_pixels()?;
         self.read(&mut pixels).map(|()| pixels)
     }
 }

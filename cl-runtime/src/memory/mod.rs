@@ -2,10 +2,10 @@
 
 pub mod allocation;
 pub mod buffer;
-pub mod host;
 pub mod image;
-pub mod pool;
+pub mod mapped;
+pub mod pinned;
+pub mod region;
 pub mod sampler;
 pub mod slice;
-pub mod staging;
 mod transfer;

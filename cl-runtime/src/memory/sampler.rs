@@ -1,9 +1,8 @@
 //! Samplers.
 
-use crate::driver::{Raw, SamplerObject};
+use crate::driver::Raw;
 use crate::{Device, Error, Result};
 use cl3::memory::*;
-use once_cell::sync::OnceCell;
 
 /// What a read outside an image gives. OpenCL's "none", which leaves that undefined, is not offered.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,11 +27,6 @@ pub enum Filter {
     /// A weighted mean of the neighbours.
     Linear,
 }
-
-/// A device's one sampler of each kind, by addressing and traits. They last as long as the device,
-/// since PoCL frees a released sampler even while a queued launch needs it.
-#[derive(Default)]
-pub struct Samplers([[OnceCell<SamplerObject>; 4]; 4]);
 
 /// The argument for a `sampler_t` parameter.
 pub struct Sampler {
@@ -77,18 +71,10 @@ impl Sampler {
             Filter::Nearest => CL_FILTER_NEAREST,
             Filter::Linear => CL_FILTER_LINEAR,
         };
-        let shared = &device.0.shared;
-        let kept = &shared.samplers.0[addressing as usize][traits as usize];
-        // SAFETY: the context is live.
-        let object = kept.get_or_try_init(|| unsafe {
-            create!(clCreateSampler(
-                shared.context.raw(),
-                normalized.into(),
-                addressing_mode,
-                filter_mode
-            ))
-            .map(|raw| SamplerObject::own(raw))
-        })?;
+        let context = &device.target().context;
+        let kept = &device.shared().samplers[addressing as usize][traits as usize];
+        let object =
+            kept.get_or_try_init(|| context.sampler(normalized, addressing_mode, filter_mode))?;
         Ok(Self {
             object: Raw(object.raw()),
             device: device.clone(),

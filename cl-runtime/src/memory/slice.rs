@@ -1,37 +1,9 @@
 //! Views of a buffer.
 
-use super::allocation::Allocation;
-use crate::device::schedule::{Operand, Use};
-use crate::{Device, Error, Result};
+use super::region::Region;
+use crate::Device;
 use std::marker::PhantomData;
-use std::ops::{Bound, Deref, DerefMut, Range, RangeBounds};
-use std::sync::Arc;
-
-#[derive(Clone)]
-pub struct Region {
-    pub allocation: Arc<Allocation>,
-    pub bytes: Range<usize>,
-    pub len: usize,
-    /// Why the range that was asked for does not exist; the region is then empty.
-    pub invalid: Option<Arc<str>>,
-}
-
-impl Region {
-    #[inline]
-    pub fn operand(&self, usage: Use) -> Operand<'_> {
-        Operand {
-            allocation: &self.allocation,
-            bytes: self.bytes.clone(),
-            usage,
-        }
-    }
-
-    pub fn check(&self) -> Result<()> {
-        self.invalid.as_deref().map_or(Ok(()), |reason| {
-            Err(Error::InvalidArgument(reason.to_owned()))
-        })
-    }
-}
+use std::ops::{Bound, Deref, DerefMut, RangeBounds};
 
 /// Some elements of a [`Buffer`](crate::Buffer), or all of them. Kernels take `&Slice<T>` and
 /// `&mut Slice<T>`, which references to buffers coerce to.
@@ -97,7 +69,7 @@ impl<T> Slice<T> {
                 bytes: 0..0,
                 len: 0,
                 invalid: whole.invalid.clone().or(Some(reason.into())),
-                allocation: whole.allocation.clone(),
+                ..whole.clone()
             };
         }
         let byte = |index: usize| whole.bytes.start + index * size_of::<T>();
@@ -105,6 +77,13 @@ impl<T> Slice<T> {
             bytes: byte(start)..byte(end),
             len: end - start,
             ..whole.clone()
+        }
+    }
+
+    fn sibling(&self, range: impl RangeBounds<usize>) -> Region {
+        Region {
+            has_sibling: true,
+            ..self.part(range)
         }
     }
 
@@ -121,8 +100,8 @@ impl<T> Slice<T> {
     /// Writable views of the elements before `middle`, and of the rest.
     pub fn split_at_mut(&mut self, middle: usize) -> (SliceMut<'_, T>, SliceMut<'_, T>) {
         (
-            SliceMut(self.part(..middle), PhantomData),
-            SliceMut(self.part(middle..), PhantomData),
+            SliceMut(self.sibling(..middle), PhantomData),
+            SliceMut(self.sibling(middle..), PhantomData),
         )
     }
 
@@ -130,8 +109,8 @@ impl<T> Slice<T> {
     /// right when no work-item reads what another writes.
     pub fn in_place(&mut self) -> (SliceRef<'_, T>, SliceMut<'_, T>) {
         (
-            SliceRef(self.part(..), PhantomData),
-            SliceMut(self.part(..), PhantomData),
+            SliceRef(self.sibling(..), PhantomData),
+            SliceMut(self.sibling(..), PhantomData),
         )
     }
 }

@@ -4,12 +4,14 @@
 //! the numbers are 64-bit little-endian. Drivers crash on damaged binaries, hence the checksum.
 
 use std::fs;
-use std::hash::{DefaultHasher, Hasher};
+use std::hash::{BuildHasher, DefaultHasher, Hasher, RandomState};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, SystemTime};
 
 const MAGIC: &[u8] = b"cl-kernel cache 1\n";
+/// What the entries of every version start with.
+const MAGIC_WITHOUT_VERSION: &[u8; 16] = b"cl-kernel cache ";
 const EXTENSION: &str = "clbin";
 const MAX_BYTES: u64 = 256 << 20;
 /// How stale an entry's time of last use may get; updating it on every hit would slow the hit.
@@ -77,66 +79,80 @@ impl Entry {
         (u64::from_le_bytes(*checksum) == hash(body) && !binary.is_empty()).then(|| binary.to_vec())
     }
 
-    /// Writes beside the entry and renames, so that other processes see all of it or none.
     pub fn store(&self, binary: &[u8]) {
-        static WRITES: AtomicU64 = AtomicU64::new(0);
         let Some(directory) = self.path.parent() else {
             return;
         };
-        let body = [
-            &(self.key.len() as u64).to_le_bytes(),
-            self.key.as_slice(),
-            binary,
-        ]
-        .concat();
-        let temporary = self.path.with_extension(format!(
-            "{}-{}.{EXTENSION}",
-            std::process::id(),
-            WRITES.fetch_add(1, Ordering::Relaxed)
-        ));
-        let written = fs::create_dir_all(directory)
-            .and_then(|()| {
-                fs::write(
-                    &temporary,
-                    [MAGIC, &hash(&body).to_le_bytes(), &body].concat(),
-                )
-            })
-            .and_then(|()| fs::rename(&temporary, &self.path));
-        if let Err(error) = written {
+        let key_length = (self.key.len() as u64).to_le_bytes();
+        let body = [&key_length, self.key.as_slice(), binary].concat();
+        let bytes = [MAGIC, &hash(&body).to_le_bytes(), &body].concat();
+        if let Err(error) = fs::create_dir_all(directory).and_then(|()| self.replace(&bytes)) {
             event!(
                 warn,
                 "cannot write to the binary cache in {}: {error}",
                 directory.display()
             );
-            _ = fs::remove_file(&temporary);
         }
         trim(directory);
     }
+
+    /// Writes beside the entry and renames, so that other processes see all of it or none.
+    fn replace(&self, bytes: &[u8]) -> io::Result<()> {
+        // Processes in different containers can share an id, but not the seed of this hasher.
+        let unique = RandomState::new().hash_one(());
+        let temporary = self.path.with_extension(format!("{unique:x}.{EXTENSION}"));
+        let written = fs::File::create_new(&temporary)?.write_all(bytes);
+        let renamed = written.and_then(|()| fs::rename(&temporary, &self.path));
+        if renamed.is_err() {
+            _ = fs::remove_file(&temporary);
+        }
+        renamed
+    }
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Stored {
+    last_use: SystemTime,
+    bytes: u64,
+    path: PathBuf,
+}
+
+/// The file, if it has the name of an entry or of a temporary one.
+fn named_like_an_entry(file: fs::DirEntry) -> Option<Stored> {
+    let name = file.file_name().into_string().ok()?;
+    let (key, _) = name.split_once('.')?;
+    let is_hash = key.len() == 16 && key.bytes().all(|digit| digit.is_ascii_hexdigit());
+    let path = file.path();
+    let metadata = file.metadata().ok()?;
+    (is_hash && path.extension()? == EXTENSION && metadata.is_file()).then_some(Stored {
+        last_use: metadata.modified().ok()?,
+        bytes: metadata.len(),
+        path,
+    })
+}
+
+fn starts_like_an_entry(path: &Path) -> bool {
+    let mut start = [0; MAGIC_WITHOUT_VERSION.len()];
+    let read = fs::File::open(path).and_then(|mut file| file.read_exact(&mut start));
+    read.is_ok() && start == *MAGIC_WITHOUT_VERSION
 }
 
 /// Removes the entries that were used longest ago, until the rest fit. Other files are left alone.
 fn trim(directory: &Path) {
-    let files = fs::read_dir(directory)
-        .into_iter()
-        .flatten()
-        .flatten()
-        .filter(|file| {
-            file.path()
-                .extension()
-                .is_some_and(|extension| extension == EXTENSION)
-        });
-    let mut entries: Vec<_> = files
-        .filter_map(|file| {
-            file.metadata()
-                .ok()
-                .map(|metadata| (metadata.modified().ok(), metadata.len(), file.path()))
-        })
-        .collect();
+    let Ok(files) = fs::read_dir(directory) else {
+        return;
+    };
+    let mut entries: Vec<Stored> = files.flatten().filter_map(named_like_an_entry).collect();
+    let total = |entries: &[Stored]| entries.iter().map(|entry| entry.bytes).sum::<u64>();
+    if total(&entries) <= MAX_BYTES {
+        return;
+    }
+    entries.retain(|entry| starts_like_an_entry(&entry.path));
     entries.sort_unstable();
-    let mut total: u64 = entries.iter().map(|entry| entry.1).sum();
-    for (_, bytes, path) in entries {
-        if total > MAX_BYTES && fs::remove_file(path).is_ok() {
-            total -= bytes;
+    let mut left = total(&entries);
+    for entry in entries {
+        if left > MAX_BYTES && fs::remove_file(entry.path).is_ok() {
+            left -= entry.bytes;
         }
     }
 }

@@ -2,154 +2,99 @@
 
 use super::cache::Entry;
 use crate::driver::ProgramObject;
-use crate::{Device, Error, Result};
+use crate::target::Target;
+use crate::{Error, Result, exit, lock};
 use cl_check::DriverText;
-use cl3::program::{CL_PROGRAM_BINARIES, CL_PROGRAM_BINARY_SIZES, CL_PROGRAM_BUILD_LOG};
 use std::ffi::{CStr, CString};
-use std::ptr::null_mut;
+use std::sync::Mutex;
 use std::sync::atomic::Ordering::Relaxed;
+use std::time::Instant;
 
 const INVALID_BUILD_OPTIONS: i32 = -43;
 
 pub struct Built {
     pub program: ProgramObject,
     /// Where its binary belongs, if the cache lacks it.
-    pub unsaved: Option<Entry>,
+    unsaved: Mutex<Option<Entry>>,
 }
 
-pub fn compile(device: &Device, text: &DriverText, options: &str) -> Result<Built> {
-    let (info, statistics, started) = (
-        device.info(),
-        &device.0.shared.statistics,
-        std::time::Instant::now(),
-    );
+impl Built {
+    /// Stores its binary in the cache, unless it is there.
+    pub fn save(&self) {
+        let Some(entry) = lock(&self.unsaved).take() else {
+            return;
+        };
+        if let Ok(Some(binary)) = exit::compiling(|| self.program.binary()) {
+            entry.store(&binary);
+        }
+    }
+}
+
+pub fn compile(target: &Target, text: &DriverText, options: &str) -> Result<Built> {
+    let info = &target.info;
+    let started = Instant::now();
     let flags = CString::new(options)
         .map_err(|_| Error::InvalidArgument("the build options hold a NUL character".to_owned()))?;
     let entry = Entry::locate(&[&info.name, &info.driver, options, &text.text]);
-    if let Some(program) = entry
-        .as_ref()
-        .and_then(Entry::load)
-        .and_then(|binary| from_binary(device, &binary, &flags).ok())
+    if let Some(entry) = &entry
+        && let Some(program) = exit::compiling(|| from_cache(target, entry, &flags))
     {
-        statistics.loaded.fetch_add(1, Relaxed);
+        target.statistics.loaded.fetch_add(1, Relaxed);
         event!(
             debug,
             "loaded a program for {} from the cache in {:.1?}",
             info.name,
             started.elapsed()
         );
-        crate::device::drain_at_exit();
-        return Ok(Built {
-            program,
-            unsaved: None,
-        });
+        let unsaved = Mutex::new(None);
+        return Ok(Built { program, unsaved });
     }
-    // SAFETY: one text, never empty, with its length.
-    let program = unsafe {
-        create!(clCreateProgramWithSource(
-            device.0.shared.context.raw(),
-            1,
-            &text.text.as_ptr().cast(),
-            &text.text.len()
-        ))
-        .map(|raw| ProgramObject::own(raw))
-    }?;
-    if let Err(error) = build(device, &program, &flags) {
-        // SAFETY: the program and the device are live.
-        let log = unsafe {
-            info!(clGetProgramBuildInfo(
-                program.raw(),
-                info.id.0,
-                CL_PROGRAM_BUILD_LOG
-            ))
-        }
-        .unwrap_or_default()
-        .text();
-        let mut lines: Vec<String> = log.lines().map(|line| map_line(line, text)).collect();
-        if lines.is_empty()
-            || matches!(
-                error,
-                Error::Driver {
-                    code: INVALID_BUILD_OPTIONS,
-                    ..
-                }
-            )
-        {
-            lines.push(format!("{error}; the options were `{options}`"));
-        }
-        return Err(Error::Build {
-            device: info.name.clone(),
-            log: lines.join("\n"),
-        });
-    }
-    statistics.compiled.fetch_add(1, Relaxed);
+
+    let built = Built {
+        program: exit::compiling(|| from_source(target, text, &flags))?,
+        unsaved: Mutex::new(entry),
+    };
+    target.statistics.compiled.fetch_add(1, Relaxed);
     event!(
         info,
         "built a program for {} in {:.1?}",
         info.name,
         started.elapsed()
     );
-    crate::device::drain_at_exit();
-    Ok(Built {
-        program,
-        unsaved: entry,
-    })
-}
-
-fn build(device: &Device, program: &ProgramObject, options: &CStr) -> Result<()> {
-    // SAFETY: the program is live and used by this thread only, and the list holds one live device.
-    unsafe {
-        call!(clBuildProgram(
-            program.raw(),
-            1,
-            &device.info().id.0,
-            options.as_ptr(),
-            None,
-            null_mut()
-        ))
+    // To give a binary, PoCL compiles every kernel, launched or not. It has a cache of its own.
+    if !info.is_pocl {
+        built.save();
     }
+    Ok(built)
 }
 
-fn from_binary(device: &Device, binary: &[u8], options: &CStr) -> Result<ProgramObject> {
-    let (context, id) = (device.0.shared.context.raw(), device.info().id.0);
-    // SAFETY: one device and one binary, whose checksum shows it to be what this driver gave us.
-    let program = unsafe {
-        create!(clCreateProgramWithBinary(
-            context,
-            1,
-            &id,
-            &binary.len(),
-            &binary.as_ptr(),
-            null_mut()
-        ))
-        .map(|raw| ProgramObject::own(raw))
-    }?;
-    build(device, &program, options).map(|()| program)
+fn from_cache(target: &Target, entry: &Entry, options: &CStr) -> Option<ProgramObject> {
+    let binary = entry.load()?;
+    // SAFETY: the entry's key and checksum show it to be what this driver gave for this device.
+    let mut program = unsafe { target.context.program_from(target.info.id, &binary) }.ok()?;
+    program.build(target.info.id, options).ok()?;
+    Some(program)
 }
 
-/// The driver's binary. A program in a context with several devices has none that is plainly ours.
-pub fn binary(program: &ProgramObject) -> Option<Vec<u8>> {
-    // SAFETY: the program is live.
-    let [size @ (1..)] = unsafe { info!(clGetProgramInfo(program.raw(), CL_PROGRAM_BINARY_SIZES)) }
-        .ok()?
-        .sizes()[..]
-    else {
-        return None;
+fn from_source(target: &Target, text: &DriverText, options: &CStr) -> Result<ProgramObject> {
+    let mut program = target.context.program(&text.text)?;
+    let error = match program.build(target.info.id, options) {
+        Ok(()) => return Ok(program),
+        Err(error @ Error::OutOfMemory(_)) => return Err(error),
+        Err(error) => error,
     };
-    let mut binary = vec![0u8; size];
-    let mut destination = binary.as_mut_ptr();
-    // SAFETY: the list holds one pointer, to as many bytes as the driver asked for.
-    unsafe {
-        call!(clGetProgramInfo(
-            program.raw(),
-            CL_PROGRAM_BINARIES,
-            size_of_val(&destination),
-            (&raw mut destination).cast(),
-            null_mut()
-        ))
+    let log = program.log(target.info.id).unwrap_or_default();
+    let mut lines: Vec<String> = log.lines().map(|line| map_line(line, text)).collect();
+    let is_about_options =
+        matches!(error, Error::Driver { code, .. } if code == INVALID_BUILD_OPTIONS);
+    if lines.is_empty() || is_about_options {
+        let options = options.to_string_lossy();
+        lines.push(format!("{error}; the options were `{options}`"));
     }
-    .ok()?;
-    Some(binary)
+    Err(Error::Build {
+        device: target.info.name.clone(),
+        log: lines.join("\n"),
+    })
 }
 
 /// Replaces the driver's `file:line:column:` by the user's file and line. Some drivers ignore `#line`.

@@ -1,12 +1,19 @@
 //! A kernel object, and the arguments that it holds.
 
-use super::plan::KernelPlan;
-use crate::driver::{KernelObject, ProgramObject};
-use crate::{Device, Error, Result};
+use super::compile::Built;
+use crate::driver::KernelObject;
+use crate::target::Target;
+use crate::{Error, Result};
 use cl_check::{Faults, Hidden, KernelText};
-use cl3::kernel::{CL_KERNEL_LOCAL_MEM_SIZE, CL_KERNEL_WORK_GROUP_SIZE};
 use std::ffi::{CString, c_void};
 use std::sync::{Arc, Mutex};
+
+/// What all variants of a kernel have in common.
+pub struct Outline<'a> {
+    pub driver_name: &'a str,
+    pub parameters: usize,
+    pub local_bytes: u64,
+}
 
 pub struct Instance {
     /// Setting arguments and enqueueing must be one step: drivers crash or mix up launches otherwise.
@@ -18,7 +25,7 @@ pub struct Instance {
     pub max_group_items: usize,
     /// The local memory that it needs before any argument's.
     pub local_bytes: u64,
-    _program: Arc<ProgramObject>,
+    pub built: Arc<Built>,
 }
 
 pub struct Bound {
@@ -29,51 +36,33 @@ pub struct Bound {
 
 impl Instance {
     pub fn new(
-        device: &Device,
-        program: Arc<ProgramObject>,
-        plan: &KernelPlan,
+        target: &Target,
+        built: Arc<Built>,
+        outline: Outline,
         text: Option<KernelText>,
     ) -> Result<Self> {
-        let name = CString::new(plan.driver_name.as_str())
-            .map_err(|error| Error::Source(error.to_string()))?;
-        // SAFETY: the program is live and built, and the name ends in NUL.
-        let object = unsafe {
-            create!(clCreateKernel(program.raw(), name.as_ptr())).map(|raw| KernelObject::own(raw))
+        let name = CString::new(outline.driver_name);
+        let name = name.map_err(|error| Error::Source(error.to_string()))?;
+        let object = crate::exit::compiling(|| built.program.kernel(&name))?;
+        let max_group_items = object.max_group_items(target.info.id)?;
+        let reported_bytes = object.local_bytes(target.info.id)?;
+
+        let mut hidden = Vec::new();
+        let mut faults = None;
+        let mut counted_bytes = outline.local_bytes;
+        if let Some(text) = text {
+            hidden = text.hidden;
+            faults = text.faults.map(Arc::new);
+            counted_bytes = counted_bytes.saturating_add(text.local_bytes);
         }
-        .map_err(|error| error.during(format_args!("making the kernel `{}`", plan.name)))?;
-        let limit = |name| {
-            // SAFETY: the kernel and the device are live.
-            unsafe {
-                info!(clGetKernelWorkGroupInfo(
-                    object.raw(),
-                    device.info().id.0,
-                    name
-                ))
-            }
-            .map(|value| value.number())
-        };
-        let (hidden, added_local_bytes, faults) = match text {
-            Some(text) => (text.hidden, text.local_bytes, text.faults),
-            None => (Vec::new(), 0, None),
-        };
-        let counted = plan
-            .requirements
-            .local_bytes
-            .saturating_add(added_local_bytes);
-        // NVIDIA reports one byte even for a kernel without local memory.
-        let local_bytes = counted.max(limit(CL_KERNEL_LOCAL_MEM_SIZE)? & !3);
-        let max_group_items = limit(CL_KERNEL_WORK_GROUP_SIZE)?.max(1) as usize;
-        let kernel = Mutex::new(Bound {
-            object,
-            held: vec![None; plan.parameters.len() + hidden.len()],
-        });
+        let held = vec![None; outline.parameters + hidden.len()];
         Ok(Self {
-            kernel,
+            kernel: Mutex::new(Bound { object, held }),
             hidden,
-            faults: faults.map(Arc::new),
+            faults,
             max_group_items,
-            local_bytes,
-            _program: program,
+            local_bytes: counted_bytes.max(reported_bytes),
+            built,
         })
     }
 }
@@ -98,7 +87,7 @@ impl Bound {
     /// Sets an argument, unless `identity` shows that it has this value already.
     ///
     /// # Safety
-    /// The parameter takes this kind of value, and `value` is null or points to `size` bytes.
+    /// As for [`KernelObject::set`].
     #[inline]
     pub unsafe fn set_bytes(
         &mut self,
@@ -109,8 +98,8 @@ impl Bound {
     ) -> Result<()> {
         if identity.is_none() || self.held[index] != identity {
             self.held[index] = None;
-            // SAFETY: the kernel is live, `&mut self` keeps other threads out, and the caller vouches for the value.
-            unsafe { call!(clSetKernelArg(self.object.raw(), index as u32, size, value)) }?;
+            // SAFETY: the caller vouches for the value.
+            unsafe { self.object.set(index, size, value) }?;
             self.held[index] = identity;
         }
         Ok(())

@@ -1,14 +1,24 @@
 //! What the runtime keeps of a checked kernel.
 
-use super::KernelSignature;
-use super::instance::Instance;
-use crate::device::info::DeviceInfo;
-use crate::{Error, lock};
+use super::instance::{Instance, Outline};
+use crate::target::info::DeviceInfo;
+use crate::{Error, Result, lock};
 use cl_check::{
-    GuardLevel, HostTest, Input, Overwrite, Parameter, ParameterKind, Requirements, Scalar,
+    GuardLevel, Hidden, HostTest, Input, Kernel, Overwrite, Parameter, ParameterKind, Requirements,
+    Scalar, Unsafety,
 };
 use once_cell::sync::OnceCell;
 use std::sync::Mutex;
+
+/// What a generated function was generated from.
+pub struct KernelSignature {
+    /// The kernel's name in the source.
+    pub name: &'static str,
+    /// Its position among the program's kernels.
+    pub index: usize,
+    /// Each parameter's fingerprint, and whether the function takes it by `&mut`.
+    pub parameters: &'static [(u64, bool)],
+}
 
 /// The texts that one kernel can be built from.
 #[derive(Clone, Copy, PartialEq)]
@@ -37,7 +47,8 @@ pub struct Safety {
 }
 
 impl Safety {
-    fn new(bounds: &cl_check::Bounds, device: &DeviceInfo) -> Self {
+    pub fn new(kernel: Kernel, device: &DeviceInfo) -> Result<Self, Unsafety> {
+        let bounds = kernel.bounds()?;
         // The host test takes `size_t` to have 64 bits.
         let least_copy = if device.address_bits != 64 {
             Some(GuardLevel::All)
@@ -46,10 +57,10 @@ impl Safety {
         } else {
             Some(GuardLevel::Untested)
         };
-        Self {
+        Ok(Self {
             test: Mutex::new(bounds.host_test()),
             least_copy,
-        }
+        })
     }
 
     /// The copy that the launch whose numbers `input` gives needs, if any.
@@ -71,57 +82,118 @@ pub struct ParameterPlan {
     pub pixel_types: Vec<Scalar>,
 }
 
+impl ParameterPlan {
+    #[inline]
+    pub fn is_constant_buffer(&self) -> bool {
+        matches!(self.declared.kind, ParameterKind::Buffer { is_constant, .. } if is_constant)
+    }
+
+    #[inline]
+    pub fn is_written_buffer(&self) -> bool {
+        matches!(self.declared.kind, ParameterKind::Buffer { is_written, .. } if is_written)
+    }
+}
+
 pub struct KernelPlan {
+    /// Its position among the program's kernels.
+    pub index: usize,
     pub name: String,
-    pub driver_name: String,
+    driver_name: String,
     pub parameters: Vec<ParameterPlan>,
     pub requirements: Requirements,
-    /// Or the reason why there is no safe launch.
-    pub safety: Result<Safety, String>,
-    pub unsupported: Option<Error>,
+    /// Why no launch of it can work on this device.
+    pub obstacle: Option<Error>,
+    pub safety: OnceCell<Result<Safety, Unsafety>>,
     pub instances: [OnceCell<Instance>; 5],
 }
 
 impl KernelPlan {
-    pub fn new(kernel: cl_check::Kernel, device: &DeviceInfo) -> Self {
-        let (name, requirements) = (kernel.name(), kernel.requirements());
-        let parameter = |(index, declared): (usize, Parameter)| ParameterPlan {
-            fingerprint: declared.kind.fingerprint(),
-            overwrite: kernel.overwrite(index),
-            pixel_types: kernel.pixel_types(index),
-            declared,
-        };
-        let missing = requirements
-            .features
-            .iter()
-            .find(|(feature, _)| !device.profile.offers(*feature));
-        let safety = match kernel.bounds() {
-            Ok(bounds) => Ok(Safety::new(&bounds, device)),
-            Err(unsafety) => Err(format!(
-                "{}, at {}:{}",
-                unsafety.reason, unsafety.location.file, unsafety.location.line
-            )),
-        };
-        Self {
-            name: name.to_owned(),
-            driver_name: kernel.driver_name(),
-            parameters: kernel
-                .parameters()
-                .into_iter()
-                .enumerate()
-                .map(parameter)
-                .collect(),
-            unsupported: missing.map(|(feature, place)| {
-                let (used, feature, _) = feature.describe();
-                Error::Unsupported(format!(
-                    "`{name}` uses {used} at {place}; this device has no {feature} ({})",
-                    device.name
-                ))
-            }),
-            requirements,
-            safety,
-            instances: Default::default(),
+    pub fn new(kernel: Kernel, index: usize, device: &DeviceInfo) -> Self {
+        let mut parameters = Vec::new();
+        for (position, declared) in kernel.parameters().into_iter().enumerate() {
+            parameters.push(ParameterPlan {
+                fingerprint: declared.kind.fingerprint(),
+                overwrite: kernel.overwrite(position),
+                pixel_types: kernel.pixel_types(position),
+                declared,
+            });
         }
+        let mut plan = Self {
+            index,
+            name: kernel.name().to_owned(),
+            driver_name: kernel.driver_name(),
+            parameters,
+            requirements: kernel.requirements(),
+            obstacle: None,
+            safety: OnceCell::new(),
+            instances: Default::default(),
+        };
+        plan.obstacle = plan.check_device(device).err();
+        plan
+    }
+
+    pub fn outline(&self) -> Outline<'_> {
+        Outline {
+            driver_name: &self.driver_name,
+            parameters: self.parameters.len(),
+            local_bytes: self.requirements.local_bytes,
+        }
+    }
+
+    #[cold]
+    pub fn refusal(&self, reason: impl std::fmt::Display) -> Error {
+        Error::Launch(format!("cannot launch `{}`: {reason}", self.name))
+    }
+
+    fn check_device(&self, device: &DeviceInfo) -> Result<()> {
+        for (feature, place) in &self.requirements.features {
+            if !device.profile.offers(*feature) {
+                let (used, feature, _) = feature.describe();
+                return Err(Error::Unsupported(format!(
+                    "`{}` uses {used} at {place}; this device has no {feature} ({})",
+                    self.name, device.name
+                )));
+            }
+        }
+        let parameters = self.parameters.iter();
+        let constants = parameters.filter(|one| one.is_constant_buffer()).count();
+        if constants > device.constant_arguments {
+            return Err(self.refusal(format_args!(
+                "it has {constants} `constant` arguments, but {} allows {}; make some `global const`",
+                device.name, device.constant_arguments
+            )));
+        }
+        let bytes = self.argument_bytes(device);
+        if bytes > device.parameter_bytes {
+            return Err(self.refusal(format_args!(
+                "its arguments have {bytes} bytes, but {} allows {}; pass the large ones in a buffer",
+                device.name, device.parameter_bytes
+            )));
+        }
+        Ok(())
+    }
+
+    fn argument_bytes(&self, device: &DeviceInfo) -> u64 {
+        let bytes = |parameter: &ParameterPlan| match &parameter.declared.kind {
+            ParameterKind::Value(shape) => shape.size(),
+            _ => device.address_bits / 8,
+        };
+        self.parameters.iter().map(bytes).sum()
+    }
+
+    /// Checks that a variant's hidden arguments fit beside the kernel's own.
+    pub fn check_hidden_bytes(&self, hidden: &[Hidden], device: &DeviceInfo) -> Result<()> {
+        let own = self.argument_bytes(device);
+        let added: u64 = hidden.iter().map(|hidden| hidden.bytes()).sum();
+        // PoCL reports the least limit that is allowed, but on a CPU it has none.
+        if own + added <= device.parameter_bytes || device.is_pocl_on_cpu() {
+            return Ok(());
+        }
+        Err(self.refusal(format_args!(
+            "its arguments have {own} bytes, and the bounds that this launch passes with them {added}, \
+             but {} allows {} in all; pass the large ones in a buffer, or merge some buffers",
+            device.name, device.parameter_bytes
+        )))
     }
 
     /// How the kernel differs from the one that the Rust function was generated for.
@@ -134,20 +206,21 @@ impl KernelPlan {
                 signature.parameters.len()
             ));
         }
-        self.parameters.iter().zip(signature.parameters).find_map(
-            |(parameter, &(fingerprint, takes_mut))| match parameter.declared.kind {
-                _ if parameter.fingerprint != fingerprint => Some(format!(
+        for (parameter, &(fingerprint, takes_mut)) in
+            self.parameters.iter().zip(signature.parameters)
+        {
+            if parameter.fingerprint != fingerprint {
+                return Some(format!(
                     "the type or layout of `{}` has changed",
                     parameter.declared.declaration
-                )),
-                ParameterKind::Buffer {
-                    is_written: true, ..
-                } if !takes_mut => Some(format!(
+                ));
+            } else if parameter.is_written_buffer() && !takes_mut {
+                return Some(format!(
                     "it now writes to `{}`, which it otherwise only reads",
                     parameter.declared.name
-                )),
-                _ => None,
-            },
-        )
+                ));
+            }
+        }
+        None
     }
 }

@@ -14,9 +14,7 @@ use crate::facts::origins::Object;
 use crate::facts::reach::Member;
 use crate::facts::site::Subject;
 use crate::front::builtins::Memory;
-use crate::ir::{
-    Block, Builder, Expr, ExprKind, Function, Label, Place, PlaceKind, Rewrite, StatementKind,
-};
+use crate::ir::{Block, Builder, Expr, ExprKind, Function, Label, Place, Rewrite, StatementKind};
 
 const ULONG: Type = Type::scalar(Scalar::Ulong);
 
@@ -202,15 +200,9 @@ impl Guards<'_, '_> {
 
     fn leave_if_launch_faulted(&mut self) {
         let builder = &mut self.builder;
-        let log = builder.shared(self.state.log, self.state.log_type);
-        let one = builder.int(1);
-        let last = builder.offset(log, one);
-        let place = builder.place(
-            PlaceKind::Deref(last),
-            Type::UINT.with(VOLATILE).in_space(Space::Global),
-        );
-        let faulted = builder.load(place);
-        let launch = builder.shared(self.state.launch, Type::UINT);
+        let word = self.state.stop_word(builder);
+        let faulted = builder.load(word);
+        let launch = self.state.short_launch(builder);
         let is_this_launch = builder.binary(BinaryOp::Eq, faulted, launch);
 
         let mark = builder.open();

@@ -36,15 +36,16 @@ impl Guards<'_, '_> {
         let (mut place, mut passes) = self.guarded(place);
         let root = self.builder.function.places[self.builder.function.root(place)];
         let types = &self.draft.types;
-        let fits_in_zeros = types.stride(root.ty) <= (FaultLog::RECORDS - FaultLog::ZEROS) as u64
+        let fits_in_zeros = types.stride(root.ty)
+            <= (FaultLog::BOARD_BYTES - FaultLog::ZEROS) as u64
             && types.align(root.ty) <= FaultLog::ZEROS as u64;
         if let (Some(test), PlaceKind::Deref(pointer), Space::Global, true) =
             (passes, root.kind, root.ty.space, fits_in_zeros)
         {
             // A load from another address, unlike a branch, can be issued with those around it.
-            let log = self.builder.shared(self.state.log, self.state.log_type);
+            let board = self.builder.shared(self.state.board, self.state.board_type);
             let words = self.builder.int(FaultLog::ZEROS as i64 / 4);
-            let zeros = self.builder.offset(log, words);
+            let zeros = self.builder.offset(board, words);
             let zeros = self
                 .builder
                 .convert(zeros, self.builder.function.ty(pointer));

@@ -248,8 +248,9 @@ impl<'a, 'b> Widen<'a, 'b> {
         }
         if let Some(state) = self.draft.state {
             for (hidden, global, ty) in [
-                (Hidden::Log, state.log, state.log_type),
-                (Hidden::Launch, state.launch, Type::UINT),
+                (Hidden::Board, state.board, state.board_type),
+                (Hidden::Records, state.records, state.records_type),
+                (Hidden::Launch, state.launch, ULONG),
             ] {
                 let variable = self.hidden(hidden, ty);
                 let value = self.builder.read(variable);

@@ -1,6 +1,9 @@
 //! Keeps dropped buffers for the next request of the same size, since drivers allocate slowly.
+//!
+//! It hands back the blocks that it does not keep. A release can wait for the device, so it must not
+//! happen under a lock.
 
-use super::allocation::Block;
+use super::storage::Block;
 use std::collections::VecDeque;
 
 const MAX_BLOCKS: usize = 64;
@@ -23,27 +26,32 @@ impl Pool {
     }
 
     pub fn take(&mut self, bytes: usize) -> Option<Block> {
-        let block = self
-            .blocks
-            .remove(self.blocks.iter().rposition(|block| block.bytes == bytes)?)?;
+        let latest = self.blocks.iter().rposition(|block| block.bytes == bytes)?;
         self.bytes -= bytes;
-        Some(block)
+        self.blocks.remove(latest)
     }
 
-    pub fn put(&mut self, block: Block) {
+    #[must_use]
+    pub fn put(&mut self, block: Block) -> Vec<Block> {
         if block.bytes > self.max_bytes {
-            return;
+            return vec![block];
         }
         self.bytes += block.bytes;
         self.blocks.push_back(block);
-        while self.bytes > self.max_bytes || self.blocks.len() > MAX_BLOCKS {
-            self.bytes -= self.blocks.pop_front().map_or(0, |oldest| oldest.bytes);
+
+        let mut evicted = Vec::new();
+        while (self.bytes > self.max_bytes || self.blocks.len() > MAX_BLOCKS)
+            && let Some(oldest) = self.blocks.pop_front()
+        {
+            self.bytes -= oldest.bytes;
+            evicted.push(oldest);
         }
+        evicted
     }
 
-    /// Gives everything back to the driver, and says whether there was anything.
-    pub fn clear(&mut self) -> bool {
+    #[must_use]
+    pub fn clear(&mut self) -> Vec<Block> {
         self.bytes = 0;
-        self.blocks.drain(..).count() > 0
+        self.blocks.drain(..).collect()
     }
 }

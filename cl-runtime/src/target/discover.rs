@@ -1,37 +1,14 @@
 //! Finds the devices, and picks one.
 
-use super::DeviceKind;
-use super::info::DeviceInfo;
-use crate::driver::{INSTALL_ADVICE, Raw, library};
+use super::info::{DeviceInfo, DeviceKind};
+use crate::driver::{INSTALL_ADVICE, PlatformId, library};
 use crate::{Error, Result, lock};
-use std::ffi::c_void;
-use std::ptr::null_mut;
 use std::sync::Mutex;
-
-const PLATFORM_NOT_FOUND: i32 = -1001;
-const DEVICE_NOT_FOUND: i32 = -1;
 
 pub struct Platform {
     pub name: String,
     /// One platform's failure does not hide the devices of the others.
     pub devices: Result<Vec<DeviceInfo>>,
-}
-
-/// Runs a `clGet*IDs` call twice: for the count, then for the list.
-fn list(
-    none_found: i32,
-    get: impl Fn(u32, *mut *mut c_void, *mut u32) -> Result<()>,
-) -> Result<Vec<Raw>> {
-    let mut count = 0;
-    match get(0, null_mut(), &mut count) {
-        Err(Error::Driver { code, .. }) if code == none_found => return Ok(Vec::new()),
-        result => result?,
-    }
-    let mut ids = vec![null_mut(); count as usize];
-    if count > 0 {
-        get(count, ids.as_mut_ptr(), null_mut())?;
-    }
-    Ok(ids.into_iter().map(Raw).collect())
 }
 
 /// A path that does not load is an error here; cl3 would silently take the system's library.
@@ -56,67 +33,41 @@ pub fn platforms() -> Result<Vec<Platform>> {
     let _one_at_a_time = lock(&FIRST_USE);
     check_library_override()?;
     library()?;
-    // SAFETY: `list` passes room for as many ids as it asks for.
-    let ids = list(PLATFORM_NOT_FOUND, |room, ids, count| unsafe {
-        call!(clGetPlatformIDs(room, ids, count))
-    });
-    let ids = ids.map_err(|error| {
+    let ids = PlatformId::all().map_err(|error| {
         Error::NoDevice(format!(
             "the OpenCL library does not work: {error}. {INSTALL_ADVICE}"
         ))
     })?;
-    let describe = |platform: Raw| {
-        // SAFETY: the id came from the driver.
-        let name = unsafe {
-            info!(clGetPlatformInfo(
-                platform.0,
-                cl3::platform::CL_PLATFORM_NAME
-            ))
-        }
-        .unwrap_or_default()
-        .text();
-        // SAFETY: as for the platforms.
-        let ids = list(DEVICE_NOT_FOUND, |room, ids, count| unsafe {
-            call!(clGetDeviceIDs(
-                platform.0,
-                cl3::device::CL_DEVICE_TYPE_ALL,
-                room,
-                ids,
-                count
-            ))
-        });
-        Platform {
-            name,
-            devices: ids.and_then(|ids| {
-                ids.into_iter()
-                    // SAFETY: the ids came from the driver.
-                    .map(|id| unsafe { DeviceInfo::query(id) })
-                    .collect()
-            }),
-        }
-    };
     Ok(ids.into_iter().map(describe).collect())
+}
+
+fn describe(platform: PlatformId) -> Platform {
+    let name = platform.get(cl3::platform::CL_PLATFORM_NAME);
+    let query_all = |ids: Vec<_>| ids.into_iter().map(DeviceInfo::query).collect();
+    Platform {
+        name: name.unwrap_or_default().text(),
+        devices: platform.devices().and_then(query_all),
+    }
 }
 
 /// Every device that can build kernels, in the driver's order. There is at least one.
 pub fn devices() -> Result<Vec<DeviceInfo>> {
-    let (mut devices, mut problems) = (Vec::new(), Vec::new());
-    for Platform {
-        name,
-        devices: found,
-    } in platforms()?
-    {
-        match found.map(|found| {
-            found
-                .into_iter()
-                .filter(|device| device.is_usable)
-                .collect::<Vec<_>>()
-        }) {
-            Ok(usable) if usable.is_empty() => {
-                problems.push(format!("platform {name} has no usable device"))
+    let mut devices = Vec::new();
+    let mut problems = Vec::new();
+    for platform in platforms()? {
+        let name = platform.name;
+        match &platform.devices {
+            Ok(found) if found.is_empty() => {
+                problems.push(format!("platform {name} has no device"))
             }
-            Ok(usable) => devices.extend(usable),
+            Ok(_) => {}
             Err(error) => problems.push(format!("platform {name}: {error}")),
+        }
+        for device in platform.devices.unwrap_or_default() {
+            match &device.defect {
+                Some(defect) => problems.push(format!("{} {defect}", device.name)),
+                None => devices.push(device),
+            }
         }
     }
     if devices.is_empty() {

@@ -1,0 +1,151 @@
+//! Puts an operation other than a launch on a stream, in its order. All waiting is outside the lock.
+
+use super::stream::{Seat, Stream};
+use crate::driver::{EventObject, Queue, Status};
+use crate::faults::journal::{Ledger, Ticket};
+use crate::schedule::Schedule;
+use crate::schedule::storage::Operand;
+use crate::{Error, Result, exit, lock};
+use std::sync::MutexGuard;
+
+impl Stream {
+    /// Runs `attempt`, and once more if memory ran out and some can be freed. Drivers often allocate at
+    /// a buffer's first use.
+    #[inline]
+    pub fn with_memory<T>(&self, mut attempt: impl FnMut() -> Result<T>) -> Result<T> {
+        match attempt() {
+            Err(error) if error.is_shortage() && self.shared.reclaim() => {
+                for seat in self.seats() {
+                    self.drain(seat)?;
+                }
+                attempt()
+            }
+            result => result,
+        }
+    }
+
+    /// Locks the schedule, to put commands on a queue.
+    #[inline]
+    pub fn begin(&self) -> MutexGuard<'_, Schedule> {
+        exit::give_way();
+        lock(&self.shared.schedule)
+    }
+
+    /// Unlocks it, and waits if the queued work holds too much memory.
+    #[inline]
+    pub fn end(&self, seat: &Seat, mut schedule: MutexGuard<'_, Schedule>) {
+        let checkpoint = schedule.lane(seat.id).brake();
+        drop(schedule);
+        if let Some(checkpoint) = checkpoint {
+            // A failure shows again when someone asks for a result.
+            _ = checkpoint.wait();
+        }
+    }
+
+    /// Enqueues a command that the host does not take part in.
+    pub fn issue<T>(
+        &self,
+        operands: &[Operand],
+        mut enqueue: impl FnMut(&Queue) -> Result<T>,
+    ) -> Result<T> {
+        let seat = &self.main;
+        self.with_memory(|| {
+            let mut schedule = self.begin();
+            for operand in operands {
+                schedule.prepare(seat.id, operand)?;
+            }
+            let result = enqueue(&seat.queue)?;
+            schedule.record(seat.id, None, operands.iter().cloned());
+            self.end(seat, schedule);
+            Ok(result)
+        })
+    }
+
+    /// Runs `read`, which waits for a command that it enqueues. Fails if a fault spoiled the operand.
+    pub fn read(
+        &self,
+        operand: &Operand,
+        mut read: impl FnMut(&Queue) -> Result<()>,
+    ) -> Result<()> {
+        let seat = &self.main;
+        let ledger = &operand.storage.ledger;
+        let wanted = self.with_memory(|| {
+            let mut schedule = self.begin();
+            schedule.prepare(seat.id, operand)?;
+            let mut wanted = None;
+            if ledger.is_suspect() {
+                // So the outcomes arrive in the same wait as the data.
+                wanted = Some((ledger.ticket(), schedule.fetch(seat.id)?));
+            }
+            drop(schedule);
+            read(&seat.queue)?;
+            Ok(wanted)
+        })?;
+
+        let Some((ticket, position)) = wanted else {
+            return Ok(());
+        };
+        // SAFETY: `read` has waited for a command that came after the fetch.
+        unsafe { lock(&self.shared.schedule).land(seat.id, position) };
+        self.settle(ledger, ticket)?;
+        match ledger.fault(&operand.bytes) {
+            Some(fault) => Err(fault.report()),
+            None => Ok(()),
+        }
+    }
+
+    /// The launches that it depends on have ended. But a driver may be slow to say so of another queue's.
+    fn settle(&self, ledger: &Ledger, ticket: Ticket) -> Result<()> {
+        while !ledger.is_settled(ticket) {
+            let mut schedule = lock(&self.shared.schedule);
+            schedule.harvest()?;
+            if ledger.is_settled(ticket) {
+                break;
+            }
+            let probes = schedule.probe_all()?;
+            drop(schedule);
+            for probe in probes {
+                probe.wait()?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Fails if a fault spoiled the operand. It waits only where one may have.
+    pub fn check(&self, operand: &Operand) -> Result<()> {
+        if !operand.storage.ledger.is_suspect() {
+            return Ok(());
+        }
+        self.read(operand, |queue| queue.marker()?.wait())
+    }
+
+    /// Enqueues a write from the host's memory, and waits until the driver is done with that.
+    pub fn write(
+        &self,
+        operand: &Operand,
+        mut enqueue: impl FnMut(&Queue) -> Result<EventObject>,
+    ) -> Result<()> {
+        let seat = &self.main;
+        let event = self.with_memory(|| {
+            self.begin().prepare(seat.id, operand)?;
+            // A driver may copy the data, or wait for the device, before it returns.
+            enqueue(&seat.queue)
+        })?;
+        lock(&self.shared.schedule).record(seat.id, None, [operand.clone()].into_iter());
+
+        let written = seat.queue.outlast(&event);
+        if let Err(error) = &written
+            && event.status() != Ok(Status::Complete)
+        {
+            self.spoil(operand, error);
+        }
+        written
+    }
+
+    /// Makes it an error to read what an operation has left half done.
+    #[cold]
+    pub fn spoil(&self, operand: &Operand, cause: &Error) {
+        let operands = [operand.clone()].into_iter();
+        lock(&self.shared.schedule).record_failure(self.main.id, cause, operands);
+    }
+}

@@ -1,0 +1,136 @@
+//! The fault records of a run of launches, and the host's view of them.
+//!
+//! Reading them back would add a command to every step of a solver. So where it can be done, kernels
+//! write them straight to the host's memory.
+
+use crate::Result;
+use crate::driver::{Memory, Queue, Raw};
+use crate::target::Target;
+use crate::target::info::DeviceKind;
+use crate::target::pinned::PinnedBlock;
+use cl_check::FaultLog;
+use std::ops::Range;
+
+pub type Record = [u64; FaultLog::RECORD_WORDS];
+
+const PAGE_BYTES: usize = size_of::<Records>();
+
+/// CPU drivers use memory in place only if it is aligned like this.
+#[repr(C, align(4096))]
+struct Records([Record; FaultLog::RECORDS]);
+
+/// Records that the driver may write at any time, so nothing refers to them.
+struct HostRecords(Raw);
+
+impl HostRecords {
+    fn new() -> Self {
+        let zeros = Records([Record::default(); FaultLog::RECORDS]);
+        Self(Raw(Box::into_raw(Box::new(zeros)).cast()))
+    }
+
+    fn start(&self) -> *mut u8 {
+        self.0.0.cast()
+    }
+}
+
+impl Drop for HostRecords {
+    fn drop(&mut self) {
+        // SAFETY: it came from a box of this type.
+        drop(unsafe { Box::from_raw(self.start().cast::<Records>()) });
+    }
+}
+
+enum Home {
+    /// In the device's memory, with a copy on the host.
+    Copied { memory: Memory, copy: HostRecords },
+    /// In memory that a CPU device uses in place.
+    Shared { memory: Memory, host: HostRecords },
+    /// In pinned memory that a GPU writes over the bus.
+    Pinned(PinnedBlock),
+}
+
+/// It may be dropped only after every command that uses it has ended.
+pub struct Page(Home);
+
+impl Page {
+    /// A page of zeros, for launches on `queue`.
+    pub fn new(target: &Target, queue: &Queue) -> Result<Self> {
+        let info = &target.info;
+        if info.profile.has("cl_nv_create_buffer") {
+            let memory = target.context.nvidia_host_buffer(info.id, PAGE_BYTES)?;
+            let block = PinnedBlock::map(memory, PAGE_BYTES, target.service_queue()?)?;
+            // SAFETY: the block has that many bytes, and no command uses it yet.
+            unsafe { block.start().write_bytes(0, PAGE_BYTES) };
+            return Ok(Self(Home::Pinned(block)));
+        }
+        if info.kind == DeviceKind::Cpu
+            && info.shares_host_memory
+            && let Some(page) = Self::shared(target)?
+        {
+            return Ok(page);
+        }
+        let memory = target.buffer(PAGE_BYTES)?;
+        queue.fill(&memory, 0..PAGE_BYTES, &0u64)?;
+        let copy = HostRecords::new();
+        Ok(Self(Home::Copied { memory, copy }))
+    }
+
+    /// `None` if the driver turns out to work on a copy, as it is allowed to.
+    fn shared(target: &Target) -> Result<Option<Self>> {
+        let queue = target.service_queue()?;
+        let host = HostRecords::new();
+        // SAFETY: the page owns both, and outlives its commands.
+        let memory = unsafe { target.context.buffer_at(host.start(), PAGE_BYTES) }?;
+        let page = Self(Home::Shared { memory, host });
+
+        // No launch has this number.
+        queue.fill(page.memory(), 0..8, &u64::MAX)?;
+        if let Err(error) = queue.finish() {
+            if queue.finish().is_err() {
+                std::mem::forget(page);
+            }
+            return Err(error);
+        }
+        // SAFETY: the only command has ended.
+        let [launch, ..] = unsafe { page.record(0) };
+        Ok((launch == u64::MAX).then_some(page))
+    }
+
+    pub fn memory(&self) -> &Memory {
+        match &self.0 {
+            Home::Copied { memory, .. } | Home::Shared { memory, .. } => memory,
+            Home::Pinned(block) => &block.memory,
+        }
+    }
+
+    /// Brings these records to the host by the time that the queue's next command starts. Says whether
+    /// that takes a command.
+    pub fn fetch(&self, queue: &Queue, records: Range<usize>) -> Result<bool> {
+        let Home::Copied { memory, copy } = &self.0 else {
+            return Ok(false);
+        };
+        let bytes = records.start * size_of::<Record>()..records.end * size_of::<Record>();
+        // SAFETY: the copy is as large as the buffer, whose range the driver checks. The page outlives
+        // its commands, and `record` is not asked for these until then.
+        unsafe {
+            queue.read(
+                memory,
+                bytes.clone(),
+                copy.start().wrapping_add(bytes.start),
+            )
+        }?;
+        Ok(true)
+    }
+
+    /// # Safety
+    /// No command that writes this record is under way.
+    pub unsafe fn record(&self, index: usize) -> Record {
+        let start = match &self.0 {
+            Home::Copied { copy: host, .. } | Home::Shared { host, .. } => host.start(),
+            Home::Pinned(block) => block.start(),
+        };
+        let index = index % FaultLog::RECORDS;
+        // SAFETY: the record lies in the page, and the caller vouches that nothing writes it.
+        unsafe { start.cast::<Record>().add(index).read_volatile() }
+    }
+}

@@ -1,0 +1,136 @@
+//! The last step of a launch: its commands go on a queue, and the schedule hears of them.
+
+use super::bind;
+use super::call::Call;
+use super::groups::Groups;
+use crate::device::stream::Seat;
+use crate::driver::EventObject;
+use crate::event::{Guards, Work};
+use crate::faults::fault::Outcome;
+use crate::faults::log::GuardedLaunch;
+use crate::program::instance::Instance;
+use crate::schedule::Schedule;
+use crate::{Event, Result, lock};
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+
+pub struct Ready<'a> {
+    pub call: Call<'a>,
+    pub instance: &'a Instance,
+    pub groups: Groups,
+    pub wants_event: bool,
+}
+
+impl Ready<'_> {
+    /// # Safety
+    /// The arguments have been checked, and this variant has no undefined behaviour with them.
+    #[inline]
+    pub unsafe fn enqueue(&self) -> Result<Event> {
+        let stream = self.call.device.stream();
+        // SAFETY: the caller vouches for the launch.
+        stream.with_memory(|| unsafe { self.attempt() })?
+    }
+
+    /// The outer error means that nothing has run, so that it can be tried again.
+    ///
+    /// # Safety
+    /// As for [`Self::enqueue`].
+    #[inline]
+    unsafe fn attempt(&self) -> Result<Result<Event>> {
+        let call = &self.call;
+        let stream = call.device.stream();
+        let seat = if self.wants_event {
+            stream.timed()?
+        } else {
+            &stream.main
+        };
+        let mut schedule = stream.begin();
+        let mut kernel = lock(&self.instance.kernel);
+        for operand in call.operands() {
+            schedule.prepare(seat.id, &operand)?;
+        }
+        if self.wants_event && stream.is_exported.load(Relaxed) {
+            schedule.follow(seat.id, stream.main.id)?;
+        }
+
+        let mut entry = None;
+        if self.instance.faults.is_some() {
+            let log = &mut schedule.lane(seat.id).log;
+            entry = Some(log.entry(call.device.target(), &seat.queue)?);
+        }
+        bind::own(call, &mut kernel)?;
+        bind::hidden(call, &mut kernel, &self.instance.hidden, entry)?;
+
+        let mut events = Vec::new();
+        let mut failure = None;
+        for (index, piece) in self.groups.pieces(&call.grid).enumerate() {
+            let events = self.wants_event.then_some(&mut events);
+            // SAFETY: every argument is set, and the caller vouches for what the kernel does.
+            match unsafe { seat.queue.run(&kernel.object, &piece, events) } {
+                Ok(()) => {}
+                Err(error) if index == 0 => return Err(error),
+                Err(error) => {
+                    failure = Some(error);
+                    break;
+                }
+            }
+        }
+        drop(kernel);
+
+        let outcome = self.add_to_log(&mut schedule, seat);
+        if let Some(error) = failure {
+            schedule.record_failure(seat.id, &error, call.operands());
+            return Ok(Err(error));
+        }
+        schedule.record(seat.id, outcome.clone(), call.operands());
+        let mut event = Ok(Event::default());
+        if self.wants_event {
+            event = self.event(&mut schedule, seat, events, outcome);
+        }
+        stream.end(seat, schedule);
+        Ok(event)
+    }
+
+    #[inline]
+    fn add_to_log(&self, schedule: &mut Schedule, seat: &Seat) -> Option<Arc<Outcome>> {
+        let faults = self.instance.faults.clone()?;
+        let device = self.call.device;
+        let outcome = Arc::new(Outcome::new());
+        schedule.lane(seat.id).log.push(GuardedLaunch {
+            faults,
+            dimensions: self.call.grid.size.dimensions,
+            outcome: outcome.clone(),
+            inbox: device.inbox().clone(),
+        });
+        let statistics = &device.target().statistics;
+        statistics.guarded_launches.fetch_add(1, Relaxed);
+        Some(outcome)
+    }
+
+    fn event(
+        &self,
+        schedule: &mut Schedule,
+        seat: &Seat,
+        pieces: Vec<EventObject>,
+        outcome: Option<Arc<Outcome>>,
+    ) -> Result<Event> {
+        let device = self.call.device;
+        let pieces: Vec<_> = pieces.into_iter().map(Arc::new).collect();
+        let lane = schedule.lane(seat.id);
+        let end = lane.marker_or(pieces.last())?;
+        let guards = outcome.map(|outcome| Guards {
+            outcome,
+            lane: seat.id,
+            position: lane.log.end(),
+        });
+        if device.stream().is_exported.load(Relaxed) {
+            device.stream().main.queue.follow(&end)?;
+        }
+        Ok(Event::new(Work {
+            ends: vec![end],
+            pieces,
+            guards,
+            device: device.clone(),
+        }))
+    }
+}

@@ -1,0 +1,162 @@
+//! A launch without types, in one pass: look up, check, choose groups, choose a variant, enqueue.
+
+use super::argument::{Argument, Kind};
+use super::call::Call;
+use super::checks;
+use super::enqueue::Ready;
+use super::grid::Grid;
+use super::groups::{self, Groups};
+use crate::memory::allocation::Allocation;
+use crate::memory::region::Region;
+use crate::program::definition::{Defines, Definition};
+use crate::program::instance::Instance;
+use crate::program::plan::{KernelSignature, Variant};
+use crate::program::specialization::Checked;
+use crate::{Device, Event, Result};
+use std::mem::MaybeUninit;
+use std::sync::Arc;
+
+/// The group limit to plan with before a kernel is built; few kernels have a lower one.
+const ASSUMED_GROUP_LIMIT: usize = 1 << 16;
+
+pub struct Request<'a> {
+    pub definition: &'a Arc<Definition>,
+    pub defines: &'a Defines,
+    pub signature: &'a KernelSignature,
+    pub arguments: &'a [Argument<'a>],
+    pub values: &'a [MaybeUninit<u8>],
+    pub mode: Mode,
+}
+
+#[derive(Clone, Copy)]
+pub struct Mode {
+    pub is_safe: bool,
+    pub wants_event: bool,
+}
+
+impl Request<'_> {
+    /// # Safety
+    /// Unless the mode is safe, the kernel has no undefined behaviour in this launch.
+    pub unsafe fn run(&self, device: &Device, grid: Grid) -> Result<Event> {
+        let target = device.target();
+        let specialization = device.shared().builds.get(self.definition, self.defines);
+        let checked = specialization.checked(target, self.definition, self.defines)?;
+        let plan = checked.plan(target, self.signature)?;
+
+        let mut call = Call {
+            device,
+            plan,
+            grid,
+            arguments: self.arguments,
+            values: self.values,
+        };
+        checks::arguments(&call)?;
+        let fixed = groups::fixed(&grid, &plan.requirements, &target.info)
+            .map_err(|reason| plan.refusal(reason))?;
+        checks::local_memory(&call, plan.requirements.local_bytes)?;
+        if grid.size.sides.contains(&0) {
+            return Ok(Event::default());
+        }
+
+        let stand_ins = stand_ins(&call).map_err(|error| checks::explain(&call, error))?;
+        let mut arguments;
+        if !stand_ins.is_empty() {
+            arguments = self.arguments.to_vec();
+            for (position, region) in &stand_ins {
+                arguments[*position] = Argument(Kind::Buffer(region));
+            }
+            call.arguments = &arguments;
+        }
+
+        let launched = self.choose(checked, &call, fixed).and_then(|ready| {
+            checks::local_memory(&call, ready.instance.local_bytes)?;
+            event!(
+                trace,
+                "launched `{}` on {}: grid {}, groups of {:?}, guarded: {}",
+                plan.name,
+                device.name(),
+                grid.size,
+                ready.groups.size,
+                ready.instance.faults.is_some()
+            );
+            // SAFETY: the arguments are checked. In a safe launch the analysis chose the variant;
+            // otherwise the caller vouches for the kernel.
+            unsafe { ready.enqueue() }
+        });
+        launched.map_err(|error| checks::explain(&call, error))
+    }
+
+    /// The variant depends on the group size, and the limit on that size depends on the variant.
+    #[inline]
+    fn choose<'a>(
+        &self,
+        checked: &Checked,
+        call: &Call<'a>,
+        fixed: Option<[usize; 3]>,
+    ) -> Result<Ready<'a>> {
+        let plan = call.plan;
+        let target = call.device.target();
+        let mut max_items = ASSUMED_GROUP_LIMIT;
+        loop {
+            let groups = Groups::new(
+                &call.grid,
+                fixed,
+                &plan.requirements,
+                max_items,
+                &target.info,
+            );
+            // Even a refusal needs a kernel, to name its limit.
+            let variant = match &groups {
+                Ok(groups) => self.variant(checked, call, groups.size)?,
+                Err(_) => Variant::Plain,
+            };
+            let instance: &Instance = checked.instance(target, plan, variant)?;
+            match groups {
+                Ok(groups) if groups.items() <= instance.max_group_items => {
+                    return Ok(Ready {
+                        call: *call,
+                        instance,
+                        groups,
+                        wants_event: self.mode.wants_event,
+                    });
+                }
+                Err(reason) if max_items <= instance.max_group_items => {
+                    return Err(plan.refusal(reason));
+                }
+                _ => max_items = instance.max_group_items,
+            }
+        }
+    }
+
+    #[inline]
+    fn variant(&self, checked: &Checked, call: &Call, group: [usize; 3]) -> Result<Variant> {
+        if self.mode.is_safe {
+            let safety = checked.safety(call.device.target(), call.plan)?;
+            if let Some(level) = safety.copy_for(|input| call.input(input, group)) {
+                return Ok(Variant::Copy(level));
+            }
+        }
+        if call.buffers().any(|(_, region)| region.bytes.start != 0) {
+            return Ok(Variant::WithOffsets);
+        }
+        Ok(Variant::Plain)
+    }
+}
+
+/// Copies of the `constant` arguments that fit, but are part of a buffer that does not. Drivers judge
+/// the whole buffer.
+#[inline]
+fn stand_ins(call: &Call) -> Result<Vec<(usize, Region)>> {
+    let limit = call.device.info().constant_bytes;
+    let mut copies = Vec::new();
+    for (position, region) in call.buffers() {
+        let is_constant = call.plan.parameters[position].is_constant_buffer();
+        if is_constant && region.allocation.block().bytes as u64 > limit {
+            let bytes = region.bytes.len();
+            let copy = Region::whole(Allocation::zeroed::<u8>(call.device, bytes)?, bytes, 1);
+            copy.copy_from(region)?;
+            copies.push((position, copy));
+        }
+    }
+    Ok(copies)
+}

@@ -1,0 +1,134 @@
+//! Some elements of a buffer, without their type.
+
+use super::allocation::Allocation;
+use crate::driver::Raw;
+use crate::faults::journal::Use;
+use crate::schedule::storage::Operand;
+use crate::target::staging::{Direction, Transfer};
+use crate::{Error, Result};
+use std::ops::Range;
+use std::sync::Arc;
+
+#[derive(Clone)]
+pub struct Region {
+    pub allocation: Arc<Allocation>,
+    pub bytes: Range<usize>,
+    pub len: usize,
+    /// Another view of the buffer can be used while this one is borrowed mutably.
+    pub has_sibling: bool,
+    /// Why the range that was asked for does not exist; the region is then empty.
+    pub invalid: Option<Arc<str>>,
+}
+
+impl Region {
+    pub fn whole(allocation: Arc<Allocation>, len: usize, element_bytes: usize) -> Self {
+        Self {
+            allocation,
+            bytes: 0..len * element_bytes,
+            len,
+            has_sibling: false,
+            invalid: None,
+        }
+    }
+
+    #[inline]
+    pub fn operand(&self, usage: Use) -> Operand<'_> {
+        Operand {
+            storage: self.allocation.storage(),
+            bytes: self.bytes.clone(),
+            usage,
+        }
+    }
+
+    pub fn check(&self) -> Result<()> {
+        match self.invalid.as_deref() {
+            Some(reason) => Err(Error::InvalidArgument(reason.to_owned())),
+            None => Ok(()),
+        }
+    }
+
+    /// Whether a mutable borrow of it keeps everyone else from all of its buffer.
+    pub fn is_exclusive(&self) -> bool {
+        !self.has_sibling && self.allocation.is_private()
+    }
+
+    /// Whether the two may have a byte in common.
+    #[inline]
+    pub fn overlaps(&self, other: &Self) -> bool {
+        let ours = self.allocation.block();
+        let theirs = other.allocation.block();
+        if ours.id != theirs.id {
+            return ours.family == theirs.family;
+        }
+        self.bytes.start < other.bytes.end && other.bytes.start < self.bytes.end
+    }
+
+    fn transfer(&self, direction: Direction, host: *const u8) -> Transfer<'_> {
+        Transfer {
+            memory: &self.allocation.block().memory,
+            bytes: self.bytes.clone(),
+            host: Raw(host.cast_mut().cast()),
+            direction,
+        }
+    }
+
+    /// Copies the bytes to the host. Fails if a fault spoiled them.
+    ///
+    /// # Safety
+    /// `host` has room for them, and is borrowed exclusively.
+    pub unsafe fn read(&self, host: *mut u8) -> Result<()> {
+        let stream = self.allocation.device.stream();
+        let shared = &stream.shared;
+        let operand = self.operand(Use::Read);
+        if self.bytes.is_empty() {
+            return stream.check(&operand);
+        }
+        let transfer = self.transfer(Direction::ToHost, host);
+        // SAFETY: the caller vouches for `host`.
+        stream.read(&operand, |queue| unsafe {
+            shared.staging.read(&shared.target, queue, &transfer)
+        })
+    }
+
+    /// Overwrites the bytes from the host.
+    ///
+    /// # Safety
+    /// `host` has that many, and is borrowed.
+    pub unsafe fn write(&self, host: *const u8) -> Result<()> {
+        let stream = self.allocation.device.stream();
+        let shared = &stream.shared;
+        let operand = self.operand(Use::Overwrite);
+        if self.bytes.is_empty() {
+            return stream.issue(&[operand], |_| Ok(()));
+        }
+        if self.has_sibling {
+            // Or another thread could still have it zeroed, after the write.
+            stream.issue(&[self.operand(Use::Read)], |_| Ok(()))?;
+        }
+
+        let transfer = self.transfer(Direction::ToDevice, host);
+        let Some(crew) = shared.staging.crew(&shared.target, &transfer) else {
+            // SAFETY: the caller vouches for `host`, and `write` waits until the driver is done with it.
+            return stream.write(&operand, |queue| unsafe {
+                queue.write(transfer.memory, self.bytes.clone(), host)
+            });
+        };
+        stream.issue(std::slice::from_ref(&operand), |_| Ok(()))?;
+        // SAFETY: the caller vouches for `host`.
+        let written = stream.with_memory(|| unsafe { crew.run(&stream.main.queue, &transfer) });
+        written.inspect_err(|error| stream.spoil(&operand, error))
+    }
+
+    /// Overwrites the bytes from a region of the same size and device, which does not overlap it.
+    pub fn copy_from(&self, source: &Self) -> Result<()> {
+        let operands = [source.operand(Use::Read), self.operand(Use::Overwrite)];
+        let from = &source.allocation.block().memory;
+        let to = &self.allocation.block().memory;
+        self.allocation.device.stream().issue(&operands, |queue| {
+            if self.bytes.is_empty() {
+                return Ok(());
+            }
+            queue.copy(from, source.bytes.start, to, self.bytes.clone())
+        })
+    }
+}

@@ -1,0 +1,206 @@
+//! A program on one device, with one set of run-time defines.
+
+use super::compile::{Built, compile};
+use super::definition::{Defines, Definition};
+use super::instance::Instance;
+use super::plan::{KernelPlan, KernelSignature, Safety, Variant};
+use crate::target::Target;
+use crate::{Error, Result};
+use cl_check::{CopyRequest, Kernel, KernelText, Unit};
+use once_cell::sync::OnceCell;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+
+/// A source with errors is remembered too.
+#[derive(Default)]
+pub struct Specialization(OnceCell<Result<Checked>>);
+
+/// One that has passed the front end.
+pub struct Checked {
+    unit: Unit,
+    /// "on DEVICE with N = 3", for messages.
+    circumstances: String,
+    build_options: String,
+    kernels: Vec<Slot>,
+    /// The whole program as written.
+    plain: OnceCell<Arc<Built>>,
+}
+
+struct Slot {
+    name: String,
+    plan: OnceCell<KernelPlan>,
+}
+
+impl Specialization {
+    /// Every call must give the same definition and defines.
+    #[inline]
+    pub fn checked(
+        &self,
+        target: &Target,
+        definition: &Definition,
+        defines: &Defines,
+    ) -> Result<&Checked> {
+        let checked = self
+            .0
+            .get_or_init(|| Checked::new(target, definition, defines));
+        checked.as_ref().map_err(Error::clone)
+    }
+
+    /// Not if a launch may have left values in its program-scope variables.
+    pub fn can_be_rebuilt(&self) -> bool {
+        let Some(Ok(checked)) = self.0.get() else {
+            return true;
+        };
+        let mut plans = checked.kernels.iter().filter_map(|slot| slot.plan.get());
+        !plans.any(|plan| plan.requirements.has_program_state)
+    }
+}
+
+impl Checked {
+    #[cold]
+    fn new(target: &Target, definition: &Definition, defines: &Defines) -> Result<Self> {
+        target.statistics.checked.fetch_add(1, Relaxed);
+        let unit = definition.check(Some(&target.info), defines)?;
+        let mut circumstances = format!("on {}", target.info.name);
+        for (name, value) in defines {
+            circumstances += &format!(" with {name} = {value}");
+        }
+        let slot = |kernel: Kernel| Slot {
+            name: kernel.name().to_owned(),
+            plan: OnceCell::new(),
+        };
+        Ok(Self {
+            kernels: unit.kernels().map(slot).collect(),
+            unit,
+            circumstances,
+            // The checker has given its warnings, and PoCL would print a count of its own to stderr.
+            build_options: definition.build_options() + " -w",
+            plain: OnceCell::new(),
+        })
+    }
+
+    /// Asks the checker about the kernel at a position.
+    fn inspect<T: Send>(&self, index: usize, ask: impl FnOnce(Kernel) -> T + Send) -> Result<T> {
+        let answer = self.unit.inspect(|unit| unit.kernels().nth(index).map(ask));
+        let answer = answer.map_err(Error::Source)?;
+        answer.ok_or_else(|| Error::Source("the kernel is not in the program".to_owned()))
+    }
+
+    #[inline]
+    fn plan_at(&self, target: &Target, index: usize) -> Result<&KernelPlan> {
+        let new = || self.inspect(index, |kernel| KernelPlan::new(kernel, index, &target.info));
+        self.kernels[index].plan.get_or_try_init(new)
+    }
+
+    /// The kernel that a generated function stands for, if it still fits that function and the device.
+    #[inline]
+    pub fn plan(&self, target: &Target, signature: &KernelSignature) -> Result<&KernelPlan> {
+        let name = signature.name;
+        let circumstances = &self.circumstances;
+        let index = match self.kernels.get(signature.index) {
+            Some(slot) if slot.name == name => Some(signature.index),
+            _ => self.kernels.iter().position(|slot| slot.name == name),
+        };
+        let index = index.ok_or_else(|| {
+            Error::Unsupported(format!(
+                "`{name}` does not exist {circumstances}: an `#if` around it is false there"
+            ))
+        })?;
+        let plan = self.plan_at(target, index)?;
+        if let Some(change) = plan.mismatch(signature) {
+            return Err(Error::Source(format!(
+                "`{name}` no longer fits its Rust function {circumstances}: {change}"
+            )));
+        }
+        plan.obstacle.clone().map_or(Ok(plan), Err)
+    }
+
+    /// Analyses a kernel's accesses. It is an error if it has no safe launch.
+    #[inline]
+    pub fn safety<'a>(&self, target: &Target, plan: &'a KernelPlan) -> Result<&'a Safety> {
+        let analyse = || {
+            target.statistics.analysed.fetch_add(1, Relaxed);
+            self.inspect(plan.index, |kernel| Safety::new(kernel, &target.info))
+        };
+        let safety = plan.safety.get_or_try_init(analyse)?;
+        safety.as_ref().map_err(|unsafety| {
+            Error::Source(format!(
+                "`{}` has no safe launch {}: {}, at {}:{}",
+                plan.name,
+                self.circumstances,
+                unsafety.reason,
+                unsafety.location.file,
+                unsafety.location.line
+            ))
+        })
+    }
+
+    fn plain(&self, target: &Target) -> Result<&Arc<Built>> {
+        self.plain.get_or_try_init(|| {
+            let text = self.unit.inspect(Unit::driver_text);
+            compile(target, &text.map_err(Error::Source)?, &self.build_options).map(Arc::new)
+        })
+    }
+
+    #[inline]
+    pub fn instance<'a>(
+        &self,
+        target: &Target,
+        plan: &'a KernelPlan,
+        variant: Variant,
+    ) -> Result<&'a Instance> {
+        plan.instances[variant.index()].get_or_try_init(|| self.build(target, plan, variant))
+    }
+
+    #[cold]
+    fn build(&self, target: &Target, plan: &KernelPlan, variant: Variant) -> Result<Instance> {
+        let mut options = self.build_options.clone();
+        let text = match variant {
+            Variant::Plain => {
+                return Instance::new(target, self.plain(target)?.clone(), plan.outline(), None);
+            }
+            Variant::WithOffsets => self.inspect(plan.index, |kernel| kernel.with_offsets())?,
+            Variant::Copy(level) => {
+                options += target.info.copy_options();
+                let style = target.info.guard_style;
+                self.copy(plan, CopyRequest { level, style })?
+            }
+        };
+        plan.check_hidden_bytes(&text.hidden, &target.info)?;
+        let built = compile(target, &text.text, &options)?;
+        Instance::new(target, Arc::new(built), plan.outline(), Some(text))
+    }
+
+    fn copy(&self, plan: &KernelPlan, request: CopyRequest) -> Result<KernelText> {
+        let copy = self.inspect(plan.index, |kernel| {
+            let bounds = kernel.bounds().map_err(|unsafety| unsafety.reason)?;
+            bounds.copy(request)
+        })?;
+        copy.map_err(|reason| {
+            Error::Source(format!(
+                "`{}` cannot be rewritten for this launch: {reason}",
+                plan.name
+            ))
+        })
+    }
+
+    /// Builds the program and the copies that safe launches always need, and stores them in the cache.
+    pub fn build_all(&self, target: &Target) -> Result<()> {
+        self.plain(target)?.save();
+        for index in 0..self.kernels.len() {
+            let plan = self.plan_at(target, index)?;
+            if plan.obstacle.is_none()
+                && let Ok(safety) = self.safety(target, plan)
+                && let Some(level) = safety.least_copy
+            {
+                match self.instance(target, plan, Variant::Copy(level)) {
+                    Ok(instance) => instance.built.save(),
+                    // It concerns only those who launch this kernel.
+                    Err(Error::Launch(_)) => {}
+                    Err(error) => return Err(error),
+                }
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,80 @@
+//! A device as the driver has it: what it says about itself, and its context.
+
+pub mod discover;
+pub mod info;
+pub mod pinned;
+pub mod staging;
+
+use crate::Result;
+use crate::driver::{Context, Memory, Queue};
+use cl3::memory::{CL_MEM_ALLOC_HOST_PTR, CL_MEM_READ_WRITE};
+use info::DeviceInfo;
+use once_cell::sync::OnceCell;
+use pinned::PinnedBlock;
+use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
+
+/// The context comes last, so that it is released last.
+pub struct Target {
+    pub info: DeviceInfo,
+    pub statistics: Statistics,
+    service: OnceCell<Arc<Queue>>,
+    pub context: Context,
+}
+
+/// Counts of what a device has done.
+#[derive(Default)]
+pub struct Statistics {
+    /// Runs of the front end.
+    pub checked: AtomicUsize,
+    /// Kernels whose accesses were analysed.
+    pub analysed: AtomicUsize,
+    /// Programs built from source.
+    pub compiled: AtomicUsize,
+    /// Programs loaded from the binary cache.
+    pub loaded: AtomicUsize,
+    /// Launches that ran a guarded copy.
+    pub guarded_launches: AtomicUsize,
+    /// Buffers that the driver allocated, as against those from the pool.
+    pub allocations: AtomicUsize,
+}
+
+impl Target {
+    pub fn new(info: DeviceInfo, context: Context) -> Self {
+        Self {
+            info,
+            statistics: Statistics::default(),
+            service: OnceCell::new(),
+            context,
+        }
+    }
+
+    pub fn queue(&self, properties: u64) -> Result<Queue> {
+        self.context.queue(self.info.id, properties)
+    }
+
+    /// A queue that runs no kernel, so that waiting for it never waits for the user's work.
+    pub fn service_queue(&self) -> Result<&Arc<Queue>> {
+        self.service.get_or_try_init(|| self.queue(0).map(Arc::new))
+    }
+
+    /// The flags for a buffer or an image.
+    pub fn memory_flags(&self) -> u64 {
+        // Otherwise PoCL allocates at the first use, and aborts if it cannot.
+        if self.info.is_pocl_on_cpu() {
+            CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR
+        } else {
+            CL_MEM_READ_WRITE
+        }
+    }
+
+    pub fn buffer(&self, bytes: usize) -> Result<Memory> {
+        self.context.buffer(self.memory_flags(), bytes)
+    }
+
+    pub fn pinned(&self, bytes: usize) -> Result<PinnedBlock> {
+        let flags = CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR;
+        let memory = self.context.buffer(flags, bytes)?;
+        PinnedBlock::map(memory, bytes, self.service_queue()?)
+    }
+}
