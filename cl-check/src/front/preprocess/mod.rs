@@ -120,6 +120,10 @@ impl Preprocessor<'_> {
     /// Preprocesses one text to its end, and returns its end token.
     fn run(&mut self, source: Source, root_index: Option<usize>) -> Token {
         let (index, tokens) = self.load(source, root_index, None);
+        self.run_tokens(index, tokens)
+    }
+
+    fn run_tokens(&mut self, index: usize, tokens: Rc<[Token]>) -> Token {
         self.output.tokens.reserve(tokens.len());
         self.file = OpenFile {
             index,

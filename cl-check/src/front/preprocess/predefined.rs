@@ -5,7 +5,7 @@ use super::define::{Macro, Origin};
 use crate::base::options::Standard;
 use crate::base::text::source::Source;
 use crate::base::text::symbol::sym;
-use crate::base::text::token::Token;
+use crate::base::text::token::{LINE_START, Token};
 use std::fmt::Write;
 
 /// What a device is taken to have when there is none to ask.
@@ -41,7 +41,7 @@ const ATOMICS: &str = "#define ATOMIC_VAR_INIT(value) (value)\n#define ATOMIC_FL
 impl Preprocessor<'_> {
     /// Defines them all, and returns an end token for a program without any source.
     pub(super) fn predefine(&mut self) -> Token {
-        self.run(
+        let end = self.run(
             Source::new("<built-in>", self.implementation_macros()),
             None,
         );
@@ -52,23 +52,31 @@ impl Preprocessor<'_> {
             .iter_mut()
             .for_each(|definition| definition.origin = Origin::Implementation);
 
-        let lines = |defines: &[(String, String)]| -> String {
-            defines
-                .iter()
-                .map(|(name, value)| {
-                    format!("#define {name} {}\n", value.replace(['\n', '\r'], " "))
-                })
-                .collect()
-        };
+        let options = self.options;
         let overrides = self.macros.len();
-        self.run(
-            Source::new("<run-time define>", lines(&self.options.overrides)),
-            None,
-        );
-        self.macros[overrides..]
-            .iter_mut()
-            .for_each(|definition| definition.origin = Origin::Override);
-        self.run(Source::new("<define>", lines(&self.options.defines)), None)
+        for (name, value) in &options.overrides {
+            self.define_alone("<run-time define>", name, value);
+        }
+        for definition in &mut self.macros[overrides..] {
+            definition.origin = Origin::Override;
+        }
+        for (name, value) in &options.defines {
+            self.define_alone("<define>", name, value);
+        }
+        end
+    }
+
+    /// A text of its own keeps a comment in the value from reaching another. Its lines are joined only
+    /// after their comments have ended.
+    fn define_alone(&mut self, origin: &str, name: &str, value: &str) {
+        let value = value.replace("\r\n", "\n").replace('\r', "\n");
+        let source = Source::new(origin, format!("#define {name} {value}"));
+        let (index, tokens) = self.load(source, None, None);
+        let mut tokens = tokens.to_vec();
+        for token in tokens.iter_mut().skip(1).filter(|token| !token.is_end()) {
+            token.flags &= !LINE_START;
+        }
+        self.run_tokens(index, tokens.into());
     }
 
     fn implementation_macros(&self) -> String {
