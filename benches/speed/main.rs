@@ -1,7 +1,7 @@
 //! Measures cl-kernel beside hand-written opencl3, and safe launches beside unchecked ones, in one process.
 //!
-//! Arguments pick parts by name: `launch`, `transfer`, `startup`, `safety`, `rays`, `cold` and
-//! `memory`.
+//! Arguments pick parts by name: `launch`, `transfer`, `startup`, `safety`, `solver`, `rays`, `cold`
+//! and `memory`.
 
 mod both;
 mod cold;
@@ -10,6 +10,7 @@ mod measure;
 mod memory;
 mod rays;
 mod safety;
+mod solver;
 mod startup;
 mod transfer;
 
@@ -37,11 +38,12 @@ fn main() -> Outcome {
         "{}\n\n| work | measured | baseline | ratio |\n| --- | ---: | ---: | ---: |",
         device.name()
     );
-    let parts: [(&str, Part); 7] = [
+    let parts: [(&str, Part); 8] = [
         ("launch", launch::run),
         ("transfer", transfer::run),
         ("startup", startup::run),
         ("safety", safety::run),
+        ("solver", solver::run),
         ("rays", rays::run),
         ("cold", cold::run),
         ("memory", memory::run),
