@@ -31,6 +31,8 @@ pub struct GuardedLaunch {
 pub struct Entry<'a> {
     pub board: &'a Memory,
     pub records: &'a Memory,
+    /// Never the same for two pairs of those, unlike their addresses.
+    pub identity: u64,
     pub number: u64,
 }
 
@@ -80,6 +82,7 @@ impl Log {
         Ok(Entry {
             board,
             records: self.pages[page].memory(),
+            identity: self.pages[page].id,
             number,
         })
     }

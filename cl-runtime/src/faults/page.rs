@@ -10,6 +10,8 @@ use crate::target::info::DeviceKind;
 use crate::target::pinned::PinnedBlock;
 use cl_check::FaultLog;
 use std::ops::Range;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
 pub type Record = [u64; FaultLog::RECORD_WORDS];
 
@@ -50,9 +52,19 @@ enum Home {
 }
 
 /// It may be dropped only after every command that uses it has ended.
-pub struct Page(Home);
+pub struct Page {
+    home: Home,
+    /// Never given to another page.
+    pub id: u64,
+}
 
 impl Page {
+    fn at(home: Home) -> Self {
+        static NEXT_ID: AtomicU64 = AtomicU64::new(0);
+        let id = NEXT_ID.fetch_add(1, Relaxed);
+        Self { home, id }
+    }
+
     /// A page of zeros, for launches on `queue`.
     pub fn new(target: &Target, queue: &Queue) -> Result<Self> {
         let info = &target.info;
@@ -61,7 +73,7 @@ impl Page {
             let block = PinnedBlock::map(memory, PAGE_BYTES, target.service_queue()?)?;
             // SAFETY: the block has that many bytes, and no command uses it yet.
             unsafe { block.start().write_bytes(0, PAGE_BYTES) };
-            return Ok(Self(Home::Pinned(block)));
+            return Ok(Self::at(Home::Pinned(block)));
         }
         if info.kind == DeviceKind::Cpu
             && info.shares_host_memory
@@ -72,7 +84,7 @@ impl Page {
         let memory = target.buffer(PAGE_BYTES)?;
         queue.fill(&memory, 0..PAGE_BYTES, &0u64)?;
         let copy = HostRecords::new();
-        Ok(Self(Home::Copied { memory, copy }))
+        Ok(Self::at(Home::Copied { memory, copy }))
     }
 
     /// `None` if the driver turns out to work on a copy, as it is allowed to.
@@ -81,7 +93,7 @@ impl Page {
         let host = HostRecords::new();
         // SAFETY: the page owns both, and outlives its commands.
         let memory = unsafe { target.context.buffer_at(host.start(), PAGE_BYTES) }?;
-        let page = Self(Home::Shared { memory, host });
+        let page = Self::at(Home::Shared { memory, host });
 
         // No launch has this number.
         queue.fill(page.memory(), 0..8, &u64::MAX)?;
@@ -97,7 +109,7 @@ impl Page {
     }
 
     pub fn memory(&self) -> &Memory {
-        match &self.0 {
+        match &self.home {
             Home::Copied { memory, .. } | Home::Shared { memory, .. } => memory,
             Home::Pinned(block) => &block.memory,
         }
@@ -106,7 +118,7 @@ impl Page {
     /// Brings these records to the host by the time that the queue's next command starts. Says whether
     /// that takes a command.
     pub fn fetch(&self, queue: &Queue, records: Range<usize>) -> Result<bool> {
-        let Home::Copied { memory, copy } = &self.0 else {
+        let Home::Copied { memory, copy } = &self.home else {
             return Ok(false);
         };
         let bytes = records.start * size_of::<Record>()..records.end * size_of::<Record>();
@@ -125,7 +137,7 @@ impl Page {
     /// # Safety
     /// No command that writes this record is under way.
     pub unsafe fn record(&self, index: usize) -> Record {
-        let start = match &self.0 {
+        let start = match &self.home {
             Home::Copied { copy: host, .. } | Home::Shared { host, .. } => host.start(),
             Home::Pinned(block) => block.start(),
         };

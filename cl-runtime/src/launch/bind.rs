@@ -79,8 +79,12 @@ pub fn hidden(
                 (Hidden::Sampler(_), Some(Kind::Sampler(sampler)), _) => {
                     kernel.set_number(index, sampler.traits)
                 }
-                (Hidden::Board, _, Some(log)) => kernel.set(index, None, log.board.raw()),
-                (Hidden::Records, _, Some(log)) => kernel.set(index, None, log.records.raw()),
+                (Hidden::Board, _, Some(log)) => {
+                    kernel.set(index, Some(log.identity), log.board.raw())
+                }
+                (Hidden::Records, _, Some(log)) => {
+                    kernel.set(index, Some(log.identity), log.records.raw())
+                }
                 (Hidden::Launch, _, Some(log)) => kernel.set_number(index, log.number),
                 _ => Err(Error::Source(format!(
                     "the launch has no value for {wanted:?}"
