@@ -68,7 +68,7 @@ fn add_kernel(kernel: Kernel, texts: &mut Texts) -> Result<(), String> {
         GuardLevel::Operations,
         GuardLevel::All,
     ] {
-        for style in [GuardStyle::Leave, GuardStyle::GoOn] {
+        for style in [GuardStyle::Leave, GuardStyle::GoOn, GuardStyle::Exit] {
             let copy = bounds.copy(CopyRequest { level, style })?;
             let file = format!("{name}.{level:?}.{style:?}");
             texts.entry(copy.text.text).or_insert(file);

@@ -27,6 +27,9 @@ pub enum Style {
     /// It skips the access, and leaves at the next loop that could be long. Without branches, a GPU
     /// can have many loads under way.
     GoOn,
+    /// Like `GoOn`, but where that leaves at once, it logs its fault and runs PTX's `exit`. A jump to
+    /// the kernel's end would keep NVIDIA's warps from joining up again inside loops.
+    Exit,
 }
 
 /// Which copy is wanted.
@@ -46,6 +49,8 @@ pub struct FaultState {
     pub code: Handle<Global>,
     /// A `ulong`: the offset, index or coordinate.
     pub at: Handle<Global>,
+    /// A `ulong`: the bytes of the object. Only an `exit` needs it.
+    pub size: Handle<Global>,
     pub board: Handle<Global>,
     pub board_type: Type,
     pub records: Handle<Global>,
@@ -86,6 +91,8 @@ pub struct Draft<'a> {
     /// No work-item waits for another at a barrier, so each may leave by itself.
     pub is_independent: bool,
     pub has_sub_groups: bool,
+    /// A loop may wait for another work-item, so it asks the board whether to stop.
+    pub has_waits: bool,
     pub is_for_cpu: bool,
     /// Its functions are the kernel's members, in their order. Until pointers are widened, their
     /// nodes keep the handles that the facts know them by.
@@ -154,6 +161,7 @@ impl<'a> Draft<'a> {
             is_in_lockstep,
             is_independent,
             has_sub_groups,
+            has_waits: false,
             is_for_cpu: request.style == Style::Leave,
             module,
             types: reach.types.clone(),
@@ -175,6 +183,7 @@ impl<'a> Draft<'a> {
             draft.state = Some(FaultState {
                 code: draft.shared(Type::UINT),
                 at: draft.shared(ULONG),
+                size: draft.shared(ULONG),
                 board: draft.shared(board_type),
                 board_type,
                 records: draft.shared(records_type),

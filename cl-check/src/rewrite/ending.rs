@@ -59,7 +59,9 @@ fn report(draft: &mut Draft, builder: &mut Builder, state: FaultState) -> Block 
     let code = builder.shared(state.code, Type::UINT);
 
     let faulted = builder.open();
-    state.stop_the_launch(builder);
+    if draft.has_waits {
+        state.stop_the_launch(builder);
+    }
     let launch = state.short_launch(builder);
     let claim = builder.shared(state.board, state.board_type);
     let earlier = draft.run(builder, "atomic_xchg", &[claim, launch], Type::UINT);

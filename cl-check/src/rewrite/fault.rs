@@ -14,8 +14,10 @@ use crate::ir::Sampler;
 pub struct FaultLog;
 
 impl FaultLog {
-    pub(super) const STOP_WORD: i64 = 1;
+    pub(crate) const STOP_WORD: i64 = 1;
     pub(super) const ZEROS: usize = 128;
+    /// The function that logs a fault and ends the work-item, in the style that has one.
+    pub(crate) const EXIT: &str = "__clk_exit";
     /// The size of the board.
     pub const BOARD_BYTES: usize = 1024;
     /// The count of the records.

@@ -27,6 +27,7 @@ pub fn exercise(unit: Unit) {
         for (level, style) in [
             (GuardLevel::All, GuardStyle::Leave),
             (GuardLevel::Untested, GuardStyle::GoOn),
+            (GuardLevel::Untested, GuardStyle::Exit),
         ] {
             _ = black_box(bounds.copy(CopyRequest { level, style }));
         }

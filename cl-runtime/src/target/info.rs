@@ -117,6 +117,8 @@ impl DeviceInfo {
         };
         let guard_style = if types & CL_DEVICE_TYPE_GPU == 0 {
             GuardStyle::Leave
+        } else if profile.has("cl_nv_compiler_options") {
+            GuardStyle::Exit
         } else {
             GuardStyle::GoOn
         };

@@ -3,6 +3,7 @@
 //! Everything gets a numbered name, and each function declares all its variables first, so nothing
 //! depends on the scopes or typedefs of the source, and a jump passes no declaration.
 
+mod exit;
 mod expression;
 mod function;
 mod statement;
@@ -14,6 +15,7 @@ use crate::base::handle::{Handle, Table};
 use crate::base::types::{Space, Types};
 use crate::front::syntax::Syntax;
 use crate::ir::{Content, Function, Global, Module, Sampler, StatementKind};
+use crate::rewrite::FaultLog;
 use std::collections::BTreeSet;
 
 /// The parts of the text that its functions call for.
@@ -111,6 +113,13 @@ impl Emitter<'_> {
         writer.lines(self.names.definitions());
         writer.lines(&work_item);
         writer.lines(&self.support.text);
+        let builtins = self.module.builtins.items();
+        if builtins
+            .iter()
+            .any(|builtin| builtin.name == FaultLog::EXIT)
+        {
+            writer.lines(&exit::definition());
+        }
         for sampler in self.samplers {
             writer.lines(&format!(
                 "const sampler_t __clk_sampler{} = {};",

@@ -1,7 +1,8 @@
 //! Guards on the arguments of builtins.
 
 use super::place::Passage;
-use super::{Guards, Test, ULONG};
+use super::test::Test;
+use super::{Guards, ULONG};
 use crate::base::handle::Handle;
 use crate::base::operator::BinaryOp;
 use crate::base::types::{ImageKind, Scalar, Type};
@@ -173,7 +174,7 @@ impl Guards<'_, '_> {
             },
             writes: false,
             at,
-            object: None,
+            pointer: None,
             is_in_a_stream: true,
         })
     }
@@ -233,7 +234,7 @@ impl Guards<'_, '_> {
                 check,
                 writes: used.writes,
                 at,
-                object: None,
+                pointer: None,
                 is_in_a_stream: true,
             });
             all = self.both(all, passed);
@@ -309,7 +310,7 @@ impl Guards<'_, '_> {
             },
             writes: false,
             at,
-            object: None,
+            pointer: None,
             is_in_a_stream: true,
         });
         self.or_zero(passes, id)

@@ -3,9 +3,10 @@
 mod builtin;
 mod place;
 mod sweep;
+mod test;
 
 use super::draft::{Draft, FaultState, Style};
-use super::fault::{Check, Faults, Guard};
+use super::fault::Faults;
 use super::mutation::keeps;
 use crate::base::handle::{Handle, Table};
 use crate::base::operator::BinaryOp;
@@ -13,8 +14,8 @@ use crate::base::types::{Scalar, Space, Type, VOLATILE};
 use crate::facts::origins::Object;
 use crate::facts::reach::Member;
 use crate::facts::site::Subject;
-use crate::front::builtins::Memory;
-use crate::ir::{Block, Builder, Expr, ExprKind, Function, Label, Place, Rewrite, StatementKind};
+use crate::front::builtins::{Group, Memory};
+use crate::ir::{Block, Builder, Function, Label, Place, Rewrite, StatementKind};
 
 const ULONG: Type = Type::scalar(Scalar::Ulong);
 
@@ -85,18 +86,6 @@ struct Guards<'a, 'b> {
     sweep_exit: Option<sweep::Exit>,
 }
 
-/// One test of a guard.
-struct Test {
-    passes: Handle<Expr>,
-    check: Check,
-    writes: bool,
-    /// A `ulong` for the message.
-    at: Handle<Expr>,
-    object: Option<Handle<Expr>>,
-    /// A GPU may overlap the access with others like it, which a branch out would prevent.
-    is_in_a_stream: bool,
-}
-
 impl Rewrite for Guards<'_, '_> {
     fn builder(&mut self) -> &mut Builder {
         &mut self.builder
@@ -119,14 +108,11 @@ impl Rewrite for Guards<'_, '_> {
                 builtin,
                 arguments,
             } => {
-                let memory = self.draft.module.builtins[builtin].behaviour.memory;
-                self.conduct.may_wait |= matches!(
-                    memory,
-                    Memory::Element {
-                        is_atomic: true,
-                        ..
-                    }
-                ) && target.is_some();
+                let behaviour = self.draft.module.builtins[builtin].behaviour;
+                let is_atomic =
+                    matches!(behaviour.memory, Memory::Element { is_atomic, .. } if is_atomic);
+                let hears_of_others = is_atomic || behaviour.group == Group::Sub;
+                self.conduct.may_wait |= hears_of_others && target.is_some();
                 self.builtin(target, builtin, arguments);
             }
             StatementKind::Call { callee, .. } => {
@@ -160,6 +146,10 @@ impl Guards<'_, '_> {
 
     fn leave(&mut self) {
         self.conduct.may_leave = true;
+        if self.draft.has_sub_groups {
+            // It reaches the kernel's end only with the rest of its sub-group, which may wait for it.
+            self.state.stop_the_launch(&mut self.builder);
+        }
         self.builder.leave();
     }
 
@@ -178,7 +168,7 @@ impl Guards<'_, '_> {
         let step = self.block(step);
         let inner = self.conduct;
         if self.is_open(Subject::Loop(label)) && keeps("stop") {
-            let goes_on = self.draft.style == Style::GoOn;
+            let goes_on = self.draft.style != Style::Leave;
             if goes_on && !inner.may_fault {
                 self.leave_if_faulted();
             }
@@ -199,6 +189,7 @@ impl Guards<'_, '_> {
     }
 
     fn leave_if_launch_faulted(&mut self) {
+        self.draft.has_waits = true;
         let builder = &mut self.builder;
         let word = self.state.stop_word(builder);
         let faulted = builder.load(word);
@@ -211,96 +202,5 @@ impl Guards<'_, '_> {
         self.leave();
         let then = self.builder.close(mark);
         self.builder.branch(is_this_launch, then, Block::EMPTY);
-    }
-
-    /// Notes a fault unless the test passes. Returns whether it did, where the work-item goes on either way.
-    fn require(&mut self, test: Test) -> Option<Handle<Expr>> {
-        let place = self
-            .draft
-            .assessment
-            .syntax
-            .file_and_line(self.builder.span.token);
-        let code = self.draft.faults.add_guard(Guard {
-            place,
-            check: test.check,
-            writes: test.writes,
-        });
-        let mut code = self.builder.integer(code, Scalar::Uint);
-        if let Some(object) = test.object {
-            code = self.builder.binary(BinaryOp::BitOr, code, object);
-        }
-        self.conduct.may_fault = true;
-
-        let leaves = match self.draft.style {
-            Style::Leave => true,
-            Style::GoOn => self.draft.is_independent && !test.is_in_a_stream,
-        };
-        let passes = if leaves {
-            test.passes
-        } else {
-            self.builder.keep(test.passes)
-        };
-        let mark = self.builder.open();
-        self.note_fault(code, test.at);
-        if leaves {
-            self.leave();
-        }
-        let otherwise = self.builder.close(mark);
-        self.builder.branch(passes, Block::EMPTY, otherwise);
-        (!leaves).then_some(passes)
-    }
-
-    fn note_fault(&mut self, mut code: Handle<Expr>, mut at: Handle<Expr>) {
-        let builder = &mut self.builder;
-        if self.draft.style == Style::GoOn {
-            // The first fault is the cause of the later ones.
-            let earlier = builder.shared(self.state.code, Type::UINT);
-            let earlier = builder.keep(earlier);
-            let earlier_at = builder.shared(self.state.at, ULONG);
-            at = builder.select(earlier, earlier_at, at);
-            code = builder.select(earlier, earlier, code);
-        }
-        builder.set_shared(self.state.at, at);
-        builder.set_shared(self.state.code, code);
-    }
-
-    /// Both truth values, without a branch. `None` stands for true.
-    fn both(&mut self, a: Option<Handle<Expr>>, b: Option<Handle<Expr>>) -> Option<Handle<Expr>> {
-        match (a, b) {
-            (Some(a), Some(b)) => Some(self.builder.binary(BinaryOp::BitAnd, a, b)),
-            _ => a.or(b),
-        }
-    }
-
-    /// The value where it passed, and else zero.
-    fn or_zero(&mut self, passes: Option<Handle<Expr>>, value: Handle<Expr>) -> Handle<Expr> {
-        let Some(passes) = passes else { return value };
-        let zero = self
-            .builder
-            .expr(ExprKind::Zero, self.builder.function.ty(value));
-        self.builder.select(passes, value, zero)
-    }
-
-    /// Pushes the statement so that it runs only where the tests passed. Elsewhere its result is zero.
-    fn push_if(&mut self, passes: Option<Handle<Expr>>, kind: StatementKind) {
-        let Some(passes) = passes else {
-            return self.builder.push(kind);
-        };
-        let then = self.builder.block(|builder| builder.push(kind));
-        let otherwise = self.builder.block(|builder| {
-            if let StatementKind::Load { target, .. }
-            | StatementKind::Builtin {
-                target: Some(target),
-                ..
-            } = kind
-            {
-                let zero = builder.expr(
-                    ExprKind::Zero,
-                    builder.function.variables[target].ty.value(),
-                );
-                builder.assign(target, zero);
-            }
-        });
-        self.builder.branch(passes, then, otherwise);
     }
 }

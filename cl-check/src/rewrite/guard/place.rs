@@ -1,6 +1,7 @@
 //! Guards on loads and stores.
 
-use super::{Guards, Test, ULONG};
+use super::test::Test;
+use super::{Guards, ULONG};
 use crate::base::handle::Handle;
 use crate::base::operator::BinaryOp;
 use crate::base::types::{Space, Type};
@@ -8,6 +9,7 @@ use crate::facts::coverage::Assessment;
 use crate::facts::origins::Object;
 use crate::facts::site::{Site, Subject};
 use crate::ir::{Bound, Expr, ExprKind, Place, PlaceKind, StatementKind, Variable};
+use crate::rewrite::draft::Style;
 use crate::rewrite::fault::{Check, FaultLog};
 use crate::rewrite::mutation::keeps;
 
@@ -33,39 +35,45 @@ impl Guards<'_, '_> {
         place: Handle<Place>,
         is_volatile: bool,
     ) {
-        let (mut place, mut passes) = self.guarded(place);
+        let load = |place| StatementKind::Load {
+            target,
+            place,
+            is_volatile,
+        };
+        let (place, test) = self.guarded(place);
+        let Some(pointer) = self.divertible_pointer(place) else {
+            return self.push_tested(test, load(place));
+        };
+        let Some(passes) = test.and_then(|test| self.require(test)) else {
+            return self.builder.push(load(place));
+        };
+        // A load from another address, unlike a branch, can be issued with those around it.
+        let builder = &mut self.builder;
+        let board = builder.shared(self.state.board, self.state.board_type);
+        let words = builder.int(FaultLog::ZEROS as i64 / 4);
+        let zeros = builder.offset(board, words);
+        let zeros = builder.convert(zeros, builder.function.ty(pointer));
+        let either = builder.select(passes, pointer, zeros);
+        let diverted = self.with_root(place, either);
+        self.builder.push(load(diverted));
+    }
+
+    /// The pointer that the place is behind, if the board's zeros are to stand in for its target.
+    fn divertible_pointer(&self, place: Handle<Place>) -> Option<Handle<Expr>> {
         let root = self.builder.function.places[self.builder.function.root(place)];
+        let PlaceKind::Deref(pointer) = root.kind else {
+            return None;
+        };
         let types = &self.draft.types;
-        let fits_in_zeros = types.stride(root.ty)
-            <= (FaultLog::BOARD_BYTES - FaultLog::ZEROS) as u64
+        let fits = types.stride(root.ty) <= (FaultLog::BOARD_BYTES - FaultLog::ZEROS) as u64
             && types.align(root.ty) <= FaultLog::ZEROS as u64;
-        if let (Some(test), PlaceKind::Deref(pointer), Space::Global, true) =
-            (passes, root.kind, root.ty.space, fits_in_zeros)
-        {
-            // A load from another address, unlike a branch, can be issued with those around it.
-            let board = self.builder.shared(self.state.board, self.state.board_type);
-            let words = self.builder.int(FaultLog::ZEROS as i64 / 4);
-            let zeros = self.builder.offset(board, words);
-            let zeros = self
-                .builder
-                .convert(zeros, self.builder.function.ty(pointer));
-            let either = self.builder.select(test, pointer, zeros);
-            place = self.with_root(place, either);
-            passes = None;
-        }
-        self.push_if(
-            passes,
-            StatementKind::Load {
-                target,
-                place,
-                is_volatile,
-            },
-        );
+        let is_wanted = self.draft.style == Style::GoOn && root.ty.space == Space::Global;
+        (is_wanted && fits).then_some(pointer)
     }
 
     pub(super) fn store(&mut self, place: Handle<Place>, value: Handle<Expr>) {
-        let (place, passes) = self.guarded(place);
-        self.push_if(passes, StatementKind::Store { place, value });
+        let (place, test) = self.guarded(place);
+        self.push_tested(test, StatementKind::Store { place, value });
     }
 
     fn with_root(&mut self, place: Handle<Place>, pointer: Handle<Expr>) -> Handle<Place> {
@@ -90,8 +98,8 @@ impl Guards<'_, '_> {
             .is_some_and(|demand| findings.demands[demand].writes)
     }
 
-    /// The place to access after its guards, and whether the access may be made.
-    fn guarded(&mut self, place: Handle<Place>) -> (Handle<Place>, Option<Handle<Expr>>) {
+    /// The place with its indices guarded, and the test that its pointer must pass.
+    fn guarded(&mut self, place: Handle<Place>) -> (Handle<Place>, Option<Test>) {
         let root = self.original.root(place);
         let is_open =
             self.is_open(Subject::Place(root)) && !self.swept.contains(&root) && keeps("pointer");
@@ -128,7 +136,7 @@ impl Guards<'_, '_> {
         };
         let mut test = self.pointer_test(is_inside, at, passage);
         test.is_in_a_stream = self.draft.types.record(root_type).is_none();
-        (guarded, self.require(test))
+        (guarded, Some(test))
     }
 
     /// Whether the place is a field of one element of an argument, so that all of that element is inside or none.
@@ -193,7 +201,7 @@ impl Guards<'_, '_> {
             check: Check::Element { array, length },
             writes,
             at,
-            object: None,
+            pointer: None,
             is_in_a_stream: false,
         });
         self.or_zero(passes, index)
@@ -338,7 +346,7 @@ impl Guards<'_, '_> {
             check,
             writes: passage.writes,
             at,
-            object: Some(object),
+            pointer: Some(passage.pointer),
             is_in_a_stream: true,
         }
     }
