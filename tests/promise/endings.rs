@@ -285,3 +285,31 @@ fn neighbours_that_spin_on_a_lock_whose_holder_faulted() {
         assert_faults(run(99), &["read keys[3], but keys has 3 elements"]);
     });
 }
+
+#[test]
+fn a_sub_group_that_waits_for_the_one_that_faulted() {
+    cl_kernel! {
+        #![cl(std = "CL2.0")]
+        #pragma OPENCL EXTENSION cl_khr_subgroups : enable
+        kernel void vote(global const int* keys, int wanted, global int* out) {
+            bool is_seeker = get_sub_group_local_id() == 0;
+            int i = 0;
+            while (!sub_group_any(is_seeker && keys[i] == wanted)) i++;
+            out[get_global_id(0)] = i;
+        }
+    }
+    isolated(|| {
+        let search = |wanted| {
+            fenced(8, |device, out| {
+                let keys = device.upload(&[5, 6, 7])?;
+                device.launch(one_group(8), vote(&keys, wanted, out))
+            })
+        };
+        if crate::common::device().supports("cl_khr_subgroups") {
+            assert_eq!(search(7).unwrap(), [2; 8]);
+            assert_faults(search(8), &["read keys[3]"]);
+        } else {
+            crate::common::assert_fails(search(7), &["this device has no"]);
+        }
+    });
+}

@@ -1,6 +1,7 @@
 //! One fault, and the handle that it is to be reported to.
 
 use crate::{Error, Result, lock};
+use std::collections::BTreeMap;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::{Arc, Mutex, OnceLock};
@@ -55,40 +56,50 @@ impl Drop for Mark {
 /// Whether an operation went wrong by itself. It is empty until that is known.
 pub type Outcome = OnceLock<Option<Arc<Fault>>>;
 
-/// The faults of one handle's launches since its last `finish`, oldest first.
+/// The faults of one handle's launches since its last `finish`.
 #[derive(Default)]
-pub struct Inbox(Mutex<Vec<Arc<Fault>>>);
+pub struct Inbox(Mutex<Letters>);
+
+#[derive(Default)]
+struct Letters {
+    /// By the order of their launches, in which two queues need not end.
+    faults: BTreeMap<usize, Arc<Fault>>,
+    /// The length at which to prune.
+    limit: usize,
+}
 
 impl Inbox {
-    pub fn add(&self, fault: Arc<Fault>) {
-        let mut faults = lock(&self.0);
-        if faults.len() == faults.capacity() {
-            prune(&mut faults);
-            let kept = faults.len();
-            faults.reserve(kept);
+    pub fn add(&self, order: usize, fault: Arc<Fault>) {
+        let mut letters = lock(&self.0);
+        if letters.faults.len() >= letters.limit {
+            letters.prune();
         }
-        faults.push(fault);
+        letters.faults.insert(order, fault);
     }
 
     /// Empties it, and reports the oldest fault that matters.
     pub fn take(&self) -> Result<()> {
-        let faults = std::mem::take(&mut *lock(&self.0));
-        match faults.iter().find(|fault| fault.matters()) {
+        let letters = std::mem::take(&mut *lock(&self.0));
+        match letters.faults.values().find(|fault| fault.matters()) {
             Some(fault) => Err(fault.report()),
             None => Ok(()),
         }
     }
 }
 
-/// Drops those that `take` can never report, so that a program which never calls it stays small.
-fn prune(faults: &mut Vec<Arc<Fault>>) {
-    // With no buffer or event left to hold it, a fault stays as it is.
-    let is_final = |fault: &Arc<Fault>| Arc::strong_count(fault) == 1;
-    faults.retain(|fault| !is_final(fault) || fault.matters());
-    let first_certain = faults
-        .iter()
-        .position(|fault| is_final(fault) && fault.matters());
-    if let Some(first) = first_certain {
-        faults.truncate(first + 1);
+impl Letters {
+    /// Drops those that `take` can never report, so that a program which never calls it stays small.
+    fn prune(&mut self) {
+        let mut is_decided = false;
+        self.faults.retain(|_, fault| {
+            if is_decided {
+                return false;
+            }
+            // With no buffer or event left to hold it, a fault stays as it is.
+            let is_final = Arc::strong_count(fault) == 1;
+            is_decided = is_final && fault.matters();
+            is_decided || !is_final
+        });
+        self.limit = 2 * self.faults.len() + 1;
     }
 }

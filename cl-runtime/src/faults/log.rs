@@ -20,6 +20,8 @@ const BOARD_LIFE: u64 = 1 << 31;
 pub struct Position(u64);
 
 pub struct GuardedLaunch {
+    /// Its place among the device's guarded launches.
+    pub order: usize,
     pub faults: Arc<Faults>,
     pub dimensions: usize,
     pub outcome: Arc<Outcome>,
@@ -147,7 +149,7 @@ impl GuardedLaunch {
             Fault::new(message)
         });
         if let Some(fault) = &fault {
-            self.inbox.add(fault.clone());
+            self.inbox.add(self.order, fault.clone());
         }
         _ = self.outcome.set(fault);
     }

@@ -96,14 +96,14 @@ impl Ready<'_> {
         let faults = self.instance.faults.clone()?;
         let device = self.call.device;
         let outcome = Arc::new(Outcome::new());
+        let statistics = &device.target().statistics;
         schedule.lane(seat.id).log.push(GuardedLaunch {
+            order: statistics.guarded_launches.fetch_add(1, Relaxed),
             faults,
             dimensions: self.call.grid.size.dimensions,
             outcome: outcome.clone(),
             inbox: device.inbox().clone(),
         });
-        let statistics = &device.target().statistics;
-        statistics.guarded_launches.fetch_add(1, Relaxed);
         Some(outcome)
     }
 

@@ -1,0 +1,99 @@
+//! Runs a test in a process of its own, with `mock.c` in front of the driver.
+
+use crate::common::{is_child, passes, rerun};
+use std::cell::Cell;
+use std::ffi::{CStr, CString, c_char, c_int, c_long, c_void};
+use std::process::Command;
+
+pub const OUT_OF_RESOURCES: c_long = -5;
+pub const OUT_OF_HOST_MEMORY: c_long = -6;
+
+/// The struct in `mock.c`.
+#[repr(C)]
+pub struct Mock {
+    pub calls: Cell<c_long>,
+    pub failing_call: Cell<c_long>,
+    failing: Cell<*const c_char>,
+    spared: Cell<c_long>,
+    pub code: Cell<c_long>,
+    failed: Cell<*const c_char>,
+    pub live_objects: Cell<c_long>,
+    pub uses_while_mapped: Cell<c_long>,
+    pub binaries_asked: Cell<c_long>,
+    changed_query: Cell<c_long>,
+    answer: Cell<*const u8>,
+    answer_bytes: Cell<usize>,
+}
+
+impl Mock {
+    /// Fails every call of a function after the next `spared`.
+    pub fn fail(&self, function: &'static CStr, spared: c_long, code: c_long) {
+        self.failing.set(function.as_ptr());
+        self.spared.set(spared);
+        self.code.set(code);
+    }
+
+    pub fn recover(&self) {
+        self.failing.set(std::ptr::null());
+        self.failing_call.set(0);
+    }
+
+    /// The function that has failed since this was last asked.
+    pub fn take_failed(&self) -> Option<&'static str> {
+        let name = self.failed.replace(std::ptr::null());
+        // SAFETY: it is a string literal of a library that stays loaded.
+        (!name.is_null()).then(|| unsafe { CStr::from_ptr(name) }.to_str().unwrap())
+    }
+
+    /// Changes what the platforms or the devices say to one query.
+    pub fn answer(&self, query: u32, bytes: &[u8]) {
+        self.changed_query.set(query.into());
+        self.answer.set(bytes.to_vec().leak().as_ptr());
+        self.answer_bytes.set(bytes.len());
+    }
+}
+
+const LIBRARY: &str = "OPENCL_DYLIB_PATH";
+
+/// The process has a binary cache of its own.
+pub fn with_mock(body: impl FnOnce(&Mock)) {
+    if is_child() {
+        return body(load());
+    }
+    let directory = tempfile::tempdir().unwrap();
+    let source = directory.path().join("mock.c");
+    let library = directory.path().join("mock.so");
+    std::fs::write(&source, include_str!("mock.c")).unwrap();
+    let mut compiler = Command::new("cc");
+    compiler.arg(&source).arg("-o").arg(&library);
+    compiler.args([
+        "-O1",
+        "-shared",
+        "-fPIC",
+        "-Wl,--no-as-needed",
+        "-l:libOpenCL.so.1",
+    ]);
+    assert!(compiler.status().expect("it needs `cc`").success());
+
+    let cache = directory.path().join("cache");
+    passes(
+        rerun(None)
+            .env(LIBRARY, library)
+            .env("CL_KERNEL_CACHE", cache),
+    );
+}
+
+fn load() -> &'static Mock {
+    unsafe extern "C" {
+        fn dlopen(path: *const c_char, flags: c_int) -> *mut c_void;
+        fn dlsym(library: *mut c_void, name: *const c_char) -> *mut c_void;
+    }
+    const NOW: c_int = 2;
+    let path = CString::new(std::env::var(LIBRARY).unwrap()).unwrap();
+    // SAFETY: the library stays loaded, and its struct has this layout. Both sides change it on one thread.
+    let mock = unsafe {
+        let symbol = dlsym(dlopen(path.as_ptr(), NOW), c"mock".as_ptr());
+        symbol.cast::<Mock>().as_ref()
+    };
+    mock.expect("the mock should load")
+}

@@ -1,0 +1,161 @@
+//! What waits for a long kernel, and what does not.
+
+use crate::common::{assert_fails, device, fresh_device, with_environment};
+use crate::gate::Gate;
+use crate::{add, gather, pick};
+use cl_kernel::{Event, Result};
+use std::collections::VecDeque;
+use std::pin::Pin;
+use std::sync::{Arc, mpsc};
+use std::task::{Context, Poll, Wake, Waker};
+use std::time::Duration;
+
+#[test]
+fn a_correct_launch_is_not_blamed_for_the_faults_queued_before_it() -> Result<()> {
+    let device = device();
+    let at = device.upload(&[9, 0])?;
+    let x = device.upload(&[1])?;
+    let mut bad = device.zeros(1)?;
+    let mut good = device.zeros(1)?;
+    Gate::close(&device).does_not_stop(|| {
+        // NVIDIA's queue holds about a thousand commands.
+        for _ in 0..600 {
+            device.launch(1, gather(&at, &x, &mut bad))?;
+        }
+        device.launch(1, gather(&at.slice(1..), &x, &mut good))
+    })?;
+    assert_eq!(good.to_vec()?, [1]);
+    assert_fails(bad.to_vec(), &["x[9]"]);
+    Ok(())
+}
+
+#[test]
+fn a_busy_queue_with_faults_holds_up_no_other() -> Result<()> {
+    let busy = fresh_device();
+    let free = busy.new_queue()?;
+    let at = busy.upload(&[9])?;
+    let x = busy.upload(&[1])?;
+    let mut bad = busy.zeros(1)?;
+    let mut good = free.zeros(3)?;
+    busy.launch(1, gather(&at, &x, &mut bad))?;
+    let gate = Gate::close(&busy);
+    busy.launch(1, gather(&at, &x, &mut bad))?;
+    gate.does_not_stop(|| {
+        for _ in 0..1200 {
+            pick(&free, 1, &mut good)?;
+        }
+        assert_eq!(good.to_vec()?, [11; 3]);
+        pick(&free, 7, &mut good)?;
+        assert_fails(good.to_vec(), &["x[7]"]);
+        assert_fails(free.finish(), &["x[7]"]);
+        Ok(())
+    })?;
+    assert_fails(busy.finish(), &["x[9]"]);
+    Ok(())
+}
+
+#[test]
+fn a_thread_that_waits_holds_up_no_other() -> Result<()> {
+    let busy = fresh_device();
+    let free = busy.new_queue()?;
+    let mut bad = busy.zeros(1)?;
+    let mut good = free.zeros(3)?;
+    pick(&busy, 9, &mut bad)?;
+    let gate = Gate::close(&busy);
+    std::thread::scope(|scope| {
+        scope.spawn(|| assert_fails(bad.to_vec(), &["x[9]"]));
+        scope.spawn(|| assert_fails(busy.finish(), &["x[9]"]));
+        gate.does_not_stop(|| {
+            for _ in 0..200 {
+                free.launch(3, add(1, &mut good))?;
+                free.finish()?;
+            }
+            assert_eq!(good.to_vec()?, [200; 3]);
+            Ok(())
+        })
+    })
+}
+
+#[test]
+fn an_event_waits_for_no_later_launch() -> Result<()> {
+    let device = device();
+    let at = device.upload(&[9])?;
+    let x = device.upload(&[1])?;
+    let mut out = device.zeros(1)?;
+    let first = device.launch_with_event(1, gather(&at, &x, &mut out))?;
+    let gate = Gate::close(&device);
+    let second = device.launch_with_event(1, gather(&at, &x, &mut out))?;
+    gate.does_not_stop(|| {
+        assert_fails(first.wait(), &["x[9]"]);
+        assert!(!second.is_done());
+    });
+    assert_fails(second.wait(), &["x[9]"]);
+    Ok(())
+}
+
+struct Bell {
+    index: usize,
+    rung: mpsc::Sender<usize>,
+}
+
+impl Wake for Bell {
+    fn wake(self: Arc<Self>) {
+        _ = self.rung.send(self.index);
+    }
+}
+
+fn threads() -> usize {
+    std::fs::read_dir("/proc/self/task").unwrap().count()
+}
+
+#[test]
+fn pending_futures_share_one_thread_and_wake_in_any_order() {
+    with_environment(&[], || {
+        let busy = device();
+        let soon = busy.new_queue().unwrap();
+        let late_gate = Gate::close(&busy);
+        let soon_gate = Gate::close(&soon);
+        let mut events: Vec<Event> = (0..300).map(|_| busy.event().unwrap()).collect();
+        events.push(soon.event().unwrap());
+
+        let (rung, rings) = mpsc::channel();
+        let mut poll = |index: usize| {
+            let rung = rung.clone();
+            let waker = Waker::from(Arc::new(Bell { index, rung }));
+            Pin::new(&mut events[index]).poll(&mut Context::from_waker(&waker))
+        };
+        let next = || rings.recv_timeout(Duration::from_secs(60)).unwrap();
+        let before = threads();
+        assert!((0..=300).all(|index| poll(index).is_pending()));
+        assert_eq!(threads(), before + 1);
+
+        drop(soon_gate);
+        assert_eq!(next(), 300);
+        assert_eq!(poll(300), Poll::Ready(Ok(())));
+        drop(late_gate);
+        for _ in 0..300 {
+            assert_eq!(poll(next()), Poll::Ready(Ok(())));
+        }
+    });
+}
+
+#[test]
+fn the_host_does_not_run_far_ahead_with_temporary_buffers() -> Result<()> {
+    const MIB: usize = 1 << 18;
+    /// The pool's 64 buffers, and two checkpoints.
+    const MOST_AHEAD: usize = 200;
+    let device = fresh_device();
+    let mut ends = VecDeque::new();
+    for round in 0..500 {
+        // Of different sizes, so that the pool does not serve them.
+        let mut temporary = device.zeros(MIB + round)?;
+        for _ in 0..4 {
+            device.launch(MIB, add(1, &mut temporary))?;
+        }
+        ends.push_back(device.event()?);
+        if ends.len() > MOST_AHEAD {
+            assert!(ends.pop_front().unwrap().is_done(), "in round {round}");
+        }
+    }
+    Ok(())
+}
