@@ -1,10 +1,11 @@
 //! Measures cl-kernel beside hand-written opencl3, and safe launches beside unchecked ones, in one process.
 //!
-//! Arguments pick parts by name: `launch`, `transfer`, `startup`, `safety`, `solver`, `rays`, `cold`
-//! and `memory`.
+//! Arguments pick parts by name: `launch`, `transfer`, `startup`, `safety`, `solver`, `rays`, `cold`,
+//! `ending` and `memory`.
 
 mod both;
 mod cold;
+mod ending;
 mod launch;
 mod measure;
 mod memory;
@@ -28,6 +29,9 @@ fn main() -> Outcome {
     if wanted == [startup::CHILD] {
         return startup::child(&device);
     }
+    if wanted == [ending::CHILD] {
+        return ending::child(&device);
+    }
     if wanted == [cold::SAFE_CHILD] {
         return cold::child(&device, true);
     }
@@ -38,7 +42,7 @@ fn main() -> Outcome {
         "{}\n\n| work | measured | baseline | ratio |\n| --- | ---: | ---: | ---: |",
         device.name()
     );
-    let parts: [(&str, Part); 8] = [
+    let parts: [(&str, Part); 9] = [
         ("launch", launch::run),
         ("transfer", transfer::run),
         ("startup", startup::run),
@@ -46,6 +50,7 @@ fn main() -> Outcome {
         ("solver", solver::run),
         ("rays", rays::run),
         ("cold", cold::run),
+        ("ending", ending::run),
         ("memory", memory::run),
     ];
     parts

@@ -56,6 +56,27 @@ fn growth(work: &str, count: usize, mut step: impl FnMut(usize) -> Outcome) -> O
     Ok(())
 }
 
+/// The host enqueues these far faster than a CPU device runs them.
+fn temporaries(device: &Device) -> Outcome {
+    const MIB: usize = 1 << 18;
+    let Some(before) = resident_mib() else {
+        return Ok(());
+    };
+    let mut peak = before;
+    for round in 0..1000 {
+        // Of different sizes, so that the pool does not serve them.
+        device.launch(MIB, add_one(&mut device.zeros(MIB + round)?))?;
+        peak = peak.max(resident_mib().unwrap_or(0.0));
+    }
+    let growth = peak - before;
+    println!(
+        "| growth during 1,000 launches on temporary 1 MiB buffers, against their sum \
+         | {growth:.1} MiB | 1000 MiB | {:.3} |",
+        growth / 1000.0
+    );
+    Ok(device.finish()?)
+}
+
 pub fn run(device: &Device) -> Outcome {
     let (at, x, mut y) = (device.zeros(1)?, device.zeros(1)?, device.zeros(1)?);
     device.launch(1, add_one(&mut y))?;
@@ -84,6 +105,7 @@ pub fn run(device: &Device) -> Outcome {
             }?)
         },
     )?;
+    temporaries(device)?;
     let id = device.opencl3_context()?.default_device().into();
     // A GPU driver takes a tenth of a second or more for each context.
     let count = if device.kind() == cl_kernel::DeviceKind::Gpu {
