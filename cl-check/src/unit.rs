@@ -445,6 +445,11 @@ impl Bounds<'_> {
         self.assessment.has_guards(Level::Untested)
     }
 
+    /// Whether a branch skips a barrier and goes on. PoCL gets that right only in lockstep.
+    pub fn bypasses_a_barrier(&self) -> bool {
+        self.assessment.forks.has_bypass
+    }
+
     /// A rewritten copy, or why the kernel is beyond a limit of the rewriting.
     pub fn copy(&self, request: Request) -> Result<KernelText, String> {
         deep(|| {

@@ -298,3 +298,37 @@ fn a_return_that_only_the_second_round_takes() {
     assert_eq!(run(1).unwrap(), [1; 8]);
     assert_faults(run(2), &["barrier"]);
 }
+
+/// As written, PoCL sends the whole group down its first work-item's side of `i < m`.
+#[test]
+fn a_branch_after_a_barrier_that_another_branch_skips() {
+    cl_kernel! {
+        #define BODY
+        #define BARRIER barrier(CLK_LOCAL_MEM_FENCE)
+        int is_inside(int i, int n, int m) {
+            if (n > 2) {
+                BARRIER;
+                if (i >= m) return 0;
+            }
+            return 1;
+        }
+        kernel void skip(global int* out, int n, int m) {
+            int i = get_local_id(0);
+            if (n == 0) out[0] = 0;
+            BODY;
+        }
+    }
+    for body in [
+        "if (n > 2) { BARRIER; if (i >= m) return; } out[i] = 1",
+        "if (n <= 2) { out[i] = 2; return; } BARRIER; if (i >= m) return; out[i] = 1",
+        "if (n > 2) { BARRIER; if (i >= m) goto end; } out[i] = 1; end:",
+        "switch (n) { case 3: BARRIER; if (i >= m) break; case 4: out[i] = 1; }",
+        "for (int r = 1; r < n; r++) { if (r == 1) continue; BARRIER; if (i < m) out[i]++; }",
+        "if (is_inside(i, n, m)) out[i] = 1",
+    ] {
+        let out = fenced(4, |device, out| {
+            device.launch(one_group(8), skip(out, 3, 4).define("BODY", body))
+        });
+        assert_eq!(out.unwrap(), [1; 4], "{body}");
+    }
+}

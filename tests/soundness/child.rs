@@ -59,12 +59,8 @@ pub fn serve(role: Role) {
 
 fn run_case(device: &Device, role: Role, case: &Case) {
     let program = match role {
-        // The optimiser would remove invalid accesses.
-        Role::Reference => program(&case.kernel.reference, &["-cl-opt-disable", "-w"]),
-        Role::Simulated if case.kernel.confuses_oclgrind => {
-            program(&case.kernel.subject, &["-cl-opt-disable", "-w"])
-        }
-        Role::Simulated | Role::Native => program(&case.kernel.subject, &["-w"]),
+        Role::Reference => program(&case.kernel.reference),
+        Role::Simulated | Role::Native => program(&case.kernel.subject),
     };
     let launcher = Launcher {
         device,

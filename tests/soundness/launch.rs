@@ -66,7 +66,7 @@ impl<const HAS_EXTRAS: bool> Kernel for Generated<HAS_EXTRAS> {
 impl<const HAS_EXTRAS: bool> SafeKernel for Generated<HAS_EXTRAS> {}
 
 /// The program is never freed, so a process should make only so many.
-pub fn program(source: &str, driver_options: &'static [&'static str]) -> &'static Program {
+pub fn program(source: &str) -> &'static Program {
     let source: &str = source.to_owned().leak();
     Box::leak(Box::new(Program::__new(Embedded {
         sources: vec![("generated.cl", source, &[][..])].leak(),
@@ -74,7 +74,7 @@ pub fn program(source: &str, driver_options: &'static [&'static str]) -> &'stati
         standard: "CL1.2",
         defines: &[],
         include_dirs: &[],
-        driver_options,
+        driver_options: &[],
     })))
 }
 

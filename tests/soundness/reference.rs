@@ -25,27 +25,28 @@ pub fn expectations(worker: &mut Worker, seed: u64, case: &Case) -> Expectations
     let known = KNOWN.lock().unwrap().entry(seed).or_default().clone();
     let compute = || {
         let runs = worker.run(seed);
-        runs.into_iter()
-            .zip(&case.launches)
-            .map(|(run, inputs)| expected(run, inputs))
-            .collect()
+        let mut all = Vec::new();
+        for (run, inputs) in runs.into_iter().zip(&case.launches) {
+            all.push(expected(run, inputs)?);
+        }
+        // A reference that was stopped has nothing to say of its later launches.
+        all.resize(case.launches.len(), Expected::Unknown);
+        Ok(all)
     };
     known.get_or_init(compute).clone()
 }
 
 fn expected(run: Run, inputs: &Inputs) -> Result<Expected, String> {
     let launch = run.launch;
-    let values = match run.outcome {
-        Outcome::Values(values) => values,
-        Outcome::Fault(reason) | Outcome::Broken(reason) => {
-            return Err(format!("the reference failed in launch {launch}: {reason}"));
+    // After an invalid access, it may crash or run for ever.
+    match (run.first_report, run.outcome) {
+        (None, Outcome::Fault(reason) | Outcome::Broken(reason)) => {
+            Err(format!("the reference failed in launch {launch}: {reason}"))
         }
-    };
-    match run.first_report {
         _ if inputs.has_odd_bool() => Ok(Expected::Unknown),
-        Some(Report::Undefined) => Ok(Expected::Unknown),
-        Some(Report::Invalid(report)) => Ok(Expected::Fault(report)),
-        None if run.has_race => Err(format!("the reference has a race in launch {launch}")),
-        None => Ok(Expected::Values(values)),
+        (Some(Report::Undefined), _) => Ok(Expected::Unknown),
+        (Some(Report::Invalid(report)), _) => Ok(Expected::Fault(report)),
+        _ if run.has_race => Err(format!("the reference has a race in launch {launch}")),
+        (None, Outcome::Values(values)) => Ok(Expected::Values(values)),
     }
 }

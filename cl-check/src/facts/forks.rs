@@ -20,6 +20,9 @@ pub struct Forks {
     pub varying: BTreeSet<(Handle<Member>, Handle<Expr>)>,
     /// Some other such value may differ if two arguments overlap.
     pub depends_on_aliasing: bool,
+    /// Some branch skips a barrier, and goes on to other code. PoCL's optimiser can then join that code
+    /// with code after the barrier, and sends the whole group down its first work-item's branches there.
+    pub has_bypass: bool,
     /// The functions that hold a barrier or another group operation, or call one that does.
     pub collective: BTreeSet<Handle<Member>>,
 }
@@ -67,6 +70,7 @@ struct Finder<'a> {
     here: Destination,
     breaks: Table<Label, Destination>,
     continues: Table<Label, Destination>,
+    is_loop: Table<Label, bool>,
     is_tied: Table<Label, bool>,
     is_settled: bool,
 }
@@ -89,6 +93,7 @@ impl<'a> Finder<'a> {
             here: Destination::default(),
             breaks: Table::new(labels, Destination::default()),
             continues: Table::new(labels, Destination::default()),
+            is_loop: Table::new(labels, false),
             is_tied: Table::new(labels, false),
             is_settled: false,
         }
@@ -113,6 +118,17 @@ impl<'a> Finder<'a> {
             self.forks.varying.insert((self.member, value));
         }
         self.forks.depends_on_aliasing |= mask & ALIASED != 0;
+    }
+
+    /// Whether the block does no more than end the kernel or a loop.
+    fn is_plain_exit(&self, block: Block) -> bool {
+        block
+            .into_iter()
+            .all(|statement| match self.function.statements[statement].kind {
+                StatementKind::Return(_) => self.function.is_kernel,
+                StatementKind::Break(label) => self.is_loop[label],
+                _ => false,
+            })
     }
 
     fn jump(&mut self, to: Destination) {
@@ -154,6 +170,9 @@ impl<'a> Finder<'a> {
                 self.block(then);
                 if self.here.ties > after.ties {
                     self.must_agree(condition);
+                    let is_plain = self.is_plain_exit(then) && self.is_plain_exit(otherwise);
+                    self.forks.has_bypass |=
+                        !is_plain && self.function.integer(condition).is_none();
                 }
             }
             StatementKind::Switch {
@@ -167,10 +186,12 @@ impl<'a> Finder<'a> {
                 }
                 if self.here.ties > after.ties {
                     self.must_agree(subject);
+                    self.forks.has_bypass = true;
                 }
             }
             StatementKind::Loop { label, body, step } => {
                 self.breaks[label] = after;
+                self.is_loop[label] = true;
                 self.here.tied_loops += usize::from(self.is_tied[label]);
                 self.block(step);
                 self.continues[label] = self.here;

@@ -24,6 +24,8 @@ use std::collections::BTreeMap;
 pub enum Style {
     /// It leaves at once. A CPU predicts such branches, and they cost it least.
     Leave,
+    /// Like `Leave`, and the group votes at each barrier even if it is sure to agree.
+    InLockstep,
     /// It skips the access, and leaves at the next loop that could be long. Without branches, a GPU
     /// can have many loads under way.
     GoOn,
@@ -136,7 +138,8 @@ impl<'a> Draft<'a> {
         }
 
         let level = request.level;
-        let has_guards = assessment.has_guards(level);
+        let must_vote = request.style == Style::InLockstep;
+        let has_guards = must_vote || assessment.has_guards(level);
         let has_barriers = !assessment.forks.collective.is_empty();
         let is_open_loop = |site: Site| {
             matches!(site.subject, Subject::Loop(_)) && assessment.is_open(site, level)
@@ -146,8 +149,9 @@ impl<'a> Draft<'a> {
             && assessment
                 .sites()
                 .any(|(demand, _)| is_open_loop(demand.site));
-        let is_in_lockstep = keeps("vote")
-            && (may_have_to_stop || assessment.is_open(assessment.agreement(), level));
+        let is_in_lockstep = must_vote
+            || keeps("vote")
+                && (may_have_to_stop || assessment.is_open(assessment.agreement(), level));
         let is_independent = !has_barriers && !has_sub_groups && keeps("stop");
         let style = match request.style {
             _ if is_in_lockstep => Style::Leave,
@@ -162,7 +166,7 @@ impl<'a> Draft<'a> {
             is_independent,
             has_sub_groups,
             has_waits: false,
-            is_for_cpu: request.style == Style::Leave,
+            is_for_cpu: matches!(request.style, Style::Leave | Style::InLockstep),
             module,
             types: reach.types.clone(),
             kernel: Handle::at(assessment.origins.kernel.index()),

@@ -4,8 +4,8 @@ use super::instance::{Instance, Outline};
 use crate::target::info::DeviceInfo;
 use crate::{Error, Result, lock};
 use cl_check::{
-    GuardLevel, Hidden, HostTest, Input, Kernel, Overwrite, Parameter, ParameterKind, Requirements,
-    Scalar, Unsafety,
+    GuardLevel, GuardStyle, Hidden, HostTest, Input, Kernel, Overwrite, Parameter, ParameterKind,
+    Requirements, Scalar, Unsafety,
 };
 use once_cell::sync::OnceCell;
 use std::sync::Mutex;
@@ -44,15 +44,22 @@ pub struct Safety {
     test: Mutex<HostTest>,
     /// The copy that even a launch which passes the host test needs.
     pub least_copy: Option<GuardLevel>,
+    pub style: GuardStyle,
 }
 
 impl Safety {
     pub fn new(kernel: Kernel, device: &DeviceInfo) -> Result<Self, Unsafety> {
         let bounds = kernel.bounds()?;
+        let needs_lockstep = device.is_pocl_on_cpu() && bounds.bypasses_a_barrier();
+        let style = if needs_lockstep {
+            GuardStyle::InLockstep
+        } else {
+            device.guard_style
+        };
         // The host test takes `size_t` to have 64 bits.
         let least_copy = if device.address_bits != 64 {
             Some(GuardLevel::All)
-        } else if bounds.runs_as_written() {
+        } else if bounds.runs_as_written() && !needs_lockstep {
             None
         } else {
             Some(GuardLevel::Untested)
@@ -60,6 +67,7 @@ impl Safety {
         Ok(Self {
             test: Mutex::new(bounds.host_test()),
             least_copy,
+            style,
         })
     }
 

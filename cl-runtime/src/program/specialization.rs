@@ -73,8 +73,7 @@ impl Checked {
             kernels: unit.kernels().map(slot).collect(),
             unit,
             circumstances,
-            // The checker has given its warnings, and PoCL would print a count of its own to stderr.
-            build_options: definition.build_options() + " -w",
+            build_options: definition.build_options() + target.info.build_options(),
             plain: OnceCell::new(),
         })
     }
@@ -154,20 +153,18 @@ impl Checked {
 
     #[cold]
     fn build(&self, target: &Target, plan: &KernelPlan, variant: Variant) -> Result<Instance> {
-        let mut options = self.build_options.clone();
         let text = match variant {
             Variant::Plain => {
                 return Instance::new(target, self.plain(target)?.clone(), plan.outline(), None);
             }
             Variant::WithOffsets => self.inspect(plan.index, |kernel| kernel.with_offsets())?,
             Variant::Copy(level) => {
-                options += target.info.copy_options();
-                let style = target.info.guard_style;
+                let style = self.safety(target, plan)?.style;
                 self.copy(plan, CopyRequest { level, style })?
             }
         };
         plan.check_hidden_bytes(&text.hidden, &target.info)?;
-        let built = compile(target, &text.text, &options)?;
+        let built = compile(target, &text.text, &self.build_options)?;
         Instance::new(target, Arc::new(built), plan.outline(), Some(text))
     }
 

@@ -154,14 +154,14 @@ impl DeviceInfo {
         self.kind == DeviceKind::Gpu && !self.shares_host_memory
     }
 
-    /// The build options that a rewritten copy needs beyond the program's. Oclgrind cannot interpret all
-    /// that its optimiser makes of guards, such as integers of odd widths.
-    pub fn copy_options(&self) -> &'static str {
-        if self.name.starts_with("Oclgrind") {
-            " -cl-opt-disable"
-        } else {
-            ""
+    /// What to add to a program's own.
+    pub fn build_options(&self) -> &'static str {
+        // The checker has given its warnings, and PoCL would print a count of its own to stderr.
+        if !self.name.starts_with("Oclgrind") {
+            return " -w";
         }
+        // It cannot interpret all that its optimiser makes, such as integers of odd widths.
+        " -w -cl-opt-disable"
     }
 
     /// The private bytes that a whole group may have. CPU drivers keep them on one thread's stack, and

@@ -67,8 +67,6 @@ pub struct Kernel {
     pub has_extras: bool,
     /// Whether its verdict depends on where its slices start, within 16 bytes.
     pub minds_alignment: bool,
-    /// Whether Oclgrind may misread what its own optimiser makes of it.
-    pub confuses_oclgrind: bool,
 }
 
 impl Kernel {
@@ -100,7 +98,6 @@ struct Generator {
     /// No index depends on memory, so that the kernel may run without a guard.
     is_simple: bool,
     minds_alignment: bool,
-    confuses_oclgrind: bool,
     names: usize,
     /// What stands before the kernel, before its statements, and after them.
     declarations: Vec<String>,
@@ -138,7 +135,6 @@ impl Generator {
             shape,
             is_simple,
             minds_alignment: false,
-            confuses_oclgrind: false,
             names: 0,
             declarations: vec![CELL.to_owned()],
             prologue: Vec::new(),
@@ -183,7 +179,6 @@ impl Generator {
             shape: self.shape,
             has_extras,
             minds_alignment: self.minds_alignment,
-            confuses_oclgrind: self.confuses_oclgrind,
         }
     }
 

@@ -77,8 +77,6 @@ impl Generator {
 
     pub(super) fn union_statement(&mut self) -> String {
         self.declare("typedef union { int whole; short halves[2]; uchar bytes[4]; } Word;");
-        // The optimiser splits the union into integers of 24 bits, which Oclgrind lacks.
-        self.confuses_oclgrind = true;
 
         let value = self.index();
         let half = self.inner_index(2);

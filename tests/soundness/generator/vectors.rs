@@ -22,8 +22,6 @@ impl Generator {
             7 => format!("lanes[{}] = {leaf};\n", self.inner_index(4)),
             _ => String::new(),
         };
-        // Once optimised, a true lane of a comparison is 255 under Oclgrind.
-        self.confuses_oclgrind |= change.contains(['<', '>']);
 
         let at = match self.random.below(6) {
             0 => format!("lanes[{}]", self.inner_index(4)),
