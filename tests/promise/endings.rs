@@ -289,7 +289,7 @@ fn neighbours_that_spin_on_a_lock_whose_holder_faulted() {
 #[test]
 fn a_sub_group_that_waits_for_the_one_that_faulted() {
     cl_kernel! {
-        #![cl(std = "CL2.0")]
+        #![cl(std = "CL3.0")]
         #pragma OPENCL EXTENSION cl_khr_subgroups : enable
         kernel void vote(global const int* keys, int wanted, global int* out) {
             bool is_seeker = get_sub_group_local_id() == 0;

@@ -159,3 +159,28 @@ fn the_host_does_not_run_far_ahead_with_temporary_buffers() -> Result<()> {
     }
     Ok(())
 }
+
+/// PoCL before 6 aborts if they run at once.
+#[test]
+fn one_kernel_on_two_queues_with_different_grids() {
+    cl_kernel::cl_kernel! {
+        kernel void churn(global uint* x, int rounds) {
+            for (int i = 0; i < rounds; i++) x[get_global_id(0)] = 3 * x[get_global_id(0)] + i;
+        }
+    }
+    let expected = |rounds| (0..rounds).fold(0u32, |x, i| x.wrapping_mul(3).wrapping_add(i));
+    with_environment(&[], || {
+        let first = device();
+        let second = first.new_queue().unwrap();
+        for items in [2, 3, 1 << 17, 4, 1 << 18] {
+            let mut slow = first.zeros(1).unwrap();
+            let mut quick = second.zeros(items).unwrap();
+            let grid = |items| cl_kernel::Grid::new(items).local(1);
+            first.launch(grid(1), churn(&mut slow, 1 << 24)).unwrap();
+            first.event().unwrap();
+            second.launch(grid(items), churn(&mut quick, 5)).unwrap();
+            assert_eq!(quick.to_vec().unwrap(), vec![expected(5); items]);
+            assert_eq!(slow.to_vec().unwrap(), [expected(1 << 24)]);
+        }
+    });
+}

@@ -68,6 +68,11 @@ impl EventObject {
         self.status() == Ok(Status::Pending)
     }
 
+    /// Whether it is known to have ended.
+    pub fn has_ended(&self) -> bool {
+        self.status().is_ok_and(|status| status != Status::Pending)
+    }
+
     /// By the device's clock.
     pub fn nanoseconds(&self, moment: Moment) -> Result<u64> {
         let name = match moment {

@@ -290,7 +290,7 @@ impl Queue {
         }
     }
 
-    /// Runs a kernel, and adds its event to `events` if they are wanted.
+    /// Runs a kernel. An event takes time, so there is one only if it is wanted.
     ///
     /// # Safety
     /// Every argument is set to something live, and the kernel has no undefined behaviour with them.
@@ -299,8 +299,8 @@ impl Queue {
         &self,
         kernel: &KernelObject,
         piece: &Piece,
-        events: Option<&mut Vec<EventObject>>,
-    ) -> Result<()> {
+        wants_event: bool,
+    ) -> Result<Option<EventObject>> {
         let offset = match piece.offset {
             [0, 0, 0] => null(),
             _ => piece.offset.as_ptr(),
@@ -319,11 +319,10 @@ impl Queue {
                 event
             ))
         };
-        let Some(events) = events else {
-            return enqueue(null_mut());
-        };
+        if !wants_event {
+            return enqueue(null_mut()).map(|()| None);
+        }
         // SAFETY: the call hands over an event.
-        events.push(unsafe { EventObject::from_call(enqueue) }?);
-        Ok(())
+        unsafe { EventObject::from_call(enqueue) }.map(Some)
     }
 }

@@ -64,10 +64,9 @@ impl Ready<'_> {
         let mut events = Vec::new();
         let mut failure = None;
         for (index, piece) in self.groups.pieces(&call.grid).enumerate() {
-            let events = self.wants_event.then_some(&mut events);
             // SAFETY: every argument is set, and the caller vouches for what the kernel does.
-            match unsafe { seat.queue.run(&kernel.object, &piece, events) } {
-                Ok(()) => {}
+            match unsafe { kernel.run(&seat.queue, &piece, self.wants_event) } {
+                Ok(event) => events.extend(event),
                 Err(error) if index == 0 => return Err(error),
                 Err(error) => {
                     failure = Some(error);
@@ -111,11 +110,10 @@ impl Ready<'_> {
         &self,
         schedule: &mut Schedule,
         seat: &Seat,
-        pieces: Vec<EventObject>,
+        pieces: Vec<Arc<EventObject>>,
         outcome: Option<Arc<Outcome>>,
     ) -> Result<Event> {
         let device = self.call.device;
-        let pieces: Vec<_> = pieces.into_iter().map(Arc::new).collect();
         let lane = schedule.lane(seat.id);
         let end = lane.marker_or(pieces.last())?;
         let guards = outcome.map(|outcome| Guards {

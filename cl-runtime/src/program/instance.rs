@@ -1,7 +1,8 @@
 //! A kernel object, and the arguments that it holds.
 
 use super::compile::Built;
-use crate::driver::KernelObject;
+use super::overlap::{Held, Runs};
+use crate::driver::{EventObject, KernelObject, Piece, Queue};
 use crate::target::Target;
 use crate::{Error, Result};
 use cl_check::{Faults, Hidden, KernelText};
@@ -29,7 +30,9 @@ pub struct Instance {
 }
 
 pub struct Bound {
-    pub object: KernelObject,
+    object: KernelObject,
+    /// Only for a driver that needs some launches kept apart.
+    runs: Option<Runs>,
     /// What each argument was last set to, so that an unchanged one costs no call.
     held: Vec<Option<u64>>,
 }
@@ -56,8 +59,9 @@ impl Instance {
             counted_bytes = counted_bytes.saturating_add(text.local_bytes);
         }
         let held = vec![None; outline.parameters + hidden.len()];
+        let runs = target.info.confuses_grids.then(Runs::default);
         Ok(Self {
-            kernel: Mutex::new(Bound { object, held }),
+            kernel: Mutex::new(Bound { object, runs, held }),
             hidden,
             faults,
             max_group_items,
@@ -68,6 +72,37 @@ impl Instance {
 }
 
 impl Bound {
+    /// Enqueues one piece of a launch, and returns its event if that is wanted.
+    ///
+    /// # Safety
+    /// As for [`Queue::run`].
+    #[inline]
+    pub unsafe fn run(
+        &mut self,
+        queue: &Queue,
+        piece: &Piece,
+        wants_event: bool,
+    ) -> Result<Option<Arc<EventObject>>> {
+        if let Some(runs) = &mut self.runs {
+            runs.make_way(queue, piece)?;
+        }
+        let needs_event = wants_event || self.runs.is_some();
+        // SAFETY: the caller vouches for the launch.
+        let Some(event) = unsafe { queue.run(&self.object, piece, needs_event) }? else {
+            return Ok(None);
+        };
+        let (held, wanted) = if wants_event {
+            let event = Arc::new(event);
+            (Held::Shared(event.clone()), Some(event))
+        } else {
+            (Held::Own(event), None)
+        };
+        if let Some(runs) = &mut self.runs {
+            runs.add(queue, piece, held);
+        }
+        Ok(wanted)
+    }
+
     /// # Safety
     /// The parameter takes a `T`, and a handle is live.
     #[inline]

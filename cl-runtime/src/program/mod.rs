@@ -13,5 +13,6 @@ mod cache;
 mod compile;
 pub mod definition;
 pub mod instance;
+mod overlap;
 pub mod plan;
 pub mod specialization;

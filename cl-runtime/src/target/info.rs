@@ -30,6 +30,8 @@ pub struct DeviceInfo {
     /// The platform's and the driver's versions.
     pub driver: String,
     pub is_pocl: bool,
+    /// Two queues must not run one kernel with different grids at once.
+    pub confuses_grids: bool,
     pub kind: DeviceKind,
     pub profile: DeviceProfile,
     /// Why it cannot be used, in words that follow its name.
@@ -103,6 +105,9 @@ impl DeviceInfo {
         let platform = id.platform()?;
         let platform_version = platform.get(CL_PLATFORM_VERSION)?.text();
         let driver_version = id.get(CL_DRIVER_VERSION)?.text();
+        let is_pocl = platform.get(CL_PLATFORM_NAME)?.text() == "Portable Computing Language";
+        let major = driver_version.split('.').next().unwrap_or_default();
+        let is_before_6 = major.parse().is_ok_and(|major: u32| major < 6);
         let profile = profile(id)?;
         let sizes = id.get(CL_DEVICE_MAX_WORK_ITEM_SIZES)?.sizes();
 
@@ -127,7 +132,8 @@ impl DeviceInfo {
             id,
             name: id.get(CL_DEVICE_NAME)?.text(),
             driver: format!("{platform_version}, driver {driver_version}"),
-            is_pocl: platform.get(CL_PLATFORM_NAME)?.text() == "Portable Computing Language",
+            is_pocl,
+            confuses_grids: is_pocl && kind == DeviceKind::Cpu && is_before_6,
             kind,
             defect: defect(id, &profile)?,
             profile,
