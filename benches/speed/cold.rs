@@ -1,9 +1,9 @@
 //! The first result of a kernel with many guards, in a process that has no cache to draw on.
 
 use crate::Outcome;
-use crate::measure::{median, print};
+use crate::measure::{child_process, median, print};
 use cl_kernel::{Device, cl_kernel};
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 use std::time::Instant;
 
 pub const SAFE_CHILD: &str = "cold-safe-child";
@@ -49,21 +49,20 @@ pub fn child(device: &Device, is_safe: bool) -> Outcome {
     Ok(())
 }
 
-pub fn run(_: &Device) -> Outcome {
+pub fn run(device: &Device) -> Outcome {
     let mut safe = Vec::new();
     let mut unchecked = Vec::new();
     for _ in 0..ROUNDS {
-        safe.push(time(SAFE_CHILD)?);
-        unchecked.push(time(UNCHECKED_CHILD)?);
+        safe.push(time(device, SAFE_CHILD)?);
+        unchecked.push(time(device, UNCHECKED_CHILD)?);
     }
     let work = format!("first result of {READS} indirect reads, cold: safe, against unchecked");
     print(&work, median(safe), median(unchecked));
     Ok(())
 }
 
-fn time(child: &str) -> Outcome<f64> {
-    let output = Command::new(std::env::current_exe()?)
-        .arg(child)
+fn time(device: &Device, child: &str) -> Outcome<f64> {
+    let output = child_process(device, child)?
         .env("CL_KERNEL_CACHE", "off")
         .env("POCL_KERNEL_CACHE", "0")
         .env("CUDA_CACHE_DISABLE", "1")

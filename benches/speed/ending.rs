@@ -1,10 +1,10 @@
 //! The end of a process that has launched one kernel of a hundred, with no cache to draw on.
 
 use crate::Outcome;
-use crate::measure::{median, print};
+use crate::measure::{child_process, median, print};
 use cl_kernel::{Device, cl_kernel};
 use std::io::{BufRead, BufReader};
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 use std::time::Instant;
 
 pub const CHILD: &str = "ending-child";
@@ -32,22 +32,18 @@ pub fn child(device: &Device) -> Outcome {
     Ok(())
 }
 
-pub fn run(_: &Device) -> Outcome {
+pub fn run(device: &Device) -> Outcome {
     for way in ["drop", "exit"] {
         let mut ends = Vec::new();
         let mut starts = Vec::new();
         for _ in 0..ROUNDS {
             let caches = tempfile::tempdir()?;
-            let mut command = Command::new(std::env::current_exe()?);
+            let mut command = child_process(device, CHILD)?;
             for variable in ["CL_KERNEL_CACHE", "POCL_CACHE_DIR", "CUDA_CACHE_PATH"] {
                 command.env(variable, caches.path().join(variable));
             }
             let started = Instant::now();
-            let mut child = command
-                .arg(CHILD)
-                .env(WAY, way)
-                .stdout(Stdio::piped())
-                .spawn()?;
+            let mut child = command.env(WAY, way).stdout(Stdio::piped()).spawn()?;
             let output = child.stdout.take().ok_or("it has no output")?;
             BufReader::new(output).read_line(&mut String::new())?;
             starts.push(started.elapsed().as_secs_f64());

@@ -2,6 +2,7 @@
 
 use crate::Outcome;
 use cl_kernel::Device;
+use std::process::Command;
 use std::time::Instant;
 
 const ROUNDS: usize = 15;
@@ -9,6 +10,13 @@ const ROUNDS: usize = 15;
 pub fn median(mut seconds: Vec<f64>) -> f64 {
     seconds.sort_by(f64::total_cmp);
     seconds[seconds.len() / 2]
+}
+
+/// This program again, on the same device or not at all: some loaders hide drivers from a child.
+pub fn child_process(device: &Device, role: &str) -> Outcome<Command> {
+    let mut command = Command::new(std::env::current_exe()?);
+    command.arg(role).env("CL_KERNEL_DEVICE", device.name());
+    Ok(command)
 }
 
 pub fn print(work: &str, measured: f64, baseline: f64) {

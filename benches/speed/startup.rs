@@ -2,7 +2,7 @@
 
 use crate::Outcome;
 use crate::launch::PROGRAM;
-use crate::measure::{median, print};
+use crate::measure::{child_process, median, print};
 use cl_kernel::Device;
 use cl_kernel::opencl3::program::Program;
 use std::time::Instant;
@@ -29,12 +29,11 @@ pub fn child(device: &Device) -> Outcome {
     Ok(())
 }
 
-pub fn run(_: &Device) -> Outcome {
+pub fn run(device: &Device) -> Outcome {
     let cache = tempfile::tempdir()?;
     let time = |source: Option<&str>| -> Outcome<f64> {
-        let mut command = std::process::Command::new(std::env::current_exe()?);
+        let mut command = child_process(device, CHILD)?;
         let output = command
-            .arg(CHILD)
             .env("CL_KERNEL_CACHE", cache.path())
             .envs(source.map(|source| (SOURCE, source)))
             .output()?;
