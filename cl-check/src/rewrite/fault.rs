@@ -115,16 +115,14 @@ impl Faults {
         (self.guards.len() as i64 + 1) << self.object_bits() < Self::FOLLOWING
     }
 
-    /// The message for the fault of a launch that has ended, if it had one. Otherwise its record is
-    /// empty, or that of an earlier launch.
+    /// The message for a record, unless it is empty. The launch had `dimensions` dimensions.
     pub fn describe(
         &self,
         record: &[u64; FaultLog::RECORD_WORDS],
-        launch: u64,
         dimensions: usize,
     ) -> Option<String> {
-        let [writer, code, ..] = *record;
-        (writer == launch && code != 0).then(|| self.message(record, dimensions))
+        let [_, code, ..] = *record;
+        (code != 0).then(|| self.message(record, dimensions))
     }
 
     fn message(&self, record: &[u64; FaultLog::RECORD_WORDS], dimensions: usize) -> String {

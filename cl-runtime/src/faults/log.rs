@@ -117,10 +117,9 @@ impl Log {
             && let Some(launch) = self.launches.pop_front()
         {
             // SAFETY: the caller vouches that this launch and its fetch have ended.
-            let record = unsafe { self.pages[0].record((self.known % RECORDS) as usize) };
-            let message = launch
-                .faults
-                .describe(&record, self.known, launch.dimensions);
+            let record = unsafe { self.pages[0].record(self.known) };
+            let message =
+                record.and_then(|record| launch.faults.describe(&record, launch.dimensions));
             launch.conclude(message);
 
             self.known += 1;

@@ -15,6 +15,8 @@ use std::sync::atomic::Ordering::Relaxed;
 
 pub type Record = [u64; FaultLog::RECORD_WORDS];
 
+/// A number that no launch reaches, whose record is the first.
+const NO_LAUNCH: u64 = 1 << 63;
 const PAGE_BYTES: usize = size_of::<Records>();
 
 /// CPU drivers use memory in place only if it is aligned like this.
@@ -95,8 +97,7 @@ impl Page {
         let memory = unsafe { target.context.buffer_at(host.start(), PAGE_BYTES) }?;
         let page = Self::at(Home::Shared { memory, host });
 
-        // No launch has this number.
-        queue.fill(page.memory(), 0..8, &u64::MAX)?;
+        queue.fill(page.memory(), 0..8, &NO_LAUNCH)?;
         if let Err(error) = queue.finish() {
             if queue.finish().is_err() {
                 std::mem::forget(page);
@@ -104,8 +105,8 @@ impl Page {
             return Err(error);
         }
         // SAFETY: the only command has ended.
-        let [launch, ..] = unsafe { page.record(0) };
-        Ok((launch == u64::MAX).then_some(page))
+        let is_shared = unsafe { page.record(NO_LAUNCH) }.is_some();
+        Ok(is_shared.then_some(page))
     }
 
     pub fn memory(&self) -> &Memory {
@@ -134,15 +135,22 @@ impl Page {
         Ok(true)
     }
 
+    /// The record of a launch, unless it has left it alone.
+    ///
     /// # Safety
     /// No command that writes this record is under way.
-    pub unsafe fn record(&self, index: usize) -> Record {
+    pub unsafe fn record(&self, launch: u64) -> Option<Record> {
         let start = match &self.home {
             Home::Copied { copy: host, .. } | Home::Shared { host, .. } => host.start(),
             Home::Pinned(block) => block.start(),
         };
-        let index = index % FaultLog::RECORDS;
+        let index = (launch % FaultLog::RECORDS as u64) as usize;
         // SAFETY: the record lies in the page, and the caller vouches that nothing writes it.
-        unsafe { start.cast::<Record>().add(index).read_volatile() }
+        unsafe {
+            let record = start.cast::<Record>().add(index);
+            // Such memory may be slow to read, and the first word mostly settles it.
+            let writer = record.cast::<u64>().read_volatile();
+            (writer == launch).then(|| record.read_volatile())
+        }
     }
 }

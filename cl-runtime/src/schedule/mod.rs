@@ -170,7 +170,10 @@ impl Schedule {
             return;
         }
 
-        let touches = operands.map(|operand| Touch {
+        // A clean input adds no fault, whatever happens to it later.
+        let matters =
+            |operand: &Operand| operand.usage != Use::Read || operand.storage.ledger.is_suspect();
+        let touches = operands.filter(matters).map(|operand| Touch {
             ledger: operand.storage.ledger.clone(),
             bytes: operand.bytes,
             usage: operand.usage,
