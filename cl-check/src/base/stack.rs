@@ -5,8 +5,12 @@ use std::cell::Cell;
 
 thread_local!(static IS_DEEP: Cell<bool> = const { Cell::new(false) });
 
-/// Runs `work` on a deep stack. Fails with a message if there is no thread for it, or if it panics.
+/// Runs `work` on a deep stack: this one, if it is. Fails with a message if there is no thread for it, or
+/// if it panics.
 pub fn try_deep<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T, String> {
+    if IS_DEEP.get() {
+        return Ok(work());
+    }
     let thread = std::thread::Builder::new()
         .name("cl-check".to_owned())
         .stack_size(limits::STACK_BYTES);
@@ -24,10 +28,7 @@ pub fn try_deep<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T, String> {
     })
 }
 
-/// Runs `work` on a deep stack: this one, inside [`try_deep`].
+/// The same, for callers that cannot fail.
 pub fn deep<T: Send>(work: impl FnOnce() -> T + Send) -> T {
-    if IS_DEEP.get() {
-        return work();
-    }
     try_deep(work).unwrap_or_else(|message| panic!("{message}"))
 }

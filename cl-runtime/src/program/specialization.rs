@@ -184,6 +184,14 @@ impl Checked {
     /// Builds the program and the copies that safe launches always need, and stores them in the cache.
     pub fn build_all(&self, target: &Target) -> Result<()> {
         self.plain(target)?.save();
+        // One thread for all the analyses, rather than two each. The loop below meets their errors again.
+        _ = self.unit.inspect(|_| {
+            for index in 0..self.kernels.len() {
+                _ = self
+                    .plan_at(target, index)
+                    .map(|plan| self.safety(target, plan));
+            }
+        });
         for index in 0..self.kernels.len() {
             let plan = self.plan_at(target, index)?;
             if plan.obstacle.is_none()
