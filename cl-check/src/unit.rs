@@ -22,7 +22,7 @@ use crate::front::syntax::Syntax;
 use crate::front::tree::{self, FunctionId};
 use crate::ir::{self, Function, Module};
 use crate::lints;
-use crate::rewrite::{self, Faults, Hidden, Request};
+use crate::rewrite::{self, Faults, Hidden, Request, Style};
 use std::sync::OnceLock;
 
 /// A checked program, which may have errors. It can be kept, and shared between threads.
@@ -461,6 +461,7 @@ impl Bounds<'_> {
                     &draft.types,
                     draft.kernel,
                     &self.kernel.driver_name(),
+                    request.style == Style::Exit,
                 ),
                 hidden: draft.hidden.iter().map(|&(hidden, _)| hidden).collect(),
                 local_bytes: draft.local_bytes,

@@ -43,13 +43,15 @@ fn each_string_of_a_table_has_its_own_length() {
 fn printf_of_a_choice_of_strings() {
     cl_kernel! {
         kernel void report(global const int* ok) {
-            printf("%d: %s\n", (int)get_global_id(0), ok[get_global_id(0)] ? "pass" : "fail");
+            int id = get_global_id(0);
+            constant char* names[] = { "zero", "one", "two" };
+            printf("%d: %s %s %s\n", id, ok[id] ? "pass" : "fail", "at", names[id]);
         }
     }
     if !is_child() {
         let output = output_of_child();
         assert!(
-            output.contains("0: pass") && output.contains("1: fail"),
+            output.contains("0: pass at zero") && output.contains("1: fail at one"),
             "{output}"
         );
         return;

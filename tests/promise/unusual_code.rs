@@ -172,11 +172,16 @@ fn a_product_of_constants_is_rounded_before_it_is_added() {
 #[test]
 fn constants_that_each_use_the_last_one_twice() {
     isolated(|| {
-        let mut declarations = "constant float c0 = 1.0f;".to_owned();
+        let mut chain = "const float c0 = 1.0f;".to_owned();
         for last in 0..40 {
-            declarations += &format!("constant float c{} = c{last} + c{last};", last + 1);
+            chain += &format!("const float c{} = c{last} + c{last};", last + 1);
         }
-        assert_gives(&declarations, "out[0] = c40 / 0x1p38f * x[1]", &[4]);
+        let statement = "out[0] = c40 / 0x1p38f * x[1]";
+        assert_gives("", &format!("{chain} {statement}"), &[4]);
+        // NVIDIA's compiler takes no such chain at program scope.
+        if crate::common::device().kind() == cl_kernel::DeviceKind::Cpu {
+            assert_gives(&chain.replace("const", "constant"), statement, &[4]);
+        }
     });
 }
 

@@ -3,7 +3,7 @@
 use crate::base::handle::Handle;
 use crate::base::types::{ImageKind, Kind, Space, Types};
 use crate::front::builtins::{Behaviour, Group, Memory};
-use crate::ir::{Expr, Function, Operands, Sampler};
+use crate::ir::{Content, Expr, ExprKind, Function, Module, Operands, PlaceKind, Sampler};
 
 /// The memory behind one pointer argument.
 #[derive(Clone, Copy)]
@@ -171,4 +171,36 @@ pub fn agreed_arguments(
         }
     }
     agreed
+}
+
+/// The text of a pointer that is plainly a string literal.
+pub fn literal<'a>(
+    module: &'a Module,
+    function: &Function,
+    pointer: Handle<Expr>,
+) -> Option<&'a [u8]> {
+    let place = match function.exprs[pointer].kind {
+        ExprKind::Convert { operand, .. } => return literal(module, function, operand),
+        ExprKind::Address(place) => place,
+        _ => return None,
+    };
+    let PlaceKind::Global(global) = function.places[place].kind else {
+        return None;
+    };
+    match &module.globals[global].content {
+        Content::Text(bytes) => Some(bytes),
+        _ => None,
+    }
+}
+
+/// Whether an argument of `printf` may be a string, but is no plain literal. NVIDIA's driver crashes on one.
+pub fn is_chosen_string(
+    module: &Module,
+    types: &Types,
+    function: &Function,
+    argument: Handle<Expr>,
+) -> bool {
+    let target = types.pointee(function.ty(argument));
+    target.is_some_and(|target| target.space == Space::Constant)
+        && literal(module, function, argument).is_none()
 }

@@ -1,5 +1,6 @@
 //! How each site of a kernel is answered for: by proof, else by a test on the host, else in a rewritten copy.
 
+use super::access::is_chosen_string;
 use super::forks::Forks;
 use super::origins::{Object, Origins};
 use super::ranges::{
@@ -11,9 +12,11 @@ use super::site::{Site, Subject};
 use super::steering::Steering;
 use super::{undefined, unset};
 use crate::base::handle::{Handle, Table};
+use crate::base::text::token::TokenId;
 use crate::base::types::{RESTRICT, Space, Type, Types};
+use crate::front::builtins::Memory;
 use crate::front::syntax::Syntax;
-use crate::ir::{Doubt, Function, Module, Variable};
+use crate::ir::{Doubt, Function, Module, StatementKind, Variable};
 use std::cell::OnceCell;
 
 /// How an access is kept in bounds.
@@ -294,6 +297,9 @@ fn doubts(syntax: &Syntax, reach: &Reach, origins: &Origins) -> Vec<Doubt> {
         if let Some(doubt) = function.doubt {
             add(doubt.token, doubt.reason);
         }
+        if let Some(token) = chosen_string(reach, function) {
+            add(token, "some drivers print only a plain literal with `%s`");
+        }
         if function.may_miss_return {
             add(function.end, "the function may not return a value");
         }
@@ -352,4 +358,24 @@ fn may_break_restrict(
         }
     }
     false
+}
+
+fn chosen_string(reach: &Reach, function: &Function) -> Option<TokenId> {
+    for statement in function.statements.items() {
+        if let StatementKind::Builtin {
+            builtin, arguments, ..
+        } = statement.kind
+            && matches!(
+                reach.module.builtins[builtin].behaviour.memory,
+                Memory::Print
+            )
+        {
+            let is_chosen =
+                |&argument| is_chosen_string(reach.module, reach.types, function, argument);
+            if function.operands[arguments].iter().any(is_chosen) {
+                return Some(statement.span.token);
+            }
+        }
+    }
+    None
 }

@@ -1,6 +1,6 @@
 //! Finds what no guard can make safe. `docs/safety.md` lists the same reasons.
 
-use super::access::pointer_uses;
+use super::access::{literal, pointer_uses};
 use super::origins::{Object, Origins};
 use super::reach::{Member, Reach};
 use crate::base::handle::Handle;
@@ -267,24 +267,8 @@ impl Screen<'_> {
         }
     }
 
-    /// The text of a pointer that is plainly a string literal.
-    fn literal(&self, pointer: Handle<Expr>) -> Option<&[u8]> {
-        let place = match self.function.exprs[pointer].kind {
-            ExprKind::Convert { operand, .. } => return self.literal(operand),
-            ExprKind::Address(place) => place,
-            _ => return None,
-        };
-        let PlaceKind::Global(global) = self.function.places[place].kind else {
-            return None;
-        };
-        match &self.reach.module.globals[global].content {
-            Content::Text(bytes) => Some(bytes),
-            _ => None,
-        }
-    }
-
     fn is_harmless_print(&self, arguments: &[Handle<Expr>]) -> bool {
-        let Some(format) = self.literal(arguments[0]) else {
+        let Some(format) = literal(self.reach.module, self.function, arguments[0]) else {
             return false;
         };
         let Ok(conversions) = printf::conversions(&String::from_utf8_lossy(format)) else {

@@ -4,8 +4,10 @@ use super::support::float_literal;
 use super::{Emitter, plain_name};
 use crate::base::handle::Handle;
 use crate::base::types::{Kind, Scalar, Space, Type, VOLATILE};
+use crate::facts::access::is_chosen_string;
+use crate::front::builtins::Memory;
 use crate::ir::{
-    Content, Expr, ExprKind, Global, Lanes, Operands, Place, PlaceKind, Support, Variable,
+    Builtin, Content, Expr, ExprKind, Global, Lanes, Operands, Place, PlaceKind, Support, Variable,
 };
 
 impl Emitter<'_> {
@@ -22,6 +24,23 @@ impl Emitter<'_> {
             .iter()
             .map(|&operand| self.expr(operand))
             .collect();
+        texts.join(", ")
+    }
+
+    pub(super) fn builtin_arguments(&mut self, builtin: &Builtin, arguments: Operands) -> String {
+        if !self.is_for_nvidia || builtin.behaviour.memory != Memory::Print {
+            return self.list(arguments);
+        }
+        let function = self.function;
+        let mut texts = Vec::new();
+        for &argument in &function.operands[arguments] {
+            let mut text = self.expr(argument);
+            if is_chosen_string(self.module, self.types, function, argument) {
+                self.has_generic_string = true;
+                text = format!("{}((ulong){text})", super::ptx::GENERIC);
+            }
+            texts.push(text);
+        }
         texts.join(", ")
     }
 

@@ -3,9 +3,9 @@
 //! Everything gets a numbered name, and each function declares all its variables first, so nothing
 //! depends on the scopes or typedefs of the source, and a jump passes no declaration.
 
-mod exit;
 mod expression;
 mod function;
+mod ptx;
 mod statement;
 mod support;
 mod types;
@@ -33,6 +33,8 @@ struct Emitter<'a> {
     open: Vec<statement::Open>,
     labels: usize,
     depth: usize,
+    is_for_nvidia: bool,
+    has_generic_string: bool,
 }
 
 /// A program of the kernel and what it calls. Its pointers have been widened.
@@ -42,6 +44,7 @@ pub fn kernel(
     types: &Types,
     kernel: Handle<Function>,
     name: &str,
+    is_for_nvidia: bool,
 ) -> DriverText {
     let mut emitter = Emitter {
         syntax,
@@ -56,6 +59,8 @@ pub fn kernel(
         open: Vec::new(),
         labels: 0,
         depth: 0,
+        is_for_nvidia,
+        has_generic_string: false,
     };
     let is_called = called(module, kernel);
     for function in module
@@ -118,7 +123,10 @@ impl Emitter<'_> {
             .iter()
             .any(|builtin| builtin.name == FaultLog::EXIT)
         {
-            writer.lines(&exit::definition());
+            writer.lines(&ptx::exit());
+        }
+        if self.has_generic_string {
+            writer.lines(&ptx::generic());
         }
         for sampler in self.samplers {
             writer.lines(&format!(

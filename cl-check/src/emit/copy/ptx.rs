@@ -1,11 +1,20 @@
-//! The function that logs a fault and ends a work-item on NVIDIA's GPUs.
-//!
-//! It does what `rewrite::ending` does, as one statement of PTX. Written in C, it would make the
-//! helpers that call it too large to be inlined.
+//! The functions that a copy for NVIDIA's GPUs needs in PTX.
 
 use crate::rewrite::FaultLog;
 
-pub fn definition() -> String {
+pub const GENERIC: &str = "__clk_generic";
+
+/// Gives the address of a `constant` string that `printf` needs. The driver does that only for a literal.
+pub fn generic() -> String {
+    format!(
+        "static inline ulong {GENERIC}(ulong address) {{ \
+         __asm__(\"cvta.const.u64 %0, %0;\" : \"+l\"(address)); return address; }}"
+    )
+}
+
+/// Does what `rewrite::ending` does, and ends the work-item. Written in C, it would make the helpers that
+/// call it too large to be inlined.
+pub fn exit() -> String {
     let name = FaultLog::EXIT;
     let records = FaultLog::RECORDS;
     let record_bytes = 8 * FaultLog::RECORD_WORDS;

@@ -146,7 +146,7 @@ impl<'a> Emitter<'a> {
                     "{}{}({});",
                     self.result(target),
                     self.module.builtins[builtin].name,
-                    self.list(arguments)
+                    self.builtin_arguments(&self.module.builtins[builtin], arguments)
                 )
             }
             StatementKind::Return(Some(value)) => format!("return {};", self.expr(value)),
