@@ -9,7 +9,6 @@ use crate::facts::coverage::Assessment;
 use crate::facts::origins::Object;
 use crate::facts::site::{Site, Subject};
 use crate::ir::{Bound, Expr, ExprKind, Place, PlaceKind, StatementKind, Variable};
-use crate::rewrite::draft::Style;
 use crate::rewrite::fault::{Check, FaultLog};
 use crate::rewrite::mutation::keeps;
 
@@ -67,7 +66,7 @@ impl Guards<'_, '_> {
         let types = &self.draft.types;
         let fits = types.stride(root.ty) <= (FaultLog::BOARD_BYTES - FaultLog::ZEROS) as u64
             && types.align(root.ty) <= FaultLog::ZEROS as u64;
-        let is_wanted = self.draft.style == Style::GoOn && root.ty.space == Space::Global;
+        let is_wanted = !self.prefers_one_branch() && root.ty.space == Space::Global;
         (is_wanted && fits).then_some(pointer)
     }
 

@@ -39,10 +39,15 @@ impl Guards<'_, '_> {
         goes_on.then_some(passes)
     }
 
-    /// Pushes a statement and its test. With one branch for both, NVIDIA's compiler makes the least of them.
+    /// In a sweep's first copy, NVIDIA's compiler does best with one branch for an access and its failure.
+    pub(super) fn prefers_one_branch(&self) -> bool {
+        self.draft.style == Style::Exit && !self.swept.is_empty()
+    }
+
+    /// Pushes a statement and its test.
     pub(super) fn push_tested(&mut self, test: Option<Test>, kind: StatementKind) {
         match test {
-            Some(test) if self.draft.style == Style::Exit && self.goes_on_after(&test) => {
+            Some(test) if self.prefers_one_branch() && self.goes_on_after(&test) => {
                 let passes = test.passes;
                 let failure = self.failure(test);
                 self.push_or(passes, kind, failure);
