@@ -305,7 +305,8 @@ fn a_sub_group_that_waits_for_the_one_that_faulted() {
                 device.launch(one_group(8), vote(&keys, wanted, out))
             })
         };
-        if crate::common::device().supports("cl_khr_subgroups") {
+        let device = crate::common::device();
+        if device.supports("cl_khr_subgroups") || device.supports("__opencl_c_subgroups") {
             assert_eq!(search(7).unwrap(), [2; 8]);
             assert_faults(search(8), &["read keys[3]"]);
         } else {

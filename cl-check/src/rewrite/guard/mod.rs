@@ -146,10 +146,6 @@ impl Guards<'_, '_> {
 
     fn leave(&mut self) {
         self.conduct.may_leave = true;
-        if self.draft.has_sub_groups {
-            // It reaches the kernel's end only with the rest of its sub-group, which may wait for it.
-            self.state.stop_the_launch(&mut self.builder);
-        }
         self.builder.leave();
     }
 

@@ -82,6 +82,10 @@ impl Guards<'_, '_> {
 
         let mark = self.builder.open();
         self.note_fault(code, test.at, size);
+        if self.draft.has_sub_groups {
+            // It gets out of a loop only with the rest of its sub-group, which may be waiting for it.
+            self.state.stop_the_launch(&mut self.builder);
+        }
         if goes_on {
             self.conduct.may_fault = true;
         } else if self.draft.style == Style::Exit {
