@@ -34,6 +34,10 @@ fn a_comment_ends_with_its_line() {
 }
 
 #[test]
+#[allow(
+    clippy::needless_borrows_for_generic_args,
+    reason = "they are the subject"
+)]
 fn a_float_keeps_its_type_behind_any_reference() {
     let halved = Ok(vec![0.0, 0.5]);
     assert_eq!(run(0, &mut 1f32), halved);
@@ -42,8 +46,5 @@ fn a_float_keeps_its_type_behind_any_reference() {
     assert_eq!(run(0, std::cell::RefCell::new(1f32).borrow()), halved);
     assert_eq!(run(0, cl_kernel::half::f16::ONE), halved);
     assert_eq!(run(0, &mut 1), Ok(vec![0.0, 0.0]));
-    assert_eq!(
-        run(&mut -f32::INFINITY.clone(), 0).unwrap()[0],
-        -f32::INFINITY
-    );
+    assert_eq!(run(&-f32::INFINITY, 0).unwrap()[0], -f32::INFINITY);
 }

@@ -27,7 +27,9 @@ impl Trial<'_> {
             Ok(value) => return value,
             Err(error) => error,
         };
-        let function = self.mock.take_failed().expect(&error.to_string());
+        let Some(function) = self.mock.take_failed() else {
+            panic!("no call failed: {error}");
+        };
         self.errors.set(self.errors.get() + 1);
         if self.mock.code.get() == OUT_OF_HOST_MEMORY {
             let is_right = matches!(error, Error::OutOfMemory(_) | Error::NoDevice(_));
