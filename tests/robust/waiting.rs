@@ -6,6 +6,7 @@ use crate::{add, gather, pick};
 use cl_kernel::{Event, Result};
 use std::collections::VecDeque;
 use std::pin::Pin;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, mpsc};
 use std::task::{Context, Poll, Wake, Waker};
 use std::time::Duration;
@@ -183,4 +184,22 @@ fn one_kernel_on_two_queues_with_different_grids() {
             assert_eq!(slow.to_vec().unwrap(), [expected(1 << 24)]);
         }
     });
+}
+
+#[test]
+fn a_new_buffer_does_not_wait_for_the_queue_that_dropped_one() -> Result<()> {
+    let busy = fresh_device();
+    let free = busy.new_queue()?;
+    let gate = Gate::close(&busy);
+    busy.launch(3, add(1, &mut busy.zeros(3)?))?;
+    let kept = gate.does_not_stop(|| free.upload(&[4, 5, 6]))?;
+
+    // Once that queue is done with the memory, another gets it.
+    busy.finish()?;
+    let allocations = || busy.__statistics().allocations.load(Relaxed);
+    let before = allocations();
+    assert_eq!(free.zeros::<i32>(3)?.to_vec()?, [0; 3]);
+    assert_eq!(allocations(), before);
+    assert_eq!(kept.to_vec()?, [4, 5, 6]);
+    Ok(())
 }

@@ -29,7 +29,9 @@ impl Allocation {
     /// Memory that reads as zeros.
     pub fn zeroed<T>(device: &Device, len: usize) -> Result<Arc<Self>> {
         let bytes = checked_bytes::<T>(device, len)?;
-        let pooled = lock(&device.shared().pool).take(bytes);
+        let shared = device.shared();
+        let own = device.stream().main.id.pair();
+        let pooled = lock(&shared.pool).take(bytes, own, &shared.schedule);
         let storage = Storage::new(pooled.map_or_else(|| new_block(device, bytes), Ok)?);
         storage.awaits_zeroing.store(bytes > 0, Relaxed);
         Ok(Self::new(device, Arc::new(storage), true))

@@ -31,6 +31,11 @@ impl LaneId {
         Self(self.0 | 1)
     }
 
+    /// This lane and its timed one.
+    pub fn pair(self) -> LaneSet {
+        self.bit() | self.timed().bit()
+    }
+
     fn bit(self) -> LaneSet {
         1 << self.0
     }
@@ -80,15 +85,23 @@ impl Schedule {
         lane.expect("a lane lasts as long as the handles that know its id")
     }
 
+    /// Those of a set that still exist. The others were drained.
+    fn among(&mut self, set: LaneSet) -> impl Iterator<Item = &mut Lane> {
+        let places = self.lanes.iter_mut().enumerate();
+        let chosen = places.filter(move |(index, _)| set & LaneId(*index).bit() != 0);
+        chosen.filter_map(|(_, lane)| lane.as_mut())
+    }
+
     /// Counts a block that was released while these lanes may still use it.
     pub fn charge(&mut self, users: LaneSet, bytes: usize) {
-        for (index, lane) in self.lanes.iter_mut().enumerate() {
-            if let Some(lane) = lane
-                && users & LaneId(index).bit() != 0
-            {
-                lane.charge(bytes);
-            }
+        for lane in self.among(users) {
+            lane.charge(bytes);
         }
+    }
+
+    /// The events after which these lanes have completed all that they have now.
+    pub fn markers(&mut self, lanes: LaneSet) -> Result<Vec<Arc<EventObject>>> {
+        self.among(lanes).map(Lane::marker).collect()
     }
 
     /// Readies an operand for the next command on a lane.

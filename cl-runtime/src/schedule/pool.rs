@@ -3,15 +3,48 @@
 //! It hands back the blocks that it does not keep. A release can wait for the device, so it must not
 //! happen under a lock.
 
-use super::storage::Block;
+use super::Schedule;
+use super::storage::{Block, LaneSet};
+use crate::driver::EventObject;
+use crate::lock;
 use std::collections::VecDeque;
+use std::sync::{Arc, Mutex};
 
 const MAX_BLOCKS: usize = 64;
 const MAX_BYTES: u64 = 256 << 20;
 
+struct Spare {
+    block: Block,
+    /// Its users are done with it after these. They are made once another queue asks for it.
+    ends: Option<Vec<Arc<EventObject>>>,
+}
+
+impl Spare {
+    /// Whether these lanes can use it without waiting for any other.
+    fn is_free_for(&mut self, own: LaneSet, schedule: &Mutex<Schedule>) -> bool {
+        let users = lock(&self.block.history).users;
+        if users & !own == 0 {
+            return true;
+        }
+        if self.ends.is_none() {
+            self.ends = lock(schedule).markers(users).ok();
+        }
+        let Some(ends) = &self.ends else {
+            return false;
+        };
+        if !ends.iter().all(|end| end.has_ended()) {
+            return false;
+        }
+        let mut history = lock(&self.block.history);
+        history.users = 0;
+        history.writer = 0;
+        true
+    }
+}
+
 pub struct Pool {
     /// Oldest first.
-    blocks: VecDeque<Block>,
+    blocks: VecDeque<Spare>,
     bytes: usize,
     max_bytes: usize,
 }
@@ -25,10 +58,18 @@ impl Pool {
         }
     }
 
-    pub fn take(&mut self, bytes: usize) -> Option<Block> {
-        let latest = self.blocks.iter().rposition(|block| block.bytes == bytes)?;
+    /// A block that makes these lanes wait for no other. The schedule must not be locked.
+    pub fn take(
+        &mut self,
+        bytes: usize,
+        own: LaneSet,
+        schedule: &Mutex<Schedule>,
+    ) -> Option<Block> {
+        let fits =
+            |spare: &mut Spare| spare.block.bytes == bytes && spare.is_free_for(own, schedule);
+        let latest = self.blocks.iter_mut().rposition(fits)?;
         self.bytes -= bytes;
-        self.blocks.remove(latest)
+        self.blocks.remove(latest).map(|spare| spare.block)
     }
 
     #[must_use]
@@ -37,14 +78,14 @@ impl Pool {
             return vec![block];
         }
         self.bytes += block.bytes;
-        self.blocks.push_back(block);
+        self.blocks.push_back(Spare { block, ends: None });
 
         let mut evicted = Vec::new();
         while (self.bytes > self.max_bytes || self.blocks.len() > MAX_BLOCKS)
             && let Some(oldest) = self.blocks.pop_front()
         {
-            self.bytes -= oldest.bytes;
-            evicted.push(oldest);
+            self.bytes -= oldest.block.bytes;
+            evicted.push(oldest.block);
         }
         evicted
     }
@@ -52,6 +93,6 @@ impl Pool {
     #[must_use]
     pub fn clear(&mut self) -> Vec<Block> {
         self.bytes = 0;
-        self.blocks.drain(..).collect()
+        self.blocks.drain(..).map(|spare| spare.block).collect()
     }
 }
