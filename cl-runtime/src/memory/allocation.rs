@@ -53,6 +53,7 @@ impl Allocation {
         let storage = known.unwrap_or_else(|| {
             let mut block = Block::new(memory, bytes);
             block.family = family;
+            lock(&device.shared().schedule).note_arrival(&block);
             Arc::new(Storage::new(block))
         });
         exported.insert(address, Arc::downgrade(&storage));
@@ -135,9 +136,14 @@ pub fn host_vector<T>(len: usize) -> Result<Vec<T>> {
 impl Drop for Allocation {
     fn drop(&mut self) {
         self.unmap();
+        let shared = self.device.shared();
+        let address = self.block().memory.raw().addr();
+        // While the storage lives, so that a new adoption finds the one or the other.
+        if !self.is_private() && lock(&shared.exported).contains_key(&address) {
+            lock(&shared.schedule).note_departure(self.block());
+        }
         // SAFETY: the field is not used after this.
         let storage = unsafe { ManuallyDrop::take(&mut self.storage) };
-        let shared = self.device.shared();
         let Some(Storage { block, .. }) = Arc::into_inner(storage) else {
             return;
         };
@@ -149,7 +155,6 @@ impl Drop for Allocation {
             }
             return;
         }
-        let address = block.memory.raw().addr();
         let mut exported = lock(&shared.exported);
         // Another thread may just have adopted it anew.
         if exported.get(&address).map(Weak::strong_count) == Some(0) {

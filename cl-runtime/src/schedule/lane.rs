@@ -17,11 +17,20 @@ struct Probe {
     position: Position,
 }
 
+/// A buffer that we dropped while the queue may have used it. opencl3 can hand it back.
+struct Departure {
+    family: usize,
+    /// `None` if the driver refused a marker.
+    end: Option<Arc<EventObject>>,
+}
+
 pub struct Lane {
     pub queue: Arc<Queue>,
     pub log: Log,
     /// Oldest first.
     probes: VecDeque<Probe>,
+    /// Oldest first.
+    departures: VecDeque<Departure>,
     /// The memory that the work since the last checkpoint holds.
     backlog: usize,
     checkpoint: Option<Arc<EventObject>>,
@@ -33,6 +42,7 @@ impl Lane {
             queue,
             log: Log::default(),
             probes: VecDeque::new(),
+            departures: VecDeque::new(),
             backlog: 0,
             checkpoint: None,
         }
@@ -100,6 +110,30 @@ impl Lane {
             .probes
             .partition_point(|probe| probe.position <= position);
         self.probes.drain(..landed);
+    }
+
+    /// Remembers, until the work so far has ended, that it may use a buffer of this family.
+    pub fn note_departure(&mut self, family: usize) {
+        self.forget_departures();
+        let end = self.marker().ok();
+        self.departures.push_back(Departure { family, end });
+    }
+
+    pub fn may_still_use(&mut self, family: usize) -> bool {
+        self.forget_departures();
+        self.departures.iter().any(|gone| gone.family == family)
+    }
+
+    fn forget_departures(&mut self) {
+        let mut ended = 0;
+        for (index, departure) in self.departures.iter().enumerate() {
+            match &departure.end {
+                Some(end) if end.has_ended() => ended = index + 1,
+                Some(_) => break,
+                None => {}
+            }
+        }
+        self.departures.drain(..ended);
     }
 
     /// Counts memory that stays in use until the work so far has ended.

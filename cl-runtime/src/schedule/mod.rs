@@ -14,7 +14,7 @@ use crate::{Error, Result, lock};
 use lane::{COMMAND_BYTES, Lane};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
-use storage::{LaneSet, Operand};
+use storage::{Block, LaneSet, Operand};
 
 /// Each may get a second lane, for its timed launches.
 const MAX_QUEUES: usize = LaneSet::BITS as usize / 2;
@@ -104,16 +104,39 @@ impl Schedule {
         self.among(lanes).map(Lane::marker).collect()
     }
 
+    /// Keeps the order of a block that may be adopted again after it is dropped.
+    pub fn note_departure(&mut self, block: &Block) {
+        let users = lock(&block.history).users;
+        for lane in self.among(users) {
+            lane.note_departure(block.family);
+        }
+    }
+
+    /// Makes a newly adopted block's first use follow the work on its earlier adoptions.
+    pub fn note_arrival(&mut self, block: &Block) {
+        let mut history = lock(&block.history);
+        for (index, lane) in self.lanes.iter_mut().enumerate() {
+            if let Some(lane) = lane
+                && lane.may_still_use(block.family)
+            {
+                history.strangers |= LaneId(index).bit();
+            }
+        }
+    }
+
     /// Readies an operand for the next command on a lane.
     #[inline]
     pub fn prepare(&mut self, id: LaneId, operand: &Operand) -> Result<()> {
         let storage = operand.storage;
         let mut history = lock(&storage.block.history);
         let awaits_zeroing = storage.awaits_zeroing.load(Relaxed);
-        let writes = operand.usage != Use::Read || awaits_zeroing || history.mapping.is_some();
+        let writes = operand.usage != Use::Read
+            || awaits_zeroing
+            || history.mapping.is_some()
+            || history.strangers != 0;
         let own = id.bit();
         let earlier = if writes {
-            history.users
+            history.users | history.strangers
         } else if history.users & own == 0 {
             history.writer
         } else {
@@ -125,6 +148,7 @@ impl Schedule {
         if writes {
             history.users = own;
             history.writer = own;
+            history.strangers = 0;
         } else {
             history.users |= own;
         }

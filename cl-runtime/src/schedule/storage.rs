@@ -17,6 +17,8 @@ pub struct History {
     /// The lanes that have used it since the last write, that write's included.
     pub users: LaneSet,
     pub writer: LaneSet,
+    /// The lanes that may still use it through an adoption that is gone.
+    pub strangers: LaneSet,
     /// No command may use a buffer while it is mapped.
     pub mapping: Option<Raw>,
 }
