@@ -2,6 +2,7 @@
 
 use crate::common::{assert_fails, device, fresh_device, with_environment};
 use crate::gate::Gate;
+use crate::mock::with_mock;
 use crate::{add, gather, pick};
 use cl_kernel::{Event, Result};
 use std::collections::VecDeque;
@@ -202,4 +203,21 @@ fn a_new_buffer_does_not_wait_for_the_queue_that_dropped_one() -> Result<()> {
     assert_eq!(allocations(), before);
     assert_eq!(kept.to_vec()?, [4, 5, 6]);
     Ok(())
+}
+
+#[test]
+fn a_new_fault_log_waits_for_no_command_of_the_mock() {
+    with_mock(|mock| {
+        let device = device();
+        let at = device.upload(&[9]).unwrap();
+        let x = device.upload(&[1]).unwrap();
+        let mut out = device.zeros(1).unwrap();
+        device.launch(1, add(1, &mut out)).unwrap();
+
+        let other = device.new_queue().unwrap();
+        mock.fail(c"clFinish", 0, -30);
+        other.launch(1, gather(&at, &x, &mut out)).unwrap();
+        mock.recover();
+        assert_fails(out.to_vec(), &["x[9]"]);
+    });
 }

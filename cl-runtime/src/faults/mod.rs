@@ -7,4 +7,4 @@ pub mod fault;
 pub mod journal;
 pub mod log;
 pub mod marks;
-mod page;
+pub mod page;

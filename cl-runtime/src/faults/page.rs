@@ -77,11 +77,8 @@ impl Page {
             unsafe { block.start().write_bytes(0, PAGE_BYTES) };
             return Ok(Self::at(Home::Pinned(block)));
         }
-        if info.kind == DeviceKind::Cpu
-            && info.shares_host_memory
-            && let Some(page) = Self::shared(target)?
-        {
-            return Ok(page);
+        if Self::can_be_shared(target)? {
+            return Self::shared(target);
         }
         let memory = target.buffer(PAGE_BYTES)?;
         queue.fill(&memory, 0..PAGE_BYTES, &0u64)?;
@@ -89,14 +86,29 @@ impl Page {
         Ok(Self::at(Home::Copied { memory, copy }))
     }
 
-    /// `None` if the driver turns out to work on a copy, as it is allowed to.
-    fn shared(target: &Target) -> Result<Option<Self>> {
-        let queue = target.service_queue()?;
+    /// The first call waits for a command, and a long kernel on a CPU leaves no core for that. So it
+    /// should come before any launch.
+    pub fn can_be_shared(target: &Target) -> Result<bool> {
+        if target.info.kind != DeviceKind::Cpu || !target.info.shares_host_memory {
+            return Ok(false);
+        }
+        let answer = target
+            .works_in_place
+            .get_or_try_init(|| Self::try_sharing(target));
+        answer.copied()
+    }
+
+    fn shared(target: &Target) -> Result<Self> {
         let host = HostRecords::new();
         // SAFETY: the page owns both, and outlives its commands.
         let memory = unsafe { target.context.buffer_at(host.start(), PAGE_BYTES) }?;
-        let page = Self::at(Home::Shared { memory, host });
+        Ok(Self::at(Home::Shared { memory, host }))
+    }
 
+    /// False if the driver turns out to work on a copy, as it is allowed to.
+    fn try_sharing(target: &Target) -> Result<bool> {
+        let queue = target.service_queue()?;
+        let page = Self::shared(target)?;
         queue.fill(page.memory(), 0..8, &NO_LAUNCH)?;
         if let Err(error) = queue.finish() {
             if queue.finish().is_err() {
@@ -105,8 +117,7 @@ impl Page {
             return Err(error);
         }
         // SAFETY: the only command has ended.
-        let is_shared = unsafe { page.record(NO_LAUNCH) }.is_some();
-        Ok(is_shared.then_some(page))
+        Ok(unsafe { page.record(NO_LAUNCH) }.is_some())
     }
 
     pub fn memory(&self) -> &Memory {

@@ -4,6 +4,7 @@ use super::compile::{Built, compile};
 use super::definition::{Defines, Definition};
 use super::instance::Instance;
 use super::plan::{KernelPlan, KernelSignature, Safety, Variant};
+use crate::faults::page::Page;
 use crate::target::Target;
 use crate::{Error, Result};
 use cl_check::{CopyRequest, Kernel, KernelText, Unit};
@@ -153,6 +154,8 @@ impl Checked {
 
     #[cold]
     fn build(&self, target: &Target, plan: &KernelPlan, variant: Variant) -> Result<Instance> {
+        // Asked now, while no kernel of ours can be running and the schedule is not locked.
+        Page::can_be_shared(target)?;
         let text = match variant {
             Variant::Plain => {
                 return Instance::new(target, self.plain(target)?.clone(), plan.outline(), None);

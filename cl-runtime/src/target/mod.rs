@@ -18,6 +18,8 @@ use std::sync::atomic::AtomicUsize;
 pub struct Target {
     pub info: DeviceInfo,
     pub statistics: Statistics,
+    /// Whether its commands work on the host's memory itself, once that has been tried.
+    pub works_in_place: OnceCell<bool>,
     service: OnceCell<Arc<Queue>>,
     pub context: Context,
 }
@@ -44,6 +46,7 @@ impl Target {
         Self {
             info,
             statistics: Statistics::default(),
+            works_in_place: OnceCell::new(),
             service: OnceCell::new(),
             context,
         }
