@@ -48,3 +48,16 @@ fn a_float_keeps_its_type_behind_any_reference() {
     assert_eq!(run(0, &mut 1), Ok(vec![0.0, 0.0]));
     assert_eq!(run(&-f32::INFINITY, 0).unwrap()[0], -f32::INFINITY);
 }
+
+#[test]
+fn a_type_that_only_mentions_a_float_prints_as_it_likes() {
+    struct Count<T>(T);
+
+    impl<T> Display for Count<T> {
+        fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+            write!(f, "1")
+        }
+    }
+    assert_eq!(run(0, Count(0f32)), Ok(vec![0.0, 0.0]));
+    assert_eq!(run(0, Box::new(Count(0f64))), Ok(vec![0.0, 0.0]));
+}

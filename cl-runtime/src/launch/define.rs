@@ -3,9 +3,7 @@
 /// A float gets the form of a literal of its type: Rust prints `2f32` as `2`, which C takes as an `int`.
 pub fn text<V: std::fmt::Display>(value: V) -> String {
     let text = value.to_string();
-    // The last word is the number's own, behind any reference, `Box` or guard.
-    let mut words = std::any::type_name::<V>().rsplit(|c: char| !c.is_alphanumeric() && c != '_');
-    let suffix = match words.find(|word| !word.is_empty()) {
+    let suffix = match referent(std::any::type_name::<V>()).rsplit("::").next() {
         // A `float` holds every `half`, and needs no extension.
         Some("f32" | "f16" | "bf16") => "f",
         Some("f64") => "",
@@ -17,7 +15,20 @@ pub fn text<V: std::fmt::Display>(value: V) -> String {
         Ok(f64::NEG_INFINITY) => "-INFINITY".to_owned(),
         Ok(_) if text.contains(['.', 'e', 'E']) => format!("{text}{suffix}"),
         Ok(_) => format!("{text}.0{suffix}"),
-        // A generic type of the user's, which prints something else.
+        // A type of the user's with such a name, which prints something else.
         Err(_) => text,
     }
+}
+
+/// The type behind any references, and the standard library's pointers and guards. Any other generic
+/// type is its own: a `Tile<f32>` may well print a count.
+fn referent(type_name: &str) -> &str {
+    let is_separator = |c: char| !c.is_alphanumeric() && c != '_' && c != ':';
+    for path in type_name.split(is_separator) {
+        let first = path.split("::").next();
+        if !matches!(first, Some("" | "_" | "mut" | "core" | "alloc" | "std")) {
+            return path;
+        }
+    }
+    type_name
 }
