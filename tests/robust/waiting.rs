@@ -221,3 +221,35 @@ fn a_new_fault_log_waits_for_no_command_of_the_mock() {
         assert_fails(out.to_vec(), &["x[9]"]);
     });
 }
+
+#[test]
+fn a_timed_launch_keeps_its_order_on_a_program_scope_variable() -> Result<()> {
+    cl_kernel::cl_kernel! {
+        #![cl(std = "CL2.0")]
+        global int kept = 0;
+        kernel void keep(global const int* x) { kept = x[0]; }
+        kernel void recall(global int* out) { out[0] = kept; }
+    }
+    let device = device();
+    if !device.supports("__opencl_c_program_scope_global_variables") {
+        return Ok(());
+    }
+    let busy = device.new_queue()?;
+    let mut x = device.upload(&[1])?;
+    let mut out = device.zeros(1)?;
+    // SAFETY: each kernel has one work-item, which uses the one element of its buffer.
+    let mut pass_on = |x: &cl_kernel::Slice<i32>| unsafe {
+        device.launch_unchecked(1, keep(x))?;
+        device.launch_unchecked_with_event(1, recall(&mut out))
+    };
+    pass_on(&x)?;
+    device.finish()?;
+
+    let gate = Gate::close(&busy);
+    busy.launch(1, add(1, &mut x))?;
+    pass_on(&x)?;
+    std::thread::sleep(Duration::from_millis(300));
+    drop(gate);
+    assert_eq!(out.to_vec()?, [2]);
+    Ok(())
+}

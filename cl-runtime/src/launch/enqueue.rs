@@ -52,6 +52,12 @@ impl Ready<'_> {
         if self.wants_event && stream.is_exported.load(Relaxed) {
             schedule.follow(seat.id, stream.main.id)?;
         }
+        // Program-scope variables are no operand, so nothing else orders a handle's two queues for them.
+        if call.plan.requirements.has_program_state {
+            for other in stream.seats().filter(|other| !std::ptr::eq(*other, seat)) {
+                schedule.follow(seat.id, other.id)?;
+            }
+        }
 
         let mut entry = None;
         if self.instance.faults.is_some() {
