@@ -47,8 +47,13 @@ pub fn watch(queue: &Arc<Queue>) {
 
 /// Runs something in which the driver compiles, or after which a launch may make it compile.
 pub fn compiling<T>(work: impl FnOnce() -> T) -> T {
-    give_way();
+    // Counted first, or an exit could begin between the check and the count and miss this build.
     BUILDS.fetch_add(1, SeqCst);
+    if must_give_way() {
+        BUILDS.fetch_sub(1, SeqCst);
+        give_way();
+        BUILDS.fetch_add(1, SeqCst);
+    }
     _ = LAST_WORD.try_with(|_| ());
     let result = work();
     add_hook();
@@ -56,10 +61,15 @@ pub fn compiling<T>(work: impl FnOnce() -> T) -> T {
     result
 }
 
+#[inline]
+fn must_give_way() -> bool {
+    HAS_BEGUN.load(SeqCst) && !IS_EXITING_THREAD.get()
+}
+
 /// Keeps other threads from giving the driver more work once the process is exiting.
 #[inline]
 pub fn give_way() {
-    if HAS_BEGUN.load(SeqCst) && !IS_EXITING_THREAD.get() {
+    if must_give_way() {
         // Not for ever, since a later hook may join this thread.
         std::thread::sleep(2 * PATIENCE);
     }
