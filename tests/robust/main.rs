@@ -14,6 +14,7 @@ mod failures;
 mod faults;
 mod limits;
 mod model;
+mod traits;
 mod waiting;
 
 cl_kernel::cl_kernel! {

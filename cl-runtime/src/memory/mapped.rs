@@ -58,6 +58,9 @@ fn map(region: &Region) -> Result<Raw> {
     Ok(mapping)
 }
 
+/// Moving it does not move the elements.
+impl<T> Unpin for Mapped<'_, T> {}
+
 impl<T> Drop for Mapped<'_, T> {
     fn drop(&mut self) {
         let region = self.slice.region();

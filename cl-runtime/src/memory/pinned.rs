@@ -51,6 +51,9 @@ impl<T> Pinned<T> {
     }
 }
 
+/// Moving it does not move the elements.
+impl<T> Unpin for Pinned<T> {}
+
 impl<T> Drop for Pinned<T> {
     fn drop(&mut self) {
         lock(&self.device.shared().staging.pinned).retain(|range| *range != self.addresses());
