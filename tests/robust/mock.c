@@ -16,6 +16,7 @@ struct {
     long live_objects;
     long uses_while_mapped;
     long binaries_asked;
+    long late_answers;     // So many more times, an event is said to be running.
     long changed_query;    // Of the platform or the device.
     const void* answer;
     size_t answer_bytes;
@@ -29,6 +30,7 @@ struct {
     ((type (*)(PARAMETERS))dlsym(dlopen("libOpenCL.so.1", RTLD_NOW), #name))(ARGUMENTS)
 
 enum { MOST_OBJECTS = 4096, MOST_ARGUMENTS = 32, BINARY_SIZES = 0x1165 };
+enum { EXECUTION_STATUS = 0x11D3, RUNNING = 1 };
 
 static struct Object {
     void* handle;
@@ -74,6 +76,12 @@ static void answered(unsigned query, size_t room, void* to, size_t* size) {
     if (query != mock.changed_query) return;
     if (size) *size = mock.answer_bytes;
     if (to) memcpy(to, mock.answer, room < mock.answer_bytes ? room : mock.answer_bytes);
+}
+
+static void delayed(unsigned query, int* status) {
+    if (query != EXECUTION_STATUS || mock.late_answers <= 0) return;
+    mock.late_answers--;
+    *status = RUNNING;
 }
 
 static int fails(const char* name) {
@@ -126,7 +134,7 @@ CALL(clGetMemObjectInfo, )
 CALL(clGetProgramInfo, mock.binaries_asked += (unsigned)(size_t)a1 == BINARY_SIZES)
 CALL(clGetProgramBuildInfo, )
 CALL(clGetKernelWorkGroupInfo, )
-CALL(clGetEventInfo, )
+CALL(clGetEventInfo, delayed((size_t)a1, a3))
 CALL(clGetEventProfilingInfo, )
 CALL(clBuildProgram, )
 CALL(clSetKernelArg, set(a0, (size_t)a1, (size_t)a2, a3))

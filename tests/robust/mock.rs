@@ -20,6 +20,7 @@ pub struct Mock {
     pub live_objects: Cell<c_long>,
     pub uses_while_mapped: Cell<c_long>,
     pub binaries_asked: Cell<c_long>,
+    pub late_answers: Cell<c_long>,
     changed_query: Cell<c_long>,
     answer: Cell<*const u8>,
     answer_bytes: Cell<usize>,

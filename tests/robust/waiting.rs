@@ -253,3 +253,21 @@ fn a_timed_launch_keeps_its_order_on_a_program_scope_variable() -> Result<()> {
     assert_eq!(out.to_vec()?, [2]);
     Ok(())
 }
+
+#[test]
+fn a_read_waits_for_no_third_queue_when_the_mock_is_slow_to_answer() {
+    with_mock(|mock| {
+        let reader = device();
+        let writer = reader.new_queue().unwrap();
+        let busy = reader.new_queue().unwrap();
+        let at = busy.upload(&[0]).unwrap();
+        let x = busy.upload(&[1]).unwrap();
+        let mut unrelated = busy.zeros(1).unwrap();
+        let mut out = reader.zeros(1).unwrap();
+        let gate = Gate::close(&busy);
+        busy.launch(1, gather(&at, &x, &mut unrelated)).unwrap();
+        pick(&writer, 9, &mut out).unwrap();
+        mock.late_answers.set(20);
+        gate.does_not_stop(|| assert_fails(out.to_vec(), &["x[9]"]));
+    });
+}

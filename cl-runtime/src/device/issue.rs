@@ -7,6 +7,9 @@ use crate::schedule::Schedule;
 use crate::schedule::storage::Operand;
 use crate::{Error, Result, exit, lock};
 use std::sync::MutexGuard;
+use std::time::Duration;
+
+const SETTLING_PAUSE: Duration = Duration::from_micros(20);
 
 impl Stream {
     /// Runs `attempt`, and once more if memory ran out and some can be freed. Drivers often allocate at
@@ -98,15 +101,15 @@ impl Stream {
     fn settle(&self, ledger: &Ledger, ticket: Ticket) -> Result<()> {
         while !ledger.is_settled(ticket) {
             let mut schedule = lock(&self.shared.schedule);
-            schedule.harvest()?;
+            let harvested = schedule.harvest();
             if ledger.is_settled(ticket) {
                 break;
             }
-            let probes = schedule.probe_all()?;
+            harvested?;
+            schedule.probe_all()?;
             drop(schedule);
-            for probe in probes {
-                probe.wait()?;
-            }
+            // Waiting for a probe could mean waiting for work that has nothing to do with this.
+            std::thread::sleep(SETTLING_PAUSE);
         }
         Ok(())
     }

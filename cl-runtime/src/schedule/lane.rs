@@ -77,12 +77,12 @@ impl Lane {
         Ok(event)
     }
 
-    /// An event after which all outcomes can be harvested, if any is unknown.
-    pub fn probe(&mut self) -> Result<Option<Arc<EventObject>>> {
+    /// Sees to it that all outcomes can be harvested once the work so far has ended.
+    pub fn probe(&mut self) -> Result<()> {
         if self.has_unprobed_launches() {
             self.marker()?;
         }
-        Ok(self.probes.back().map(|probe| probe.event.clone()))
+        Ok(())
     }
 
     /// Learns the outcomes that have arrived, without waiting.

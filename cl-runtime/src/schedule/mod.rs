@@ -276,12 +276,8 @@ impl Schedule {
         result
     }
 
-    /// The events after which every outcome can be harvested.
-    pub fn probe_all(&mut self) -> Result<Vec<Arc<EventObject>>> {
-        let mut events = Vec::new();
-        for lane in self.lanes.iter_mut().flatten() {
-            events.extend(lane.probe()?);
-        }
-        Ok(events)
+    /// Sees to it that every outcome can be harvested once its launch has ended.
+    pub fn probe_all(&mut self) -> Result<()> {
+        self.lanes.iter_mut().flatten().try_for_each(Lane::probe)
     }
 }
