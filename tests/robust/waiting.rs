@@ -38,7 +38,8 @@ fn a_busy_queue_with_faults_holds_up_no_other() -> Result<()> {
     let at = busy.upload(&[9])?;
     let x = busy.upload(&[1])?;
     let mut bad = busy.zeros(1)?;
-    let mut good = free.zeros(3)?;
+    // The same grid on both queues, since PoCL before 6 must keep different ones apart.
+    let mut good = free.zeros(1)?;
     busy.launch(1, gather(&at, &x, &mut bad))?;
     let gate = Gate::close(&busy);
     busy.launch(1, gather(&at, &x, &mut bad))?;
@@ -46,7 +47,7 @@ fn a_busy_queue_with_faults_holds_up_no_other() -> Result<()> {
         for _ in 0..1200 {
             pick(&free, 1, &mut good)?;
         }
-        assert_eq!(good.to_vec()?, [11; 3]);
+        assert_eq!(good.to_vec()?, [11]);
         pick(&free, 7, &mut good)?;
         assert_fails(good.to_vec(), &["x[7]"]);
         assert_fails(free.finish(), &["x[7]"]);
