@@ -163,7 +163,7 @@ fn the_host_does_not_run_far_ahead_with_temporary_buffers() -> Result<()> {
     Ok(())
 }
 
-/// PoCL before 6 aborts if they run at once.
+/// PoCL 5 aborts if they run at once.
 #[test]
 fn one_kernel_on_two_queues_with_different_grids() {
     cl_kernel::cl_kernel! {

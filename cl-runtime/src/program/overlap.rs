@@ -1,4 +1,4 @@
-//! Keeps apart the launches that PoCL before 6 cannot run at once.
+//! Keeps apart the launches that PoCL 5 cannot run at once. 3.1 can, and 4 is treated like 5.
 //!
 //! It compiles a kernel again for some grids, but counts the users of each result only by the kernel
 //! and the group size. So it aborts when two queues run those with different grids.

@@ -106,8 +106,7 @@ impl DeviceInfo {
         let platform_version = platform.get(CL_PLATFORM_VERSION)?.text();
         let driver_version = id.get(CL_DRIVER_VERSION)?.text();
         let is_pocl = platform.get(CL_PLATFORM_NAME)?.text() == "Portable Computing Language";
-        let major = driver_version.split('.').next().unwrap_or_default();
-        let is_before_6 = major.parse().is_ok_and(|major: u32| major < 6);
+        let is_4_or_5 = matches!(driver_version.split('.').next(), Some("4" | "5"));
         let profile = profile(id)?;
         let sizes = id.get(CL_DEVICE_MAX_WORK_ITEM_SIZES)?.sizes();
 
@@ -133,7 +132,7 @@ impl DeviceInfo {
             name: id.get(CL_DEVICE_NAME)?.text(),
             driver: format!("{platform_version}, driver {driver_version}"),
             is_pocl,
-            confuses_grids: is_pocl && kind == DeviceKind::Cpu && is_before_6,
+            confuses_grids: is_pocl && kind == DeviceKind::Cpu && is_4_or_5,
             kind,
             defect: defect(id, &profile)?,
             profile,
