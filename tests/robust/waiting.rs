@@ -38,7 +38,7 @@ fn a_busy_queue_with_faults_holds_up_no_other() -> Result<()> {
     let at = busy.upload(&[9])?;
     let x = busy.upload(&[1])?;
     let mut bad = busy.zeros(1)?;
-    // The same grid on both queues, since PoCL before 6 must keep different ones apart.
+    // The same grid on both queues, since PoCL 5 must keep different ones apart.
     let mut good = free.zeros(1)?;
     busy.launch(1, gather(&at, &x, &mut bad))?;
     let gate = Gate::close(&busy);
