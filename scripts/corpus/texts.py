@@ -22,7 +22,7 @@ def write_texts(corpus: Path, writer: Path, output: Path) -> list[str]:
     """Returns the writer's line for each kernel."""
     lines: list[str] = []
     for unit in json.loads((corpus / "units.json").read_text()):
-        if unit["accepted"] and unit["kernels"]:
+        if unit["accepted"]:
             prefix = output / unit["path"].removeprefix("units/").removesuffix(".unit.cl").replace("/", "-")
             command = [writer, prefix, unit["path"], *unit["flags"]]
             lines += subprocess.check_output(command, cwd=corpus, text=True).splitlines()
