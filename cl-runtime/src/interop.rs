@@ -65,6 +65,8 @@ impl Device {
 
 impl<T: DeviceType> Buffer<T> {
     /// Adopts a buffer of opencl3's, from the same context as `device`. Both refer to the same memory.
+    ///
+    /// Adoptions of one buffer share its order across queues, and its faults. A buffer and its sub-buffers do not.
     pub fn from_opencl3(device: &Device, buffer: &opencl3::memory::Buffer<T>) -> Result<Self> {
         // SAFETY: opencl3's wrapper keeps the buffer alive.
         let memory = unsafe { Memory::retain(buffer.get()) }?;
