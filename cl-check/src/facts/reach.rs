@@ -2,7 +2,7 @@
 
 use crate::base::handle::{Arena, Handle, List};
 use crate::base::types::Types;
-use crate::ir::{Function, Module, Variable};
+use crate::ir::{Expr, Function, Module, Variable};
 use std::collections::BTreeSet;
 
 /// One of the functions.
@@ -91,6 +91,17 @@ impl<'a> Reach<'a> {
     #[inline(always)]
     pub fn slot(&self, member: Handle<Member>, variable: Handle<Variable>) -> Handle<Slot> {
         Handle::at(self.members[member].first_slot + variable.index())
+    }
+
+    /// Each argument of a call, with the slot of the parameter that it goes to.
+    pub fn passed(
+        &self,
+        callee: Handle<Member>,
+        arguments: &[Handle<Expr>],
+    ) -> impl Iterator<Item = (Handle<Expr>, Handle<Slot>)> {
+        let parameters = self.function(callee).parameters.iter();
+        let slots = parameters.map(move |&parameter| self.slot(callee, parameter));
+        arguments.iter().copied().zip(slots)
     }
 
     /// It comes after the function's variables, and before those of its callers.

@@ -180,20 +180,12 @@ impl Graph<'_> {
                 arguments,
             } => {
                 let callee = reach.member(callee);
-                for (&parameter, &argument) in reach
-                    .function(callee)
-                    .parameters
-                    .iter()
-                    .zip(&function.operands[arguments])
-                {
+                for (argument, parameter) in reach.passed(callee, &function.operands[arguments]) {
                     // A struct is passed as memory, which may be undefined in part.
                     if reach.types.record(function.ty(argument)).is_none() {
                         self.mark(member, function, argument, ARGUMENT);
                     }
-                    self.add_inflow(
-                        vertex(reach.slot(callee, parameter)),
-                        Source::Expr(member, argument),
-                    );
+                    self.add_inflow(vertex(parameter), Source::Expr(member, argument));
                 }
                 if let Some(target) = target {
                     self.add_inflow(

@@ -42,13 +42,8 @@ impl Graph<'_> {
                 arguments,
             } => {
                 let callee = reach.member(callee);
-                for (&parameter, &argument) in reach
-                    .function(callee)
-                    .parameters
-                    .iter()
-                    .zip(&function.operands[arguments])
-                {
-                    self.pass(argument, reach.slot(callee, parameter));
+                for (argument, parameter) in reach.passed(callee, &function.operands[arguments]) {
+                    self.pass(argument, parameter);
                 }
                 if let Some(target) =
                     target.filter(|_| reach.types.is_pointer(reach.function(callee).result))

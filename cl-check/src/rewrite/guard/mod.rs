@@ -8,6 +8,7 @@ mod test;
 use super::draft::{Draft, FaultState, Style};
 use super::fault::Faults;
 use super::mutation::keeps;
+use super::pointer::ULONG;
 use crate::base::handle::{Handle, Table};
 use crate::base::operator::BinaryOp;
 use crate::base::types::{Scalar, Space, Type, VOLATILE};
@@ -16,8 +17,6 @@ use crate::facts::reach::Member;
 use crate::facts::site::Subject;
 use crate::front::builtins::{Group, Memory};
 use crate::ir::{Block, Builder, Function, Label, Place, Rewrite, StatementKind};
-
-const ULONG: Type = Type::scalar(Scalar::Ulong);
 
 /// What a call of a function can do, its callees included.
 #[derive(Clone, Copy, Default)]
