@@ -9,7 +9,6 @@ use super::groups::{self, Groups};
 use crate::memory::allocation::Allocation;
 use crate::memory::region::Region;
 use crate::program::definition::{Defines, Definition};
-use crate::program::instance::Instance;
 use crate::program::plan::{KernelSignature, Variant};
 use crate::program::specialization::Checked;
 use crate::{Device, Event, Result};
@@ -110,7 +109,7 @@ impl Request<'_> {
                 Ok(groups) => self.variant(checked, call, groups.size)?,
                 Err(_) => Variant::Plain,
             };
-            let instance: &Instance = checked.instance(target, plan, variant)?;
+            let instance = checked.instance(target, plan, variant)?;
             match groups {
                 Ok(groups) if groups.items() <= instance.max_group_items => {
                     return Ok(Ready {

@@ -169,22 +169,15 @@ impl Schedule {
 
     #[cold]
     fn follow_all(&mut self, id: LaneId, others: LaneSet) -> Result<()> {
-        for other in (0..self.lanes.len()).map(LaneId) {
-            if others & other.bit() != 0 {
-                self.follow(id, other)?;
-            }
+        for marker in self.markers(others)? {
+            self.lane(id).queue.follow(&marker)?;
         }
         Ok(())
     }
 
     /// Makes a lane's later commands wait for all that another has now.
     pub fn follow(&mut self, id: LaneId, other: LaneId) -> Result<()> {
-        // One that is gone was drained.
-        let Some(other) = &mut self.lanes[other.0] else {
-            return Ok(());
-        };
-        let marker = other.marker()?;
-        self.lane(id).queue.follow(&marker)
+        self.follow_all(id, other.bit())
     }
 
     /// Notes an operation that has been enqueued. It has an outcome if it can go wrong by itself.
