@@ -2,11 +2,9 @@
 #![forbid(unsafe_code)]
 
 use crate::common::{assert_fails, device};
-use crate::gate::Gate;
 use crate::mock::with_mock;
 use crate::{add, gather, pick};
 use cl_kernel::{Buffer, Device, Result};
-use std::time::Duration;
 
 #[test]
 fn two_adoptions_of_one_buffer_map_apart() -> Result<()> {
@@ -34,24 +32,6 @@ fn adoptions_of_one_buffer_share_their_order_and_their_faults() -> Result<()> {
     assert_eq!(first.to_vec()?, [60; 4096]);
     pick(&device, 9, &mut first.slice_mut(..1))?;
     assert_fails(second.slice(..1).to_vec(), &["x[9]"]);
-    Ok(())
-}
-
-#[test]
-fn an_adoption_follows_the_work_on_one_that_is_gone() -> Result<()> {
-    let device = device();
-    let busy = device.new_queue()?;
-    let raw = device.upload(&[1, 2])?.to_opencl3()?;
-    device.finish()?;
-    let gate = Gate::close(&busy);
-    busy.launch(2, add(10, &mut Buffer::from_opencl3(&device, &raw)?))?;
-    let again = Buffer::from_opencl3(&device, &raw)?;
-    let opener = std::thread::spawn(move || {
-        std::thread::sleep(Duration::from_millis(300));
-        drop(gate);
-    });
-    assert_eq!(again.to_vec()?, [11, 12]);
-    opener.join().unwrap();
     Ok(())
 }
 

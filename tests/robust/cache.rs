@@ -1,14 +1,12 @@
 //! The binary cache, across processes.
 
 use crate::common::{builds, fresh_device, is_child, passes, rerun};
-use crate::mock::with_mock;
+use crate::mock::{PLATFORM_NAME, with_mock};
 use crate::{PROGRAM, add};
 use cl_kernel::Device;
 use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
-
-const PLATFORM_NAME: u32 = 0x0902;
 
 fn add_one(device: &Device) {
     let mut x = device.upload(&[1, 2]).unwrap();

@@ -2,14 +2,12 @@
 
 use crate::common::assert_fails;
 use crate::gate::Gate;
-use crate::mock::{Mock, OUT_OF_HOST_MEMORY, OUT_OF_RESOURCES, with_mock};
+use crate::mock::{HOST_UNIFIED_MEMORY, Mock, OUT_OF_HOST_MEMORY, OUT_OF_RESOURCES, with_mock};
 use crate::{add, gather, pick};
 use cl_kernel::{Addressing, Buffer, Device, Error, Filter, Image2d, Result, Sampler};
 use std::cell::Cell;
 use std::ffi::c_long;
-use std::time::Duration;
 
-const HOST_UNIFIED_MEMORY: u32 = 0x1035;
 /// It takes two enqueues.
 const AWKWARD: usize = 100_003;
 
@@ -204,10 +202,7 @@ fn a_transfer_whose_wait_fails_is_done_with_the_slice() {
         let mut host = vec![0];
         for is_read in [true, false] {
             let gate = Gate::close(&device);
-            let opener = std::thread::spawn(move || {
-                std::thread::sleep(Duration::from_millis(300));
-                drop(gate);
-            });
+            let opener = gate.open_soon();
             mock.fail(c"clWaitForEvents", 0, OUT_OF_HOST_MEMORY);
             let result = if is_read {
                 buffer.read(&mut host)

@@ -3,6 +3,7 @@
 use cl_kernel::Device;
 use cl_kernel::opencl3::event::{Event, create_user_event, set_user_event_status};
 use std::sync::mpsc;
+use std::thread::JoinHandle;
 use std::time::Duration;
 
 /// Holds back all later work on a handle's queue, until it is dropped.
@@ -16,6 +17,14 @@ impl Gate {
         // SAFETY: the event is live.
         unsafe { queue.enqueue_barrier_with_wait_list(&[event.get()]) }.unwrap();
         Self(event)
+    }
+
+    /// Opens it once this thread has had time to start waiting for it.
+    pub fn open_soon(self) -> JoinHandle<()> {
+        std::thread::spawn(move || {
+            std::thread::sleep(Duration::from_millis(300));
+            drop(self);
+        })
     }
 
     /// Runs something that must not wait for the gate, and then opens it.

@@ -2,10 +2,9 @@
 
 use crate::add;
 use crate::common::{assert_fails, device, fresh_device, with_environment};
-use crate::mock::{OUT_OF_RESOURCES, with_mock};
+use crate::mock::{OUT_OF_RESOURCES, PLATFORM_NAME, with_mock};
 use cl_kernel::{Device, DeviceKind, Error, Grid, Image2d, Result, cl_kernel};
 
-const PLATFORM_NAME: u32 = 0x0902;
 const MAX_PARAMETER_SIZE: u32 = 0x1017;
 const MAX_CONSTANT_BUFFER_SIZE: u32 = 0x1020;
 const DEVICE_VERSION: u32 = 0x102F;

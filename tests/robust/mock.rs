@@ -5,6 +5,8 @@ use std::cell::Cell;
 use std::ffi::{CStr, CString, c_char, c_int, c_long, c_void};
 use std::process::Command;
 
+pub const PLATFORM_NAME: u32 = 0x0902;
+pub const HOST_UNIFIED_MEMORY: u32 = 0x1035;
 pub const OUT_OF_RESOURCES: c_long = -5;
 pub const OUT_OF_HOST_MEMORY: c_long = -6;
 

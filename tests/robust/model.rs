@@ -1,7 +1,7 @@
 //! Random operations on several queues, against a model that learns of each fault at once.
 
 use crate::common::device;
-use crate::mock::with_mock;
+use crate::mock::{HOST_UNIFIED_MEMORY, with_mock};
 use crate::{add, gather};
 use cl_kernel::{Buffer, Device, Error, Event, Result};
 use std::ops::Range;
@@ -191,7 +191,6 @@ fn the_journal_agrees_with_the_model() {
 
 #[test]
 fn so_it_does_when_the_mock_makes_it_read_its_logs_back() {
-    const HOST_UNIFIED_MEMORY: u32 = 0x1035;
     with_mock(|mock| {
         mock.answer(HOST_UNIFIED_MEMORY, &[0; 4]);
         check(20..30);

@@ -4,7 +4,7 @@ use crate::common::{assert_fails, device, fresh_device, with_environment};
 use crate::gate::Gate;
 use crate::mock::with_mock;
 use crate::{add, gather, pick};
-use cl_kernel::{Event, Result};
+use cl_kernel::{Buffer, Event, Result};
 use std::collections::VecDeque;
 use std::pin::Pin;
 use std::sync::atomic::Ordering::Relaxed;
@@ -271,4 +271,19 @@ fn a_read_waits_for_no_third_queue_when_the_mock_is_slow_to_answer() {
         mock.late_answers.set(20);
         gate.does_not_stop(|| assert_fails(out.to_vec(), &["x[9]"]));
     });
+}
+
+#[test]
+fn an_adoption_follows_the_work_on_one_that_is_gone() -> Result<()> {
+    let device = device();
+    let busy = device.new_queue()?;
+    let raw = device.upload(&[1, 2])?.to_opencl3()?;
+    device.finish()?;
+    let gate = Gate::close(&busy);
+    busy.launch(2, add(10, &mut Buffer::from_opencl3(&device, &raw)?))?;
+    let again = Buffer::from_opencl3(&device, &raw)?;
+    let opener = gate.open_soon();
+    assert_eq!(again.to_vec()?, [11, 12]);
+    opener.join().unwrap();
+    Ok(())
 }
