@@ -114,7 +114,7 @@ enum Probe {}
 impl Kernel for Probe {
     type Arguments<'a> = [Argument<'a>; 1];
     type Values = Bytes<0>;
-    const SIGNATURE: &'static KernelSignature = &KernelSignature {
+    const SIGNATURE: &'static KernelSignature<'static> = &KernelSignature {
         name: "probe",
         index: 0,
         parameters: &[(

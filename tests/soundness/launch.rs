@@ -52,7 +52,7 @@ type Values = Bytes<20>;
 impl<const HAS_EXTRAS: bool> Kernel for Generated<HAS_EXTRAS> {
     type Arguments<'a> = Vec<Argument<'a>>;
     type Values = Values;
-    const SIGNATURE: &'static KernelSignature = if HAS_EXTRAS {
+    const SIGNATURE: &'static KernelSignature<'static> = if HAS_EXTRAS {
         <extended::generated::Kernel as Kernel>::SIGNATURE
     } else {
         <basic::generated::Kernel as Kernel>::SIGNATURE

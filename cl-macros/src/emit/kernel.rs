@@ -127,7 +127,7 @@ impl Function<'_> {
             "impl {RT}::Kernel for {marker} {{ \
                 type Arguments<'a> = [{RT}::__private::Argument<'a>; {count}]; \
                 type Values = {RT}::__private::Bytes<{bytes}>; \
-                const SIGNATURE: &'static {RT}::__private::KernelSignature = \
+                const SIGNATURE: &'static {RT}::__private::KernelSignature<'static> = \
                     &{RT}::__private::KernelSignature {{ name: {name:?}, index: {index}, parameters: &{parameters:?} }}; \
                 #[inline] fn program() -> &'static {RT}::Program {{ &{program} }} \
             }}"

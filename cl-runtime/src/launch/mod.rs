@@ -26,7 +26,7 @@ pub trait Kernel {
     #[doc(hidden)]
     type Values: AsRef<[MaybeUninit<u8>]>;
     #[doc(hidden)]
-    const SIGNATURE: &'static KernelSignature;
+    const SIGNATURE: &'static KernelSignature<'static>;
     #[doc(hidden)]
     fn program() -> &'static Program;
 }

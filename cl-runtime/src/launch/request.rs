@@ -21,7 +21,7 @@ const ASSUMED_GROUP_LIMIT: usize = 1 << 16;
 pub struct Request<'a> {
     pub definition: &'a Arc<Definition>,
     pub defines: &'a Defines,
-    pub signature: &'a KernelSignature,
+    pub signature: &'a KernelSignature<'a>,
     pub arguments: &'a [Argument<'a>],
     pub values: &'a [MaybeUninit<u8>],
     pub mode: Mode,

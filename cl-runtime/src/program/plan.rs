@@ -11,13 +11,13 @@ use once_cell::sync::OnceCell;
 use std::sync::Mutex;
 
 /// What a generated function was generated from.
-pub struct KernelSignature {
+pub struct KernelSignature<'a> {
     /// The kernel's name in the source.
-    pub name: &'static str,
+    pub name: &'a str,
     /// Its position among the program's kernels.
     pub index: usize,
     /// Each parameter's fingerprint, and whether the function takes it by `&mut`.
-    pub parameters: &'static [(u64, bool)],
+    pub parameters: &'a [(u64, bool)],
 }
 
 /// The texts that one kernel can be built from.
