@@ -141,6 +141,68 @@ fn editing_any_file_that_was_read_rebuilds() {
 }
 
 #[test]
+fn source_that_a_build_script_generates_runs_and_rebuilds() {
+    let package = Package::new("generated", "");
+    let script = r##"
+        fn main() {
+            let out = std::path::PathBuf::from(std::env::var_os("OUT_DIR").unwrap());
+            let term = std::fs::read_to_string("term.txt").unwrap();
+            let kernel = format!(
+                "#include <scale.h>\nkernel void apply(global int* x) {{\n\
+                 int i = get_global_id(0); x[i] = SCALE * ({term}); }}"
+            );
+            std::fs::create_dir_all(out.join("headers")).unwrap();
+            std::fs::write(out.join("headers/scale.h"), "#define SCALE 3").unwrap();
+            std::fs::write(out.join("apply.cl"), kernel).unwrap();
+            println!("cargo::rerun-if-changed=term.txt");
+        }
+    "##;
+    let program = r##"
+        gpu::cl_kernel! {
+            #![cl(file = concat!(env!("OUT_DIR"), "/apply.cl"))]
+            #![cl(include = concat!(env!("OUT_DIR"), "/headers"))]
+        }
+        mod again {
+            gpu::cl_kernel! {
+                #![cl(source = concat!("#define BASE ", env!("CL_BASE"), "\n", include_str!("base.h")))]
+                #![cl(source = include_str!(concat!(env!("OUT_DIR"), "/apply.cl")))]
+                #![cl(include = concat!(env!("OUT_DIR"), "/headers"))]
+                kernel void add(global int* x) { x[get_global_id(0)] += BASE + MORE; }
+            }
+        }
+        fn main() -> gpu::Result<()> {
+            let device = gpu::Device::best()?;
+            let mut x = device.zeros::<i32>(3)?;
+            device.launch(3, apply(&mut x))?;
+            device.launch(3, again::apply(&mut x))?;
+            device.launch(3, again::add(&mut x))?;
+            println!("{:?}", x.to_vec()?);
+            Ok(())
+        }
+    "##;
+    let run = |base: u32| {
+        let setting = format!("env.CL_BASE='{base}'");
+        package.passes(&["run", "--config", &setting])
+    };
+    package.write("build.rs", script);
+    package.write("src/main.rs", program);
+    package.write("src/base.h", "#define MORE 0");
+    package.write("term.txt", "x[i] + i");
+    assert!(run(100).contains("[100, 112, 124]"));
+    assert!(!run(100).contains("Compiling generated"));
+    assert!(run(200).contains("[200, 212, 224]"));
+    package.write("src/base.h", "#define MORE 1");
+    assert!(run(200).contains("[201, 213, 225]"));
+    package.write("term.txt", "x[i] + 1");
+    assert!(run(200).contains("[213, 213, 213]"));
+
+    let (first_call, _) = program.split_once("mod again").unwrap();
+    package.write("src/main.rs", &format!("{first_call}fn main() {{}}"));
+    package.write("term.txt", "x[j]");
+    package.fails_once(&["out/apply.cl:3:", "undeclared name `j`"]);
+}
+
+#[test]
 fn half_data_asks_for_its_feature() {
     let package = Package::new("halves", "");
     package.write(

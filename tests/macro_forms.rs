@@ -87,6 +87,27 @@ fn files_are_joined_and_types_can_be_defines() {
 }
 
 #[test]
+fn rusts_string_macros_give_paths_and_text() {
+    macro_rules! scaling {
+        ($file:ident, $t:expr) => {
+            cl_kernel! {
+                #![cl(include = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/kernels/include"))]
+                #![cl(source = std::concat!(
+                    "#define T ", $t, '\n',
+                    "#if ", 0x10, " == 16 && ", -1, " < 0 && ", true, "\n",
+                    include_str!("kernels/common.cl"),
+                    "#endif\n",
+                ))]
+                #![cl(file = concat!("tests/kernels/", stringify!($file), ".cl"), program = SCALING)]
+            }
+        };
+    }
+    scaling!(scale, concat!("u", "short"));
+    assert_eq!(run!(scale, [1u16, 2]), [3, 6]);
+    assert!(SCALING.source().contains("ushort"));
+}
+
+#[test]
 fn inline_code_includes_files_and_takes_options() {
     cl_kernel! {
         #![cl(std = "CL1.2", options = "-cl-mad-enable -DBASE=10", define(FAST, HALF = .5f, LESS = -1, SUM(a, b) = a + b))]

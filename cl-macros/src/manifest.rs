@@ -9,6 +9,17 @@ pub fn directory() -> PathBuf {
     std::path::absolute(&directory).unwrap_or(directory)
 }
 
+/// The path relative to the crate, if it lies inside, so that messages and programs do not hold the rest.
+pub fn shorten(path: String) -> String {
+    if Path::new(&path).is_relative() {
+        return path;
+    }
+    match Path::new(&path).strip_prefix(directory()) {
+        Ok(relative) => relative.to_string_lossy().replace('\\', "/"),
+        Err(_) => path,
+    }
+}
+
 /// The name of the file that holds `span`, relative to the crate, so that no path of this machine is compiled in.
 pub fn source_name(span: proc_macro::Span) -> String {
     let path = span.local_file().unwrap_or_else(|| span.file().into());

@@ -2,7 +2,7 @@ use cl_kernel::*;
 
 cl_kernel! {
     #![cl(defines(N = 1), std = "CL9", options = "-cl-fast-relaxd-math", allow(data_races))]
-    #![cl(source = include_str!("kernel.cl"))]
+    #![cl(source = KERNEL)]
     kernel void fill(global int* x) { x[get_global_id(0)] = N; }
 }
 

@@ -58,8 +58,23 @@ pub fn items(call: &Call, runtime: TokenStream, mut report: Report) -> TokenStre
         }
     }
     program::write(call, &implementations, &mut code);
+    track_strings(call, &mut code);
     types.write_records(&mut code, &mut report);
     let mut items = report.finish(types.error_alias());
     items.extend(code.finish());
     items
+}
+
+/// Cargo rebuilds when something changes that rustc itself has read.
+fn track_strings(call: &Call, code: &mut Code) {
+    let dependencies = &call.input.settings.dependencies;
+    for name in &dependencies.variables {
+        code.push(&format!("const _: &str = ::core::env!({name:?});"));
+    }
+    for path in &dependencies.files {
+        let path = call.disk.0.join(path).to_string_lossy().into_owned();
+        code.push(&format!(
+            "const _: &[u8] = ::core::include_bytes!({path:?});"
+        ));
+    }
 }

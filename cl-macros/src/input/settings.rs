@@ -1,6 +1,7 @@
 //! The options in `#![cl(..)]`.
 
 use super::inline;
+use super::string::{Dependencies, Joined};
 use crate::report::Report;
 use cl_check::{Level, Lint, Options, Standard, closest};
 use proc_macro::{Delimiter, TokenTree};
@@ -8,7 +9,7 @@ use proc_macro2::{Ident, TokenStream};
 use quote::ToTokens;
 use syn::ext::IdentExt;
 use syn::parse::{ParseStream, Parser};
-use syn::{Error, LitStr, Result, Token, bracketed, parenthesized, token};
+use syn::{Error, Result, Token, bracketed, parenthesized, token};
 
 const NAMES: [&str; 11] = [
     "source", "file", "std", "include", "define", "options", "program", "types", "allow", "warn",
@@ -17,8 +18,8 @@ const NAMES: [&str; 11] = [
 
 /// OpenCL C that an option brings in.
 pub enum Part {
-    File(LitStr),
-    Text(LitStr),
+    File(Joined),
+    Text(Joined),
 }
 
 /// The options of one call.
@@ -26,6 +27,7 @@ pub enum Part {
 pub struct Settings {
     pub options: Options,
     pub parts: Vec<Part>,
+    pub dependencies: Dependencies,
     /// The name of the public static.
     pub program: Option<Ident>,
     /// The names of OpenCL C structs, with the Rust types that stand for them.
@@ -97,27 +99,24 @@ impl Settings {
     fn option(&mut self, input: ParseStream) -> Result<()> {
         let name = Ident::parse_any(input)?;
         let options = &mut self.options;
+        let mut strings = || strings(&name, input, &mut self.dependencies);
         match name.to_string().as_str() {
-            "source" => self
-                .parts
-                .extend(strings(&name, input)?.into_iter().map(Part::Text)),
-            "file" => self
-                .parts
-                .extend(strings(&name, input)?.into_iter().map(Part::File)),
+            "source" => self.parts.extend(strings()?.into_iter().map(Part::Text)),
+            "file" => self.parts.extend(strings()?.into_iter().map(Part::File)),
             "include" => options
                 .include_dirs
-                .extend(strings(&name, input)?.iter().map(LitStr::value)),
+                .extend(strings()?.iter().map(Joined::path)),
             "std" => {
-                for text in strings(&name, input)? {
-                    options.standard = Standard::parse(&text.value())
-                        .map_err(|why| Error::new(text.span(), why))?;
+                for text in strings()? {
+                    options.standard =
+                        Standard::parse(&text.value()).map_err(|why| Error::new(text.span, why))?;
                 }
             }
             "options" => {
-                for text in strings(&name, input)? {
+                for text in strings()? {
                     options
                         .apply_all(&text.value())
-                        .map_err(|why| Error::new(text.span(), why))?;
+                        .map_err(|why| Error::new(text.span, why))?;
                 }
             }
             "program" => {
@@ -206,20 +205,12 @@ fn list(input: ParseStream, item: impl FnMut(ParseStream) -> Result<()>) -> Resu
 }
 
 // '=' string | '=' '[' string, .. ']'
-fn strings(name: &Ident, input: ParseStream) -> Result<Vec<LitStr>> {
+fn strings(name: &Ident, input: ParseStream, read: &mut Dependencies) -> Result<Vec<Joined>> {
     input
         .parse::<Token![=]>()
         .map_err(|_| Error::new(name.span(), format!("write `{name} = \"..\"`")))?;
     let mut strings = Vec::new();
-    let mut string = |input: ParseStream| {
-        if input.peek2(Token![!]) {
-            return Err(input.error(
-                "expected a string literal: macros are not expanded here\n\
-                 help: `file = \"path\"` reads a file, and `[\"a\", \"b\"]` gives several",
-            ));
-        }
-        input.parse().map(|string| strings.push(string))
-    };
+    let mut string = |input: ParseStream| read.string(input).map(|string| strings.push(string));
     if input.peek(token::Bracket) {
         let content;
         bracketed!(content in input);
