@@ -31,6 +31,10 @@ pub enum Role {
     ImageExtents,
     /// The value of the work-item that the other arguments name.
     Broadcast,
+    /// An atomic whose new value does not depend on the old one.
+    Replace,
+    /// It has none. It orders the memory that its first argument names, within a sub-group.
+    SubGroupBarrier,
 }
 
 /// What it does through its pointer and image arguments.

@@ -48,6 +48,7 @@ const ATOMIC: Behaviour = PURE
         is_atomic: true,
     })
     .varies(Varies::Always);
+const REPLACE: Behaviour = ATOMIC.role(Replace);
 const ATOMIC_LOAD: Behaviour = PURE
     .memory(Memory::Element {
         writes: false,
@@ -137,10 +138,11 @@ pub const FROM_1_2: &[Family] = &[
     family(PURE.memory(Memory::Hint), "prefetch", &["void(gk*T,size_t) *"]),
 
     family(ATOMIC, "atomic_add atomic_sub atomic_min atomic_max atomic_and atomic_or atomic_xor", &["T(glv*T,T) iI 1"]),
-    family(ATOMIC, "atomic_xchg", &["T(glv*T,T) iIf 1"]),
+    family(REPLACE, "atomic_xchg", &["T(glv*T,T) iIf 1"]),
     family(ATOMIC, "atomic_inc atomic_dec", &["T(glv*T) iI 1"]),
     family(ATOMIC, "atomic_cmpxchg", &["T(glv*T,T,T) iI 1"]),
-    family(ATOMIC, "atom_add atom_sub atom_min atom_max atom_and atom_or atom_xor atom_xchg", &["T(glv*T,T) iIlL 1"]),
+    family(ATOMIC, "atom_add atom_sub atom_min atom_max atom_and atom_or atom_xor", &["T(glv*T,T) iIlL 1"]),
+    family(REPLACE, "atom_xchg", &["T(glv*T,T) iIlL 1"]),
     family(ATOMIC, "atom_inc atom_dec", &["T(glv*T) iIlL 1"]),
     family(ATOMIC, "atom_cmpxchg", &["T(glv*T,T,T) iIlL 1"]),
 ];
@@ -165,13 +167,15 @@ pub const FROM_2_0: &[Family] = &[
     family(PURE, "dot_acc_sat_4x8packed_ss_int dot_acc_sat_4x8packed_su_int dot_acc_sat_4x8packed_us_int",
         &["int(uint,uint,int)"]),
 
-    family(ATOMIC, "atomic_init", &["void(wv*A,T) iIlLfd 1"]),
-    family(ATOMIC, "atomic_store", &["void(wv*A,T) iIlLhfd 1"]),
-    family(ATOMIC, "atomic_store_explicit", &["void(wv*A,T,uint) iIlLhfd 1", "void(wv*A,T,uint,uint) iIlLhfd 1"]),
+    family(REPLACE, "atomic_init", &["void(wv*A,T) iIlLfd 1"]),
+    family(REPLACE, "atomic_store", &["void(wv*A,T) iIlLhfd 1"]),
+    family(REPLACE, "atomic_store_explicit", &["void(wv*A,T,uint) iIlLhfd 1", "void(wv*A,T,uint,uint) iIlLhfd 1"]),
     family(ATOMIC_LOAD, "atomic_load", &["T(wv*A) iIlLhfd 1"]),
     family(ATOMIC_LOAD, "atomic_load_explicit", &["T(wv*A,uint) iIlLhfd 1", "T(wv*A,uint,uint) iIlLhfd 1"]),
-    family(ATOMIC, "atomic_exchange atomic_fetch_add atomic_fetch_sub atomic_fetch_min atomic_fetch_max", &["T(wv*A,T) iIlLhfd 1"]),
-    family(ATOMIC, "atomic_exchange_explicit atomic_fetch_add_explicit atomic_fetch_sub_explicit atomic_fetch_min_explicit \
+    family(REPLACE, "atomic_exchange", &["T(wv*A,T) iIlLhfd 1"]),
+    family(REPLACE, "atomic_exchange_explicit", &["T(wv*A,T,uint) iIlLhfd 1", "T(wv*A,T,uint,uint) iIlLhfd 1"]),
+    family(ATOMIC, "atomic_fetch_add atomic_fetch_sub atomic_fetch_min atomic_fetch_max", &["T(wv*A,T) iIlLhfd 1"]),
+    family(ATOMIC, "atomic_fetch_add_explicit atomic_fetch_sub_explicit atomic_fetch_min_explicit \
         atomic_fetch_max_explicit", &["T(wv*A,T,uint) iIlLhfd 1", "T(wv*A,T,uint,uint) iIlLhfd 1"]),
     family(ATOMIC, "atomic_fetch_or atomic_fetch_xor atomic_fetch_and", &["T(wv*A,T) iIlL 1"]),
     family(ATOMIC, "atomic_fetch_or_explicit atomic_fetch_xor_explicit atomic_fetch_and_explicit",
@@ -181,8 +185,8 @@ pub const FROM_2_0: &[Family] = &[
         &["bool(wv*A,w*T,T,uint,uint) iIlLfd 1", "bool(wv*A,w*T,T,uint,uint,uint) iIlLfd 1"]),
     family(ATOMIC, "atomic_flag_test_and_set", &["bool(wv*atomic_flag)"]),
     family(ATOMIC, "atomic_flag_test_and_set_explicit", &["bool(wv*atomic_flag,uint)", "bool(wv*atomic_flag,uint,uint)"]),
-    family(ATOMIC, "atomic_flag_clear", &["void(wv*atomic_flag)"]),
-    family(ATOMIC, "atomic_flag_clear_explicit", &["void(wv*atomic_flag,uint)", "void(wv*atomic_flag,uint,uint)"]),
+    family(REPLACE, "atomic_flag_clear", &["void(wv*atomic_flag)"]),
+    family(REPLACE, "atomic_flag_clear_explicit", &["void(wv*atomic_flag,uint)", "void(wv*atomic_flag,uint,uint)"]),
 
     family(GROUP_REDUCTION, "work_group_all work_group_any", &["int(int)"]),
     family(GROUP_BROADCAST, "work_group_broadcast",
@@ -197,7 +201,7 @@ pub const FROM_2_0: &[Family] = &[
 pub const SUB_GROUPS: &[Family] = &[
     family(SUB_GROUP_QUERY, "get_sub_group_size get_max_sub_group_size get_num_sub_groups get_enqueued_num_sub_groups \
         get_sub_group_id get_sub_group_local_id", &["uint()"]),
-    family(SUB_GROUP, "sub_group_barrier", &["void(uint)", "void(uint,uint)"]),
+    family(SUB_GROUP.role(SubGroupBarrier), "sub_group_barrier", &["void(uint)", "void(uint,uint)"]),
     family(SUB_GROUP, "sub_group_all sub_group_any sub_group_non_uniform_all sub_group_non_uniform_any", &["int(int)"]),
     family(SUB_GROUP.role(Broadcast), "sub_group_broadcast", &["T(T,uint) *"]),
     family(SUB_GROUP, "sub_group_non_uniform_broadcast", &["T(T,uint) *"]),
