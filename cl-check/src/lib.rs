@@ -24,7 +24,9 @@ mod unit;
 pub use base::diagnostic::{Diagnostic, Note, NoteKind, Severity};
 pub use base::feature::Feature;
 pub use base::lint::{Level, Lint};
-pub use base::options::{DeviceProfile, Disk, Files, Options, Standard};
+pub use base::options::{
+    DeviceProfile, Disk, Files, Options, Standard, check_macro_head, macro_name,
+};
 pub use base::suggest::closest;
 pub use base::text::source::{Location, Source};
 pub use base::types::{Access, ImageKind, Scalar, Space};

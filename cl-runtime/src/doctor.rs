@@ -1,12 +1,9 @@
 //! A report on the machine's OpenCL set-up.
 
 use crate::driver::INSTALL_ADVICE;
-use crate::launch::argument::{Argument, Bytes};
-use crate::program::definition::Embedded;
-use crate::program::plan::KernelSignature;
 use crate::target::discover::{self, Platform};
 use crate::target::info::DeviceInfo;
-use crate::{Device, Error, Kernel, Launch, Program, Result, SafeKernel};
+use crate::{Device, Error, Program, Result};
 
 /// What [`doctor`] found. Print it.
 #[derive(Clone, Debug)]
@@ -109,42 +106,11 @@ impl Report {
     }
 }
 
-enum Probe {}
-
-impl Kernel for Probe {
-    type Arguments<'a> = [Argument<'a>; 1];
-    type Values = Bytes<0>;
-    const SIGNATURE: &'static KernelSignature<'static> = &KernelSignature {
-        name: "probe",
-        index: 0,
-        parameters: &[(
-            cl_check::layout::buffer(<u32 as crate::DeviceType>::LAYOUT),
-            true,
-        )],
-    };
-
-    fn program() -> &'static Program {
-        const SOURCE: &str = "kernel void probe(global uint* x) { x[get_global_id(0)] *= 3; }";
-        static PROGRAM: Program = Program::__new(Embedded {
-            sources: &[("probe", SOURCE, &[])],
-            included: &[],
-            standard: "CL1.2",
-            defines: &[],
-            include_dirs: &[],
-            driver_options: &[],
-        });
-        &PROGRAM
-    }
-}
-
-impl SafeKernel for Probe {}
-
 fn run_probe(device: &Device) -> Result<()> {
+    const SOURCE: &str = "kernel void probe(global uint* x) { x[get_global_id(0)] *= 3; }";
+    let probe = Program::from_source(SOURCE)?.kernel("probe")?;
     let mut numbers = device.upload(&[1u32, 2, 3, 4])?;
-    device.launch(
-        numbers.len(),
-        Launch::<Probe>::__new([Argument::buffer_mut(&mut numbers)], Bytes::new()),
-    )?;
+    device.launch(numbers.len(), probe.call((&mut numbers,)))?;
     match numbers.to_vec()?[..] {
         [3, 6, 9, 12] => Ok(()),
         ref wrong => Err(Error::Unsupported(format!(

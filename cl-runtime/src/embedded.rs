@@ -1,38 +1,99 @@
-//! The program of a `cl_kernel!` call.
+//! A program, from a `cl_kernel!` call or made at run time.
 
 use crate::program::definition::{Definition, Embedded};
+use crate::program::reload::Watch;
+use crate::program::review::Review;
 use crate::{Device, Error, Result};
 use cl_check::Unit;
+use once_cell::sync::OnceCell;
 use std::sync::{Arc, OnceLock};
 
-/// The program of one `cl_kernel!` call, which the option `program = NAME` gives a name.
-pub struct Program {
-    embedded: Embedded,
-    definition: OnceLock<Arc<Definition>>,
+/// A checked program. The option `program = NAME` names that of a `cl_kernel!` call, and
+/// [`Program::from_source`] and [`Program::builder`] make one at run time.
+///
+/// Clones share their builds, which are released when the last clone, kernel and launch has gone.
+pub struct Program(Origin);
+
+enum Origin {
+    Macro(Embedded, OnceLock<Arc<Contents>>),
+    RunTime(Arc<Contents>),
+}
+
+struct Contents {
+    definition: Arc<Definition>,
+    watch: Option<Box<Watch>>,
+    review: OnceCell<Review>,
     source: OnceLock<String>,
+}
+
+impl Contents {
+    fn new(definition: Definition, directory: &str, files: &[usize]) -> Self {
+        let definition = Arc::new(definition);
+        Self {
+            watch: Watch::new(&definition, directory, files),
+            definition,
+            review: OnceCell::new(),
+            source: OnceLock::new(),
+        }
+    }
 }
 
 impl Program {
     #[doc(hidden)]
     pub const fn __new(embedded: Embedded) -> Self {
-        Self {
-            embedded,
-            definition: OnceLock::new(),
-            source: OnceLock::new(),
-        }
+        Self(Origin::Macro(embedded, OnceLock::new()))
+    }
+
+    /// `files` are the positions of the sources that are files.
+    pub(crate) fn reviewed(definition: Definition, files: &[usize], review: Review) -> Self {
+        Self(Origin::RunTime(Arc::new(Contents {
+            review: OnceCell::with_value(review),
+            ..Contents::new(definition, "", files)
+        })))
     }
 
     #[inline]
-    pub(crate) fn definition(&self) -> &Arc<Definition> {
-        self.definition
-            .get_or_init(|| Arc::new(Definition::new(&self.embedded)))
+    fn contents(&self) -> &Arc<Contents> {
+        match &self.0 {
+            Origin::Macro(embedded, contents) => contents.get_or_init(|| {
+                let definition = Definition::new(embedded);
+                Arc::new(Contents::new(
+                    definition,
+                    embedded.directory,
+                    embedded.files,
+                ))
+            }),
+            Origin::RunTime(contents) => contents,
+        }
+    }
+
+    fn definition(&self) -> &Definition {
+        &self.contents().definition
+    }
+
+    /// Runs `attempt` with the definition; under `CL_KERNEL_RELOAD`, with that of the last good edit.
+    #[inline]
+    pub(crate) fn with_current<T>(
+        &self,
+        attempt: impl Fn(&Arc<Definition>) -> Result<T>,
+    ) -> Result<T> {
+        let contents = self.contents();
+        match &contents.watch {
+            None => attempt(&contents.definition),
+            Some(watch) => watch.run(&attempt),
+        }
+    }
+
+    pub(crate) fn review(&self) -> Result<&Review> {
+        let review = || Review::new(self.definition().review());
+        self.contents().review.get_or_try_init(review)
     }
 
     /// The preprocessed text, which any OpenCL host can build with [`Program::options`].
     ///
     /// Conditionals on the device, such as `#ifdef cl_khr_fp64`, are answered with yes.
     pub fn source(&self) -> &str {
-        self.source.get_or_init(|| {
+        self.contents().source.get_or_init(|| {
             let unit = self.definition().check(None, &[]);
             match unit.and_then(|unit| unit.inspect(Unit::driver_text).map_err(Error::Source)) {
                 Ok(text) => text.text,
@@ -50,17 +111,24 @@ impl Program {
     /// always need, and stores the result in the binary cache.
     pub fn build(&self, device: &Device) -> Result<()> {
         let shared = device.shared();
-        let specialization = shared.builds.get(self.definition(), &[]);
-        let checked = specialization.checked(&shared.target, self.definition(), &[])?;
-        checked.build_all(&shared.target)
+        self.with_current(|definition| {
+            let specialization = shared.builds.get(definition, &[]);
+            let checked = specialization.checked(&shared.target, definition, &[])?;
+            checked.build_all(&shared.target)
+        })
+    }
+}
+
+impl Clone for Program {
+    fn clone(&self) -> Self {
+        Self(Origin::RunTime(self.contents().clone()))
     }
 }
 
 impl std::fmt::Debug for Program {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let first = self.definition().sources.first();
         f.debug_tuple("Program")
-            .field(&first.map_or("", |source| &source.name))
+            .field(&self.definition().name())
             .finish()
     }
 }

@@ -30,6 +30,8 @@ mod embedded;
 mod event;
 mod memory;
 
+mod dynamic;
+
 mod ecosystem;
 mod interop;
 mod launch;
@@ -38,10 +40,11 @@ mod doctor;
 
 pub use device::Device;
 pub use doctor::{Report, doctor};
+pub use dynamic::{AnyKernel, Parameter, ProgramBuilder, Warning};
 pub use embedded::Program;
 pub use error::{Error, Result};
 pub use event::Event;
-pub use launch::{Grid, Kernel, Launch, Local, SafeKernel};
+pub use launch::{Grid, Kernel, KernelArgument, KernelArguments, Launch, Local, SafeKernel};
 pub use memory::buffer::Buffer;
 pub use memory::image::{
     Image, Image1d, Image1dArray, Image1dBuffer, Image2d, Image2dArray, Image2dArrayDepth,
@@ -65,10 +68,12 @@ pub use opencl3;
 #[doc(hidden)]
 pub mod __private {
     pub use crate::launch::argument::{Argument, Bytes};
+    pub use crate::launch::callee::Generated;
     pub use crate::program::definition::Embedded;
     pub use crate::program::plan::KernelSignature;
     pub use crate::target::Statistics;
     pub use crate::types::{Same, record_layout, zeroed};
+    pub use cl_check::{Level, Lint};
 }
 
 /// Locks a mutex whose data stays consistent even if a holder panicked.

@@ -1,10 +1,10 @@
 //! Launches a generated kernel, with each buffer between fences.
 
 use crate::case::Inputs;
-use cl_kernel::__private::{Argument, Bytes, Embedded, KernelSignature};
+use cl_kernel::__private::{Argument, Bytes, Embedded, Generated as Kernel, KernelSignature};
 use cl_kernel::{
-    Addressing, Buffer, Device, DeviceType, Filter, Grid, Image2d, Kernel, Launch, Local, Program,
-    Result, SafeKernel, Sampler,
+    Addressing, Buffer, Device, DeviceType, Filter, Grid, Image2d, Launch, Local, Program, Result,
+    SafeKernel, Sampler,
 };
 use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
@@ -75,6 +75,9 @@ pub fn program(source: &str) -> &'static Program {
         defines: &[],
         include_dirs: &[],
         driver_options: &[],
+        lint_levels: &[],
+        files: &[],
+        directory: "",
     })))
 }
 

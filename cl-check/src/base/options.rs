@@ -73,6 +73,8 @@ pub struct Options {
     pub overrides: Vec<(String, String)>,
     /// Where `#include` searches.
     pub include_dirs: Vec<String>,
+    /// The names of the sources that may include only what is inside those directories.
+    pub confined_sources: Vec<String>,
     /// Options that only the driver acts on.
     pub driver_options: Vec<String>,
     /// Lint levels; a later entry wins, and `None` names every lint that warns.
@@ -112,11 +114,34 @@ const VENDOR_PREFIXES: &[&str] = &[
     "-cl-ext=",
 ];
 
+/// The name in the head of a macro's definition, which is `NAME` or `NAME(PARAMETERS)`.
+pub fn macro_name(head: &str) -> &str {
+    head.split('(').next().unwrap_or_default()
+}
+
+/// Checks that `head` is the head of a macro's definition, and holds no part of its body.
+pub fn check_macro_head(head: &str) -> Result<(), String> {
+    let is_letter = |c: char| c.is_alphanumeric() || c == '_';
+    let is_in_list = |c: char| is_letter(c) || matches!(c, ',' | '.' | ' ' | '\t');
+    let name = macro_name(head);
+    let list = head[name.len()..].strip_prefix('(');
+    let is_list = |list: &str| {
+        list.strip_suffix(')')
+            .is_some_and(|inside| inside.chars().all(is_in_list))
+    };
+    if name.is_empty() || !name.chars().all(is_letter) || !list.is_none_or(is_list) {
+        return Err(format!(
+            "`{head}` is not a valid macro name; write `NAME` or `NAME(a, b)`"
+        ));
+    }
+    Ok(())
+}
+
 impl Options {
     /// Adds `NAME` or `NAME=VALUE`, as `-D` does.
     pub fn define(&mut self, definition: &str) -> Result<(), String> {
         let (name, value) = definition.split_once('=').unwrap_or((definition, "1"));
-        let identifier = name.split('(').next().unwrap_or_default();
+        let identifier = macro_name(name);
         if !identifier.starts_with(|c: char| c.is_alphabetic() || c == '_')
             || !identifier.chars().all(|c| c.is_alphanumeric() || c == '_')
         {

@@ -124,7 +124,7 @@ impl Function<'_> {
             .sum();
         let (name, count) = (&kernel.name, parameters.len());
         format!(
-            "impl {RT}::Kernel for {marker} {{ \
+            "impl {RT}::__private::Generated for {marker} {{ \
                 type Arguments<'a> = [{RT}::__private::Argument<'a>; {count}]; \
                 type Values = {RT}::__private::Bytes<{bytes}>; \
                 const SIGNATURE: &'static {RT}::__private::KernelSignature<'static> = \

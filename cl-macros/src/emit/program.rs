@@ -2,7 +2,9 @@
 
 use super::Call;
 use super::code::{ALLOW, Code, RT};
+use cl_check::Source;
 use proc_macro::Literal;
+use std::ffi::OsString;
 
 pub fn static_name(call: &Call) -> String {
     call.input
@@ -39,12 +41,41 @@ pub fn write(call: &Call, implementations: &str, code: &mut Code) {
     ));
 }
 
+fn file_positions(call: &Call, sources: &[Source]) -> Vec<usize> {
+    let mut positions = Vec::new();
+    for (position, source) in sources.iter().enumerate() {
+        if call.input.files().any(|path| path == source.name) {
+            positions.push(position);
+        }
+    }
+    positions
+}
+
+/// Where reloading looks for the files. A build that hides its paths leaves it to the current directory.
+fn directory<'a>(call: &Call<'a>) -> &'a str {
+    let is_remap = |argument: OsString| {
+        argument
+            .as_encoded_bytes()
+            .starts_with(b"--remap-path-prefix")
+    };
+    if std::env::args_os().any(is_remap) {
+        return "";
+    }
+    call.disk.0.to_str().unwrap_or_default()
+}
+
 fn embedded(call: &Call) -> String {
     let options = &call.input.settings.options;
     let (sources, included) = if call.is_valid {
         (&call.input.sources[..], call.included)
     } else {
         (&[][..], &[][..])
+    };
+    let files = file_positions(call, sources);
+    let directory = if files.is_empty() && included.is_empty() {
+        ""
+    } else {
+        directory(call)
     };
     let sources: String = sources
         .iter()
@@ -61,9 +92,19 @@ fn embedded(call: &Call) -> String {
         .iter()
         .map(|(path, text)| format!("({path:?}, {}),", Literal::string(text)))
         .collect();
+    let mut lint_levels = String::new();
+    for (lint, level) in &options.lint_levels {
+        let lint = match lint {
+            Some(lint) => format!("Some({RT}::__private::Lint::{lint:?})"),
+            None => "None".to_owned(),
+        };
+        lint_levels +=
+            &format!("(::core::option::Option::{lint}, {RT}::__private::Level::{level:?}),");
+    }
     format!(
         "{RT}::__private::Embedded {{ sources: &[{sources}], included: &[{included}], standard: {:?}, \
-         defines: &{:?}, include_dirs: &{:?}, driver_options: &{:?} }}",
+         defines: &{:?}, include_dirs: &{:?}, driver_options: &{:?}, lint_levels: &[{lint_levels}], \
+         files: &{files:?}, directory: {directory:?} }}",
         options.standard.name(),
         options.defines,
         options.include_dirs,

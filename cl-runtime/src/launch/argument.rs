@@ -73,9 +73,37 @@ impl<'a> Argument<'a> {
     pub fn sampler(sampler: &'a Sampler) -> Self {
         Self(Kind::Sampler(sampler))
     }
+
+    /// The same argument, once `bytes` of other values stand before its own.
+    pub(crate) fn shifted(mut self, bytes: usize) -> Self {
+        if let Kind::Value { start, .. } = &mut self.0 {
+            *start += bytes;
+        }
+        self
+    }
+}
+
+/// All the arguments of a launch.
+pub trait ArgumentList<'a>: AsRef<[Argument<'a>]> {
+    /// A copy of another list of its type.
+    fn copy_of(arguments: &[Argument<'a>]) -> Self;
+}
+
+impl<'a, const N: usize> ArgumentList<'a> for [Argument<'a>; N] {
+    #[inline]
+    fn copy_of(arguments: &[Argument<'a>]) -> Self {
+        std::array::from_fn(|position| arguments[position])
+    }
+}
+
+impl<'a> ArgumentList<'a> for Vec<Argument<'a>> {
+    fn copy_of(arguments: &[Argument<'a>]) -> Self {
+        arguments.to_vec()
+    }
 }
 
 /// The arguments that are passed by value, end to end. A struct's padding stays uninitialised.
+#[derive(Clone)]
 pub struct Bytes<const N: usize> {
     bytes: [MaybeUninit<u8>; N],
     used: usize,

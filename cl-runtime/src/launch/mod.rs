@@ -3,44 +3,38 @@
 pub mod argument;
 mod bind;
 mod call;
+pub mod callee;
 mod checks;
-mod define;
 mod enqueue;
+mod erased;
+mod fit;
 mod grid;
 mod groups;
 mod request;
+mod tuple;
+mod untyped;
 
 pub use argument::Local;
+pub use callee::{Kernel, SafeKernel};
 pub use grid::Grid;
+pub use tuple::{KernelArgument, KernelArguments};
 
-use crate::program::plan::KernelSignature;
-use crate::{Device, Event, Program, Result};
-use argument::Argument;
-use request::{Mode, Request};
-use std::mem::MaybeUninit;
+use crate::program::define;
+use crate::program::definition::Defines;
+use crate::{AnyKernel, Device, Event, Result};
+use argument::ArgumentList;
+use cl_check::macro_name;
+use request::Mode;
+use std::borrow::Cow;
+use untyped::Untyped;
 
-/// A kernel of a `cl_kernel!` call. Only the macro implements it.
-pub trait Kernel {
-    #[doc(hidden)]
-    type Arguments<'a>: AsRef<[Argument<'a>]>;
-    #[doc(hidden)]
-    type Values: AsRef<[MaybeUninit<u8>]>;
-    #[doc(hidden)]
-    const SIGNATURE: &'static KernelSignature<'static>;
-    #[doc(hidden)]
-    fn program() -> &'static Program;
-}
-
-/// A kernel whose accesses can all be kept in bounds, so that [`Device::launch`] takes it. Only the macro implements it.
-pub trait SafeKernel: Kernel {}
-
-/// A kernel with its arguments, as a generated function returns it.
+/// A kernel with its arguments. The generated function `saxpy` returns a `Launch<'a, saxpy::Kernel>`,
+/// and [`erase`](Self::erase) and [`AnyKernel::call`] return a `Launch<'a>`.
 #[must_use = "a kernel runs only when this is passed to `Device::launch`"]
-pub struct Launch<'a, K: Kernel> {
+pub struct Launch<'a, K: Kernel = AnyKernel> {
     arguments: K::Arguments<'a>,
     values: K::Values,
-    /// Sorted by name.
-    defines: Vec<(String, String)>,
+    defines: Cow<'a, Defines>,
 }
 
 impl<'a, K: Kernel> Launch<'a, K> {
@@ -50,7 +44,7 @@ impl<'a, K: Kernel> Launch<'a, K> {
         Self {
             arguments,
             values,
-            defines: Vec::new(),
+            defines: Cow::Borrowed(&[]),
         }
     }
 
@@ -60,40 +54,49 @@ impl<'a, K: Kernel> Launch<'a, K> {
     /// launch fails if the source never mentions `name`, or if the kernel's parameters change.
     ///
     /// The value is the body of that one macro, even if it has several lines. A float keeps its type:
-    /// `2f32` is `2.0f`.
+    /// `2f32` is `2.0f`. A name with parameters, such as `F(x, y)`, defines a function-like macro.
     pub fn define<V: std::fmt::Display>(mut self, name: &str, value: V) -> Self {
-        let text = define::text(value);
-        match self
-            .defines
-            .binary_search_by(|define| define.0.as_str().cmp(name))
-        {
-            Ok(index) => self.defines[index].1 = text,
-            Err(index) => self.defines.insert(index, (name.to_owned(), text)),
+        let define = (name.to_owned(), define::text(value));
+        let defines = self.defines.to_mut();
+        match defines.binary_search_by_key(&macro_name(name), |(head, _)| macro_name(head)) {
+            Ok(index) => defines[index] = define,
+            Err(index) => defines.insert(index, define),
         }
         self
     }
 
+    /// The same launch for a shorter time, which leaves this one to be launched again.
+    #[inline]
+    pub fn reborrow(&self) -> Launch<'_, K> {
+        // Two of them may write one buffer, since the schedule runs such launches in turn.
+        Launch {
+            arguments: ArgumentList::copy_of(self.arguments.as_ref()),
+            values: self.values.clone(),
+            defines: Cow::Borrowed(&self.defines),
+        }
+    }
+
     /// # Safety
-    /// As for [`Request::run`].
+    /// As for [`Untyped::run`].
     #[inline]
     unsafe fn run(&self, device: &Device, grid: Grid, mode: Mode) -> Result<Event> {
-        let request = Request {
-            definition: K::program().definition(),
+        let untyped = Untyped {
             defines: &self.defines,
-            signature: K::SIGNATURE,
             arguments: self.arguments.as_ref(),
             values: self.values.as_ref(),
+            device,
+            grid,
             mode,
         };
         // SAFETY: the caller vouches for it.
-        unsafe { request.run(device, grid) }
+        unsafe { untyped.run(K::callee(&self.values)) }
     }
 }
 
 impl<K: Kernel> std::fmt::Debug for Launch<'_, K> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_struct("Launch")
-            .field("kernel", &K::SIGNATURE.name)
+            .field("kernel", &K::callee(&self.values).name())
             .field("defines", &self.defines)
             .finish_non_exhaustive()
     }

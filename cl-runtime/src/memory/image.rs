@@ -20,6 +20,7 @@ pub trait ImageKind: kind::Sealed {
 
 mod kind {
     pub trait Sealed {
+        const KIND: cl_check::ImageKind;
         const OBJECT_TYPE: u32;
         /// The device's limit for each extent.
         const LIMITS: &[u32];
@@ -32,6 +33,7 @@ macro_rules! kinds {
         mod marker { $(pub enum $marker {})* }
         $(
             impl kind::Sealed for marker::$marker {
+                const KIND: cl_check::ImageKind = cl_check::ImageKind::$alias;
                 const OBJECT_TYPE: u32 = $object;
                 const LIMITS: &[u32] = &[$($limit),*];
                 const IS_DEPTH: bool = $is_depth;

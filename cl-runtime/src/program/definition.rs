@@ -1,10 +1,12 @@
 //! All that the checker needs to read a program, on any device and with any defines.
 
+use super::keepers::Keepers;
+use super::review::render_errors;
 use crate::target::info::DeviceInfo;
 use crate::{Error, Result};
-use cl_check::{Options, Severity, Source, Standard, Unit};
+use cl_check::{Checked, Files, Level, Lint, Options, Source, Standard, Unit, check_macro_head};
 
-/// Pairs of a name and a value, sorted by name.
+/// Pairs of a macro's head, such as `N` or `F(x)`, and its body, sorted by the macro's name.
 pub type Defines = [(String, String)];
 
 /// A source's name, its text, and the marks that map its lines to those of the user's file.
@@ -19,14 +21,21 @@ pub struct Embedded {
     pub defines: &'static [(&'static str, &'static str)],
     pub include_dirs: &'static [&'static str],
     pub driver_options: &'static [&'static str],
+    pub lint_levels: &'static [(Option<Lint>, Level)],
+    /// The positions of the sources that are files.
+    pub files: &'static [usize],
+    /// What their paths, and those of the included files, are relative to.
+    pub directory: &'static str,
 }
 
 /// Launches share one through an `Arc`. A device keeps its builds for as long as that lives.
 pub struct Definition {
     pub sources: Vec<Source>,
     /// The paths and texts of the files that it may include.
-    included: Vec<(String, String)>,
+    pub included: Vec<(String, String)>,
     options: Options,
+    /// The devices that have builds of it.
+    pub keepers: Keepers,
 }
 
 fn owned(texts: &[&str]) -> Vec<String> {
@@ -47,19 +56,63 @@ impl Definition {
                 ..Source::new(name, text)
             });
         }
+        let options = Options {
+            // The macro wrote the name of a standard.
+            standard: Standard::parse(embedded.standard).unwrap_or_default(),
+            defines: owned_pairs(embedded.defines),
+            include_dirs: owned(embedded.include_dirs),
+            driver_options: owned(embedded.driver_options),
+            lint_levels: embedded.lint_levels.to_vec(),
+            ..Options::default()
+        };
+        Self {
+            included: owned_pairs(embedded.included),
+            ..Self::from_parts(sources, options)
+        }
+    }
+
+    /// It has no included files until [`Self::read_includes`].
+    pub fn from_parts(sources: Vec<Source>, options: Options) -> Self {
         Self {
             sources,
-            included: owned_pairs(embedded.included),
-            options: Options {
-                // The macro wrote the name of a standard.
-                standard: Standard::parse(embedded.standard).unwrap_or_default(),
-                defines: owned_pairs(embedded.defines),
-                include_dirs: owned(embedded.include_dirs),
-                driver_options: owned(embedded.driver_options),
-                skip_lints: true,
-                ..Options::default()
-            },
+            included: Vec::new(),
+            options,
+            keepers: Keepers::default(),
         }
+    }
+
+    /// The same options with other sources, and no included files yet.
+    pub fn with_sources(&self, sources: Vec<Source>) -> Self {
+        Self::from_parts(sources, self.options.clone())
+    }
+
+    /// The name of its first source.
+    pub fn name(&self) -> &str {
+        self.sources.first().map_or("", |source| &source.name)
+    }
+
+    /// Checks it as `cargo build` does, and keeps the files that any device may include.
+    pub fn read_includes(&mut self, files: &dyn Files) -> Checked<Unit> {
+        let options = Options {
+            read_inactive_includes: true,
+            ..self.options.clone()
+        };
+        let mut checked = cl_check::check(self.sources.clone(), &options, files, |unit| unit);
+        self.included = std::mem::take(&mut checked.included);
+        checked
+    }
+
+    /// Checks it as `cargo build` does, with the files that it has kept.
+    pub fn review(&self) -> Checked<Unit> {
+        self.run_front_end(&self.options)
+    }
+
+    fn run_front_end(&self, options: &Options) -> Checked<Unit> {
+        let mut included = Vec::new();
+        for (path, text) in &self.included {
+            included.push((path.as_str(), text.as_str()));
+        }
+        cl_check::check(self.sources.clone(), options, &&included[..], |unit| unit)
     }
 
     pub fn build_options(&self) -> String {
@@ -73,24 +126,16 @@ impl Definition {
 
     /// Runs the front end, for one device or for one that has everything.
     pub fn check(&self, device: Option<&DeviceInfo>, defines: &Defines) -> Result<Unit> {
-        let is_letter = |c: char| c.is_alphanumeric() || c == '_';
-        for (name, _) in defines {
-            if name.is_empty() || !name.chars().all(is_letter) {
-                return Err(Error::Source(format!(
-                    "`.define` was given `{name}`, which is not a valid macro name"
-                )));
-            }
+        for (head, _) in defines {
+            check_macro_head(head).map_err(|why| Error::Source(format!("in `.define`, {why}")))?;
         }
-        let options = Options {
+        let checked = self.run_front_end(&Options {
             overrides: defines.to_vec(),
             device: device.map(|device| device.profile.clone()),
+            lint_levels: Vec::new(),
+            skip_lints: true,
             ..self.options.clone()
-        };
-        let mut included = Vec::new();
-        for (path, text) in &self.included {
-            included.push((path.as_str(), text.as_str()));
-        }
-        let checked = cl_check::check(self.sources.clone(), &options, &&included[..], |unit| unit);
+        });
 
         if let Some(unit) = checked.output {
             if let [name, ..] = unit.unused_overrides() {
@@ -106,12 +151,7 @@ impl Definition {
         for (name, value) in defines {
             message += &format!(", with {name} = {value}");
         }
-        message += ":\n";
-        for diagnostic in &checked.diagnostics {
-            if diagnostic.severity == Severity::Error {
-                message += &diagnostic.human(false);
-            }
-        }
-        Err(Error::Source(message.trim_end().to_owned()))
+        let errors = render_errors(&checked.diagnostics);
+        Err(Error::Source(format!("{message}:\n{errors}")))
     }
 }

@@ -11,8 +11,13 @@
 pub mod builds;
 mod cache;
 mod compile;
+pub mod define;
 pub mod definition;
 pub mod instance;
+mod keepers;
 mod overlap;
 pub mod plan;
+pub mod reload;
+pub mod review;
 pub mod specialization;
+mod successor;

@@ -92,13 +92,12 @@ impl Checked {
         self.kernels[index].plan.get_or_try_init(new)
     }
 
-    /// The kernel that a generated function stands for, if it still fits that function and the device.
+    /// The kernel of this name, which is most likely at this position.
     #[inline]
-    pub fn plan(&self, target: &Target, signature: &KernelSignature) -> Result<&KernelPlan> {
-        let name = signature.name;
+    pub fn find(&self, target: &Target, name: &str, likely: usize) -> Result<&KernelPlan> {
         let circumstances = &self.circumstances;
-        let index = match self.kernels.get(signature.index) {
-            Some(slot) if slot.name == name => Some(signature.index),
+        let index = match self.kernels.get(likely) {
+            Some(slot) if slot.name == name => Some(likely),
             _ => self.kernels.iter().position(|slot| slot.name == name),
         };
         let index = index.ok_or_else(|| {
@@ -106,7 +105,15 @@ impl Checked {
                 "`{name}` does not exist {circumstances}: an `#if` around it is false there"
             ))
         })?;
-        let plan = self.plan_at(target, index)?;
+        self.plan_at(target, index)
+    }
+
+    /// The kernel that a generated function stands for, if it still fits that function and the device.
+    #[inline]
+    pub fn plan(&self, target: &Target, signature: &KernelSignature) -> Result<&KernelPlan> {
+        let name = signature.name;
+        let circumstances = &self.circumstances;
+        let plan = self.find(target, name, signature.index)?;
         if let Some(change) = plan.mismatch(signature) {
             return Err(Error::Source(format!(
                 "`{name}` no longer fits its Rust function {circumstances}: {change}"

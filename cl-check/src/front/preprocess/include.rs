@@ -7,6 +7,7 @@ use crate::base::text::symbol::sym;
 use crate::base::text::token::{Token, TokenKind};
 use std::collections::{HashMap, HashSet};
 use std::io::ErrorKind;
+use std::path::{Component, Path};
 use std::rc::Rc;
 
 #[derive(Default)]
@@ -35,11 +36,17 @@ fn tidy(path: &str) -> String {
 }
 
 fn join(directory: &str, header: &str) -> String {
-    if directory.is_empty() || directory == "." || std::path::Path::new(header).is_absolute() {
+    if directory.is_empty() || directory == "." || Path::new(header).is_absolute() {
         header.to_owned()
     } else {
         format!("{}/{header}", directory.trim_end_matches(['/', '\\']))
     }
+}
+
+/// Whether the path leads only downwards from the directory that it is joined to.
+fn stays_inside(header: &str) -> bool {
+    let mut steps = Path::new(header).components();
+    steps.all(|step| matches!(step, Component::Normal(_) | Component::CurDir))
 }
 
 impl Preprocessor<'_> {
@@ -60,16 +67,24 @@ impl Preprocessor<'_> {
         self.text.sources.files[self.file.index].source.name.clone()
     }
 
+    fn is_confined(&self, includer: &str) -> bool {
+        let mut confined = self.options.confined_sources.iter();
+        confined.any(|name| name == includer)
+    }
+
     fn candidates(&self, includer: &str, header: &str) -> Vec<String> {
+        let header = header.replace('\\', "/");
+        let given = self.options.include_dirs.iter().map(String::as_str);
+        if self.is_confined(includer) {
+            let usable = given.filter(|_| stays_inside(&header));
+            return usable.map(|directory| join(directory, &header)).collect();
+        }
         let beside = includer
             .rfind(['/', '\\'])
             .map_or("", |slash| &includer[..=slash]);
-        let directories = [beside]
-            .into_iter()
-            .chain(self.options.include_dirs.iter().map(String::as_str))
-            .chain([""]);
+        let directories = [beside].into_iter().chain(given).chain([""]);
         let mut paths: Vec<String> = Vec::new();
-        for path in directories.map(|directory| join(directory, &header.replace('\\', "/"))) {
+        for path in directories.map(|directory| join(directory, &header)) {
             if !paths.contains(&path) {
                 paths.push(path);
             }
@@ -197,13 +212,19 @@ impl Preprocessor<'_> {
             "limits.h",
         ]
         .contains(&header);
-        self.error(place, format!("cannot find the included file `{header}`"))
-            .help(if is_c_library {
-                "OpenCL C has no C library headers; its functions and constants need no `#include`"
-            } else {
-                "add its directory with `include = \"dir\"`, or `-I dir` on the command line"
-            })
-            .note(format!("looked for `{tried}`"), None);
+        let help = if is_c_library {
+            "OpenCL C has no C library headers; its functions and constants need no `#include`"
+        } else if self.is_confined(includer) {
+            "text from a string includes only files inside the directories given to \
+             `Program::builder().include(dir)`, by relative paths without `..`"
+        } else {
+            "add its directory with `include = \"dir\"`, or `-I dir` on the command line"
+        };
+        let error = self.error(place, format!("cannot find the included file `{header}`"));
+        error.help(help);
+        if !tried.is_empty() {
+            error.note(format!("looked for `{tried}`"), None);
+        }
         self.report.stopped = true;
     }
 

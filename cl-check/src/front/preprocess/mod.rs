@@ -5,6 +5,7 @@ mod define;
 mod directive;
 mod expand;
 mod include;
+mod overrides;
 mod pragma;
 mod predefined;
 
@@ -111,7 +112,7 @@ pub fn preprocess(
     for (index, source) in sources.into_iter().enumerate() {
         end = preprocessor.run(source, Some(index));
     }
-    preprocessor.find_unused_overrides();
+    preprocessor.output.unused_overrides = preprocessor.unmentioned_overrides();
     preprocessor.output.tokens.push(end);
     preprocessor.output
 }

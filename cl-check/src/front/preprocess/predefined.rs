@@ -124,32 +124,4 @@ impl Preprocessor<'_> {
         }
         text
     }
-
-    pub(super) fn find_unused_overrides(&mut self) {
-        for (name, _) in &self.options.overrides {
-            let is_source = |file: &&crate::base::text::source::File| {
-                file.root_index.is_some()
-                    || file.included_at.is_some()
-                    || file.source.name == "<define>"
-            };
-            let mut texts = self
-                .text
-                .sources
-                .files
-                .iter()
-                .filter(is_source)
-                .map(|file| (&file.source.text, file.start));
-            let symbol = self.text.names.find(name);
-            let names = &mut self.text.names;
-            let mentioned = texts.any(|(text, start)| {
-                let tokens = crate::base::text::lexer::lex(text, start, names).unwrap_or_default();
-                tokens
-                    .iter()
-                    .any(|token| token.is_word() && Some(token.symbol) == symbol)
-            });
-            if !mentioned {
-                self.output.unused_overrides.push(name.clone());
-            }
-        }
-    }
 }

@@ -1,0 +1,69 @@
+//! Finds the definition and the signature that a launch's request needs.
+
+use super::argument::Argument;
+use super::callee::Callee;
+use super::fit;
+use super::grid::Grid;
+use super::request::{Mode, Request};
+use crate::program::definition::{Defines, Definition};
+use crate::program::plan::KernelSignature;
+use crate::{Device, Event, Result};
+use std::mem::MaybeUninit;
+use std::sync::Arc;
+
+/// A launch, but for its kernel. What it does is compiled once, and not for each kernel.
+pub struct Untyped<'a> {
+    pub defines: &'a Defines,
+    pub arguments: &'a [Argument<'a>],
+    pub values: &'a [MaybeUninit<u8>],
+    pub device: &'a Device,
+    pub grid: Grid,
+    pub mode: Mode,
+}
+
+impl Untyped<'_> {
+    /// # Safety
+    /// As for [`Request::run`].
+    pub unsafe fn run(&self, callee: Callee) -> Result<Event> {
+        match callee {
+            Callee::Function(program, signature) => program.with_current(|definition| {
+                // SAFETY: the caller vouches for it.
+                unsafe { self.request(definition, signature) }
+            }),
+            Callee::Named(kernel, types) => kernel.program().with_current(|definition| {
+                // The device's macros and the defines may decide the parameters' types.
+                let target = self.device.target();
+                let specialization = self.device.shared().builds.get(definition, self.defines);
+                let checked = specialization.checked(target, definition, self.defines)?;
+                let plan = checked.find(target, kernel.name(), kernel.index())?;
+                let signature = KernelSignature {
+                    name: &plan.name,
+                    index: plan.index,
+                    parameters: &fit::signature(plan, types)?,
+                };
+                // SAFETY: the caller vouches for it.
+                unsafe { self.request(definition, &signature) }
+            }),
+        }
+    }
+
+    /// # Safety
+    /// As for [`Request::run`].
+    #[inline]
+    unsafe fn request(
+        &self,
+        definition: &Arc<Definition>,
+        signature: &KernelSignature,
+    ) -> Result<Event> {
+        let request = Request {
+            definition,
+            defines: self.defines,
+            signature,
+            arguments: self.arguments,
+            values: self.values,
+            mode: self.mode,
+        };
+        // SAFETY: the caller vouches for it.
+        unsafe { request.run(self.device, self.grid) }
+    }
+}
