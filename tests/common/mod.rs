@@ -1,6 +1,8 @@
 //! Helpers that the driver tests share.
 #![allow(dead_code, reason = "each test program uses some of them")]
 
+pub mod package;
+
 use cl_kernel::{Device, Result};
 use std::process::{Command, Output};
 use std::sync::atomic::Ordering::Relaxed;
