@@ -248,6 +248,38 @@ fn generated_structs_are_ordinary_values() -> Result<()> {
 }
 
 #[test]
+#[deny(deprecated)]
+fn two_calls_share_a_header_as_the_error_advises() -> Result<()> {
+    cl_kernel! {
+        #include "kernels/include/shapes.h"
+        kernel void grow(global Circle* circles) { circles->radius += 1; }
+    }
+    cl_kernel! {
+        #![cl(types(Point = Point, Circle = Circle))]
+        #include "kernels/include/shapes.h"
+        kernel void shift(global Circle* circles, Point by) { circles->centre.y += by.y; }
+    }
+    // Another scope can have its own.
+    {
+        cl_kernel! {
+            #include "kernels/include/shapes.h"
+            kernel void grow(Circle circle) {}
+        }
+    }
+    let device = device();
+    let mut circles = device.zeros::<Circle>(1)?;
+    let by = Point { x: 0.0, y: 2.0 };
+    device.launch(1, grow(&mut circles))?;
+    device.launch(1, shift(&mut circles, by))?;
+    let expected = Circle {
+        centre: by,
+        radius: 1.0,
+    };
+    assert_eq!(circles.to_vec()?, [expected]);
+    Ok(())
+}
+
+#[test]
 fn existing_types_stand_for_structs() -> Result<()> {
     #[derive(Clone, Copy, DeviceType)]
     #[repr(transparent)]

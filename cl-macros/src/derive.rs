@@ -40,6 +40,13 @@ pub fn device_type(input: DeriveInput) -> Result<TokenStream> {
             &[#((::core::mem::offset_of!(Self, #members), <#types as #runtime::DeviceType>::LAYOUT)),*],
         ))
     };
+    let names = if is_transparent {
+        quote!(#(<#types as #runtime::DeviceType>::FIELD_NAMES)*)
+    } else {
+        let named = fields.iter().filter_map(|field| field.ident.as_ref());
+        let numbers = named.map(|name| crate::field_names::number(&name.to_string()));
+        quote!(&[#(#numbers),*])
+    };
     let bounds = types.iter().map(|ty| {
         let path = runtime.clone().into_iter().map(|mut token| {
             token.set_span(token.span().located_at(ty.span()));
@@ -58,6 +65,7 @@ pub fn device_type(input: DeriveInput) -> Result<TokenStream> {
         where #(#own_bounds,)* #(#bounds,)* #supertraits
         {
             const LAYOUT: u64 = #layout;
+            const FIELD_NAMES: &'static [u64] = #names;
         }
     })
 }

@@ -5,9 +5,11 @@ mod derive;
 mod diagnostic;
 mod emit;
 mod expand;
+mod field_names;
 mod input;
 mod interface;
 mod manifest;
+mod neighbours;
 mod report;
 
 use proc_macro::TokenStream;

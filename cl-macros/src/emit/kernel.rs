@@ -3,7 +3,8 @@
 use super::code::{ALLOW, Code, RT};
 use super::docs;
 use super::names::Names;
-use super::types::{Types, scalar_name};
+use super::rust_type::scalar_name;
+use super::types::Types;
 use crate::input::Input;
 use crate::interface::{Kernel, Safety};
 use cl_check::{Access, ConstantValue, KernelConstant, Parameter, ParameterKind, Scalar, Shape};

@@ -2,6 +2,7 @@
 
 mod code;
 mod docs;
+mod given;
 mod kernel;
 mod layout;
 mod names;
@@ -12,6 +13,7 @@ mod types;
 
 use crate::input::Input;
 use crate::interface::Interface;
+use crate::neighbours::Neighbours;
 use crate::report::Report;
 use cl_check::Disk;
 use code::Code;
@@ -36,8 +38,12 @@ pub fn items(call: &Call, runtime: TokenStream, mut report: Report) -> TokenStre
     let kernels = &call.interface.kernels;
     let kernel_names = names.distinct(kernels.iter().map(|kernel| kernel.name.clone()));
     let mut types = Types::new(call, names, &mut code);
+    let mut neighbours = Neighbours::of(call.input.first_token);
     let mut implementations = String::new();
     for (index, (kernel, name)) in kernels.iter().zip(&kernel_names).enumerate() {
+        if !neighbours.claim(name) {
+            continue;
+        }
         let own_name = call.input.tokens_at(&kernel.location).map(|spans| spans.0);
         let function = kernel::Function {
             kernel,
@@ -59,7 +65,11 @@ pub fn items(call: &Call, runtime: TokenStream, mut report: Report) -> TokenStre
     }
     program::write(call, &implementations, &mut code);
     track_strings(call, &mut code);
-    types.write_records(&mut code, &mut report);
+    let shared = types.yield_to(&mut neighbours);
+    if let Some(message) = neighbours.clash(&shared) {
+        report.error(call.input.anchor(), &message);
+    }
+    types.write_records(call, &mut code, &mut report);
     let mut items = report.finish(types.error_alias());
     items.extend(code.finish());
     items

@@ -5,6 +5,7 @@ use super::docs;
 use super::layout::Plan;
 use super::names::Names;
 use super::rust_type::Type;
+use crate::field_names;
 use cl_check::{RecordShape, Shape};
 use std::sync::Arc;
 
@@ -47,8 +48,14 @@ impl Record {
     pub fn write(&mut self, assert_layout: bool, code: &mut Code) {
         code.push(&self.definition());
         let (name, fingerprint) = (&self.name, Shape::Record(self.shape.clone()).fingerprint());
+        let names = self.shape.fields.iter();
+        let names: Vec<u64> = names
+            .map(|field| field_names::number(&field.name))
+            .collect();
         let mut items = format!(
-            "unsafe impl {RT}::DeviceType for {name} {{ const LAYOUT: u64 = {fingerprint}; }} \
+            "unsafe impl {RT}::DeviceType for {name} {{ \
+                const LAYOUT: u64 = {fingerprint}; const FIELD_NAMES: &'static [u64] = &{names:?}; \
+             }} \
              unsafe impl {RT}::bytemuck::Zeroable for {name} {{}} \
              impl ::core::default::Default for {name} {{ #[inline] fn default() -> Self {{ {RT}::__private::zeroed() }} }}"
         );

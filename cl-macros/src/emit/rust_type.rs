@@ -2,6 +2,7 @@
 
 use super::code::RT;
 use super::layout::FieldAlign;
+use cl_check::{Scalar, Shape};
 
 /// A Rust type, and what a record that holds it must know.
 #[derive(Clone)]
@@ -39,5 +40,33 @@ impl Type {
             packed_name: format!("<{name} as {RT}::__private::Same>::Type"),
             ..Self::plain(name.to_owned(), align)
         }
+    }
+}
+
+pub fn scalar_name(scalar: Scalar) -> String {
+    let bits = scalar.size() * 8;
+    match scalar {
+        Scalar::Half => format!("{RT}::half::f16"),
+        _ if scalar.is_float() => format!("f{bits}"),
+        _ if scalar.is_signed() => format!("i{bits}"),
+        _ => format!("u{bits}"),
+    }
+}
+
+/// Without the crate's path.
+pub fn vector_name(scalar: Scalar, lanes: u8) -> String {
+    let (initial, rest) = scalar.name().split_at(1);
+    format!("{}{rest}{lanes}", initial.to_uppercase())
+}
+
+/// A type as the user would write it in Rust.
+pub fn describe(shape: &Shape) -> String {
+    match shape {
+        Shape::Number(Scalar::Half, 1) => "f16".to_owned(),
+        Shape::Number(scalar, 1) => scalar_name(*scalar),
+        Shape::Number(scalar, lanes) => vector_name(*scalar, *lanes),
+        Shape::Array(element, length) => format!("[{}; {length}]", describe(element)),
+        Shape::Record(record) if !record.name.is_empty() => record.name.clone(),
+        _ => format!("a type of {} bytes", shape.size()),
     }
 }

@@ -2,13 +2,14 @@
 
 use super::Call;
 use super::code::{Code, RT};
+use super::given::Given;
 use super::layout::{self, FieldAlign};
 use super::names::Names;
 use super::record::{Field, Record};
-use super::rust_type::Type;
+use super::rust_type::{Type, scalar_name, vector_name};
+use crate::neighbours::Neighbours;
 use crate::report::Report;
-use cl_check::{RecordShape, Scalar, Shape, closest};
-use proc_macro::Span;
+use cl_check::{RecordShape, Scalar, Shape};
 use std::collections::HashMap;
 use std::sync::Arc;
 
@@ -17,16 +18,6 @@ const PRIMITIVES: &[&str] = &[
     "i8", "u8", "i16", "u16", "i32", "u32", "i64", "u64", "f32", "f64", "usize", "isize", "bool",
     "str",
 ];
-
-/// A type from `types(..)`.
-struct Given {
-    c_name: String,
-    span: Span,
-    /// The hole of its Rust type, and that type as text.
-    hole: String,
-    spelling: String,
-    records: Vec<Arc<RecordShape>>,
-}
 
 pub struct Types {
     names: Names,
@@ -44,13 +35,8 @@ impl Types {
     /// `names` holds the kernels, whose modules share a namespace with the records.
     pub fn new(call: &Call, mut names: Names, code: &mut Code) -> Self {
         names.reserve(PRIMITIVES);
-        let given = call.input.settings.types.iter().map(|(name, ty)| Given {
-            c_name: name.to_string(),
-            span: name.span().unwrap(),
-            hole: code.hole(ty.clone().into()),
-            spelling: ty.to_string().replace(" :: ", "::"),
-            records: Vec::new(),
-        });
+        let given = call.input.settings.types.iter();
+        let given = given.map(|(name, ty)| Given::new(name, ty, code));
         let first_kernel = call
             .interface
             .kernels
@@ -86,21 +72,18 @@ impl Types {
                 self.of(&Shape::Unknown, fallback)
             }
             Shape::Number(scalar, 1) => Type::plain(scalar_name(*scalar), scalar.size()),
-            Shape::Number(scalar, lanes) => {
-                let (initial, rest) = scalar.name().split_at(1);
-                Type {
-                    packed_name: format!(
-                        "[{}; {}]",
-                        scalar_name(*scalar),
-                        shape.size() / scalar.size()
-                    ),
-                    align: FieldAlign {
-                        natural: shape.align(),
-                        as_arrays: scalar.size(),
-                    },
-                    ..Type::plain(format!("{RT}::{}{rest}{lanes}", initial.to_uppercase()), 1)
-                }
-            }
+            Shape::Number(scalar, lanes) => Type {
+                packed_name: format!(
+                    "[{}; {}]",
+                    scalar_name(*scalar),
+                    shape.size() / scalar.size()
+                ),
+                align: FieldAlign {
+                    natural: shape.align(),
+                    as_arrays: scalar.size(),
+                },
+                ..Type::plain(format!("{RT}::{}", vector_name(*scalar, *lanes)), 1)
+            },
             Shape::Array(element, length) => {
                 let element = self.of(element, fallback);
                 let [name, packed_name] =
@@ -218,75 +201,33 @@ impl Types {
     }
 
     /// Writes the records met so far, and the checks of the given types.
-    pub fn write_records(&mut self, code: &mut Code, report: &mut Report) {
-        self.records
-            .iter_mut()
-            .for_each(|record| record.write(self.is_valid, code));
+    pub fn write_records(&mut self, call: &Call, code: &mut Code, report: &mut Report) {
+        for record in &mut self.records {
+            record.write(self.is_valid, code);
+        }
         for given in self.given.iter().filter(|_| self.is_valid) {
             if given.records.is_empty() {
                 let names = self.records.iter().map(|record| record.shape.name.as_str());
-                let help =
-                    closest(&given.c_name, names).map(|meant| format!("; did you mean `{meant}`?"));
-                let message = format!(
-                    "no kernel parameter uses a struct `{}`{}",
-                    given.c_name,
-                    help.unwrap_or_default()
-                );
-                report.error(given.span, &message);
+                given.report_unused(names, report);
             }
-            for record in &given.records {
-                let panic = format!("::core::panic!(\"{{}}\", {:?})", mismatch(given, record));
-                let (hole, fingerprint) =
-                    (&given.hole, Shape::Record(record.clone()).fingerprint());
-                let panic = code.located(&panic, given.span);
-                code.push(&format!(
-                    "const _: () = if <{hole} as {RT}::DeviceType>::LAYOUT != {fingerprint} {{ {panic} }};"
-                ));
-            }
+            given.write_checks(call.input.settings.field_order(), code);
         }
     }
-}
 
-fn mismatch(given: &Given, record: &RecordShape) -> String {
-    let mut message = format!(
-        "`{}` does not match `{}` in OpenCL C, which has {} bytes and these fields:",
-        given.spelling, given.c_name, record.size
-    );
-    for field in &record.fields {
-        message += &format!(
-            "\n  at byte {}, {}: {}",
-            field.offset,
-            field.name,
-            describe(&field.shape)
-        );
-    }
-    message
-}
-
-/// A type as the user would write it in Rust.
-fn describe(shape: &Shape) -> String {
-    match shape {
-        Shape::Number(Scalar::Half, 1) => "f16".to_owned(),
-        Shape::Number(scalar, 1) => scalar_name(*scalar),
-        Shape::Number(scalar, lanes) => format!(
-            "{}{}{lanes}",
-            scalar.name()[..1].to_uppercase(),
-            &scalar.name()[1..]
-        ),
-        Shape::Array(element, length) => format!("[{}; {length}]", describe(element)),
-        Shape::Record(record) if !record.name.is_empty() => record.name.clone(),
-        _ => format!("a type of {} bytes", shape.size()),
-    }
-}
-
-pub fn scalar_name(scalar: Scalar) -> String {
-    match scalar {
-        Scalar::Half => format!("{RT}::half::f16"),
-        _ if scalar.is_float() => format!("f{}", scalar.size() * 8),
-        _ => format!(
-            "{}{}",
-            if scalar.is_signed() { 'i' } else { 'u' },
-            scalar.size() * 8
-        ),
+    /// Leaves out the records that another call has defined, and returns their names in OpenCL C and
+    /// in Rust. Code that names one then gets the other call's.
+    pub fn yield_to(&mut self, neighbours: &mut Neighbours) -> Vec<(String, String)> {
+        let mut shared = Vec::new();
+        for record in std::mem::take(&mut self.records) {
+            if neighbours.claim(&record.name) {
+                self.records.push(record);
+                continue;
+            }
+            self.is_valid = false;
+            if !record.shape.name.is_empty() {
+                shared.push((record.shape.name.clone(), record.name));
+            }
+        }
+        shared
     }
 }

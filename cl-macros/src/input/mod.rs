@@ -3,12 +3,13 @@
 mod directive;
 mod guess;
 mod inline;
+pub mod rust_file;
 mod settings;
 mod source;
 mod string;
 mod token;
 
-pub use settings::Settings;
+pub use settings::{FIELD_ORDER, Settings};
 
 use crate::report::Report;
 use cl_check::{Disk, Location, Source};
@@ -23,10 +24,12 @@ pub struct Input {
     origins: Vec<Origin>,
     /// Whether the text was put together without line numbers, as in an editor, so that its errors may be false.
     pub is_guessed: bool,
+    pub first_token: Option<Span>,
 }
 
 impl Input {
     pub fn read(tokens: Vec<TokenTree>, disk: &Disk, report: &mut Report) -> Self {
+        let first_token = tokens.first().map(TokenTree::span);
         let (settings, body) = Settings::read(tokens, report);
         let mut is_guessed = settings.dependencies.is_guessed;
         let mut parts = Vec::new();
@@ -49,6 +52,7 @@ impl Input {
             sources,
             origins,
             is_guessed,
+            first_token,
         }
     }
 

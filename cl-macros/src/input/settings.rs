@@ -16,6 +16,9 @@ const NAMES: [&str; 11] = [
     "deny",
 ];
 
+/// The one lint that needs Rust's types, so that the checker does not know it.
+pub const FIELD_ORDER: &str = "field_order";
+
 /// OpenCL C that an option brings in.
 pub enum Part {
     File(Joined),
@@ -32,6 +35,8 @@ pub struct Settings {
     pub program: Option<Ident>,
     /// The names of OpenCL C structs, with the Rust types that stand for them.
     pub types: Vec<(Ident, TokenStream)>,
+    /// The level given for [`FIELD_ORDER`] by name.
+    field_order: Option<Level>,
 }
 
 impl Settings {
@@ -131,9 +136,9 @@ impl Settings {
                     .push((name, input.parse::<syn::Type>()?.into_token_stream()));
                 Ok(())
             })?,
-            "allow" => lint_levels(input, Level::Allow, options)?,
-            "warn" => lint_levels(input, Level::Warn, options)?,
-            "deny" => lint_levels(input, Level::Deny, options)?,
+            "allow" => self.lint_levels(input, Level::Allow)?,
+            "warn" => self.lint_levels(input, Level::Warn)?,
+            "deny" => self.lint_levels(input, Level::Deny)?,
             unknown => {
                 let help = match closest(unknown, NAMES) {
                     Some(meant) => format!("did you mean `{meant}`?"),
@@ -150,6 +155,27 @@ impl Settings {
         } else {
             Err(input.error("expected `,` between options"))
         }
+    }
+
+    fn lint_levels(&mut self, input: ParseStream, level: Level) -> Result<()> {
+        list(input, |input| {
+            let name = Ident::parse_any(input)?;
+            if name == FIELD_ORDER {
+                self.field_order = Some(level);
+                return Ok(());
+            }
+            let lint =
+                Lint::parse(&name.to_string()).map_err(|why| Error::new(name.span(), why))?;
+            self.options.lint_levels.push((lint, level));
+            Ok(())
+        })
+    }
+
+    pub fn field_order(&self) -> Level {
+        let mut levels = self.options.lint_levels.iter();
+        let of_all = levels.rfind(|(lint, _)| lint.is_none());
+        let of_all = of_all.map(|&(_, level)| level);
+        self.field_order.or(of_all).unwrap_or(Level::Warn)
     }
 }
 
@@ -238,13 +264,4 @@ fn define(input: ParseStream, options: &mut Options) -> Result<()> {
     options
         .define(&definition)
         .map_err(|why| Error::new(name.span(), why))
-}
-
-fn lint_levels(input: ParseStream, level: Level, options: &mut Options) -> Result<()> {
-    list(input, |input| {
-        let name = Ident::parse_any(input)?;
-        let lint = Lint::parse(&name.to_string()).map_err(|why| Error::new(name.span(), why))?;
-        options.lint_levels.push((lint, level));
-        Ok(())
-    })
 }

@@ -20,6 +20,9 @@ pub unsafe trait DeviceType: Copy + Send + Sync + 'static {
     /// Stands for its layout and the types of its parts.
     #[doc(hidden)]
     const LAYOUT: u64;
+    /// Stands for the names of its fields, in their order.
+    #[doc(hidden)]
+    const FIELD_NAMES: &'static [u64] = &[];
 }
 
 macro_rules! scalars {

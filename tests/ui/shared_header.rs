@@ -1,0 +1,18 @@
+use cl_kernel::*;
+
+cl_kernel! {
+    #![cl(source = include_str!("../kernels/include/shapes.h"))]
+    kernel void grow(global Circle* circles) { circles->radius += 1; }
+}
+
+cl_kernel! {
+    #![cl(source = include_str!("../kernels/include/shapes.h"))]
+    kernel void shift(global Circle* circles, Point by) { circles->centre.y += by.y; }
+}
+
+fn call(device: &Device, circles: &mut Buffer<Circle>) -> Result<()> {
+    device.launch(1, grow(circles))?;
+    device.launch(1, shift(circles, Point { x: 0.0, y: 1.0 }))
+}
+
+fn main() {}
