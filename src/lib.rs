@@ -85,6 +85,8 @@ mod manual {
     mod the_macro {}
     #[doc = include_str!("../docs/migrating.md")]
     mod migrating {}
+    #[doc = include_str!("../docs/programs.md")]
+    mod programs {}
     #[doc = include_str!("../docs/safety.md")]
     mod safety {}
     #[doc = include_str!("../docs/types.md")]

@@ -7,6 +7,7 @@ mod arguments;
 mod includes;
 mod launches;
 mod lifetime;
+mod plot;
 mod programs;
 mod reload;
 
