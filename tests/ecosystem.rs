@@ -5,7 +5,8 @@
     feature = "image",
     feature = "log",
     feature = "mint",
-    feature = "ndarray"
+    feature = "ndarray",
+    feature = "num-complex"
 ))]
 
 use cl_kernel::{Device, cl_kernel};
@@ -128,6 +129,113 @@ mod vectors {
         let [x, y, z] =
             [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]].map(mint::Vector3::<f32>::from);
         assert_eq!(cross_on_device([x, y], y).unwrap(), [z, [0.0; 3].into()]);
+    }
+}
+
+#[cfg(feature = "glam")]
+mod glam_layouts {
+    use super::*;
+    use cl_kernel::{DeviceType, Program};
+    use glam::{IVec2, Mat3A, Mat4, Quat, Vec2, Vec3A, Vec4, vec3a, vec4};
+
+    #[derive(Clone, Copy, DeviceType)]
+    #[repr(C)]
+    pub struct Pose {
+        basis: Mat3A,
+        turn: Quat,
+        origin: Vec3A,
+        weights: Vec2,
+        cell: IVec2,
+    }
+
+    cl_kernel! {
+        #![cl(types(pose_t = Pose))]
+        typedef struct { float3 basis[3]; float4 turn; float3 origin; float2 weights; int2 cell; } pose_t;
+
+        kernel void place(pose_t pose, global float3* points) {
+            float3 p = points[0];
+            p = pose.basis[0] * p.x + pose.basis[1] * p.y + pose.basis[2] * p.z + pose.origin;
+            points[0] = p * pose.weights.y + pose.turn.w + pose.cell.y;
+        }
+
+        kernel void transform(float16 m, global float4* points) {
+            float4 p = points[get_global_id(0)];
+            points[get_global_id(0)] = m.s0123 * p.x + m.s4567 * p.y + m.s89ab * p.z + m.scdef * p.w;
+        }
+    }
+
+    #[test]
+    fn a_struct_of_glams_types_stands_for_one_of_vectors() -> cl_kernel::Result<()> {
+        let device = Device::best()?;
+        let pose = Pose {
+            basis: Mat3A::from_cols_array(&std::array::from_fn(|index| index as f32)),
+            turn: Quat::from_xyzw(0.0, 0.0, 0.0, -1.0),
+            origin: vec3a(10.0, 20.0, 30.0),
+            weights: Vec2::new(0.0, 2.0),
+            cell: IVec2::new(0, 100),
+        };
+        let point = vec3a(1.0, 2.0, 4.0);
+        let mut points = device.upload(&[point])?;
+        device.launch(1, place(pose, &mut points.cast_mut()?))?;
+        let expected = (pose.basis * point + pose.origin) * 2.0 - 1.0 + 100.0;
+        assert_eq!(points.to_vec()?, [expected]);
+        Ok(())
+    }
+
+    #[test]
+    fn a_matrix_is_its_columns() -> cl_kernel::Result<()> {
+        let device = Device::best()?;
+        let matrix = Mat4::from_cols_array(&std::array::from_fn(|index| index as f32));
+        let host = [Vec4::Y, vec4(1.0, 2.0, 3.0, 4.0)];
+        let mut points = device.upload(&host)?;
+        device.launch(2, transform(matrix.into(), &mut points.cast_mut()?))?;
+        assert_eq!(points.to_vec()?, host.map(|point| matrix * point));
+        assert_eq!(Mat4::from(cl_kernel::Float16::from(matrix)), matrix);
+
+        // A kernel that is found by name needs no cast.
+        let text = "kernel void column(float16 m, global float4* out) { out[0] = m.s4567; }";
+        let column = Program::from_source(text)?.kernel("column")?;
+        device.launch(1, column.call((matrix, &mut points)))?;
+        assert_eq!(points.to_vec()?[0], matrix.y_axis);
+        Ok(())
+    }
+}
+
+#[cfg(feature = "num-complex")]
+mod complex {
+    use super::*;
+    use num_complex::Complex32;
+
+    cl_kernel! {
+        kernel void multiply(float2 w, global float2* all) {
+            float2 z = all[get_global_id(0)];
+            all[get_global_id(0)] = (float2)(z.x * w.x - z.y * w.y, z.x * w.y + z.y * w.x);
+        }
+    }
+
+    #[test]
+    fn a_complex_number_is_a_vector_of_two() -> cl_kernel::Result<()> {
+        let device = Device::best()?;
+        let host = [Complex32::new(1.0, 2.0), Complex32::new(-3.0, 0.5)];
+        let factor = Complex32::new(4.0, -1.0);
+        let mut all = device.upload(&host)?;
+        device.launch(2, multiply(factor.into(), &mut all.cast_mut()?))?;
+        assert_eq!(all.to_vec()?, host.map(|number| number * factor));
+        assert_eq!(Complex32::from(cl_kernel::Float2::from(factor)), factor);
+        Ok(())
+    }
+
+    #[test]
+    fn a_launch_needs_the_vectors_alignment() -> cl_kernel::Result<()> {
+        let device = Device::best()?;
+        let mut floats = device.zeros::<f32>(3)?;
+        let mut tail = floats.slice_mut(1..);
+        let mut odd = tail.cast_mut::<Complex32>()?;
+        let text = "kernel void clear(global float2* all) { all[0] = 0; }";
+        let clear = cl_kernel::Program::from_source(text)?.kernel("clear")?;
+        let error = device.launch(1, clear.call((&mut odd,))).unwrap_err();
+        assert!(error.to_string().contains("not aligned to 8 bytes"));
+        Ok(())
     }
 }
 

@@ -6,6 +6,7 @@ use super::platform::DeviceId;
 use super::program::ProgramObject;
 use super::queue::Queue;
 use crate::{Error, Result};
+use cl3::context::CL_CONTEXT_DEVICES;
 use cl3::memory::{CL_MEM_READ_WRITE, CL_MEM_USE_HOST_PTR};
 use cl3::types::{cl_image_desc, cl_image_format};
 use std::ffi::c_void;
@@ -44,6 +45,14 @@ impl Context {
     pub fn of(queue: &Queue) -> Result<Self> {
         // SAFETY: the queue keeps its context alive.
         unsafe { Self::retain(queue.raw_context()?) }
+    }
+
+    pub fn devices(&self) -> Result<Vec<DeviceId>> {
+        // SAFETY: the context is live.
+        let ids = unsafe { info!(clGetContextInfo(self.raw(), CL_CONTEXT_DEVICES)) }?;
+        // SAFETY: the context keeps its devices alive, and is kept beside their ids.
+        let device = |address| unsafe { DeviceId::new(address as *mut c_void) };
+        Ok(ids.sizes().into_iter().map(device).collect())
     }
 
     pub fn queue(&self, device: DeviceId, properties: u64) -> Result<Queue> {

@@ -1,7 +1,10 @@
 //! Buffers, images and samplers.
 
 use crate::Result;
-use cl3::memory::{CL_MEM_ASSOCIATED_MEMOBJECT, CL_MEM_CONTEXT, CL_MEM_SIZE};
+use cl3::memory::{
+    CL_MEM_ASSOCIATED_MEMOBJECT, CL_MEM_CONTEXT, CL_MEM_HOST_PTR, CL_MEM_OBJECT_BUFFER,
+    CL_MEM_SIZE, CL_MEM_TYPE,
+};
 
 handle!(Memory, clReleaseMemObject, clRetainMemObject);
 handle!(SamplerObject, clReleaseSampler);
@@ -15,6 +18,15 @@ impl Memory {
 
     pub fn bytes(&self) -> Result<usize> {
         self.get(CL_MEM_SIZE)
+    }
+
+    pub fn is_buffer(&self) -> Result<bool> {
+        Ok(self.get(CL_MEM_TYPE)? == CL_MEM_OBJECT_BUFFER as usize)
+    }
+
+    /// The address of the host's memory that it was made to use, or else 0.
+    pub fn host_address(&self) -> Result<usize> {
+        self.get(CL_MEM_HOST_PTR)
     }
 
     pub fn context_address(&self) -> Result<usize> {

@@ -2,6 +2,10 @@
 
 #[cfg(feature = "ndarray")]
 mod arrays;
+#[cfg(feature = "num-complex")]
+mod complex;
+#[cfg(any(feature = "glam", feature = "num-complex"))]
+mod layouts;
 #[cfg(feature = "image")]
 mod pictures;
 #[cfg(any(feature = "glam", feature = "mint"))]

@@ -33,3 +33,34 @@ families! {
     i32: Int2 Int3 Int4, IVec2 IVec3 IVec4;
     u32: Uint2 Uint3 Uint4, UVec2 UVec3 UVec4;
 }
+
+#[cfg(feature = "glam")]
+both_ways!(Float3 [f32; 3]: glam::Vec3A);
+
+/// Those for which glam has methods, and no `From`.
+#[cfg(feature = "glam")]
+macro_rules! by_methods {
+    ($($ours:ident: $theirs:ty, $to:ident, $from:expr;)*) => {$(
+        impl From<$theirs> for $ours {
+            fn from(value: $theirs) -> Self {
+                value.$to().into()
+            }
+        }
+
+        impl From<$ours> for $theirs {
+            fn from(vector: $ours) -> Self {
+                $from(&*vector)
+            }
+        }
+    )*};
+}
+
+#[cfg(feature = "glam")]
+by_methods! {
+    Float4: glam::Quat, to_array, Self::from_slice;
+    Double4: glam::DQuat, to_array, Self::from_slice;
+    Float4: glam::Mat2, to_cols_array, Self::from_cols_array;
+    Double4: glam::DMat2, to_cols_array, Self::from_cols_array;
+    Float16: glam::Mat4, to_cols_array, Self::from_cols_array;
+    Double16: glam::DMat4, to_cols_array, Self::from_cols_array;
+}

@@ -60,12 +60,12 @@ impl Allocation {
         Ok(Self::new(device, storage, false))
     }
 
-    /// A new reference to the memory, for someone else to use and release.
-    pub fn export(&self) -> Result<*mut std::ffi::c_void> {
-        let raw = self.block().memory.share()?;
+    /// The memory's handle, which someone else may keep.
+    pub fn export(&self) -> *mut std::ffi::c_void {
+        let raw = self.block().memory.raw();
         self.is_private.store(false, Relaxed);
         lock(&self.device.shared().exported).insert(raw.addr(), Arc::downgrade(&self.storage));
-        Ok(raw)
+        raw
     }
 
     pub fn is_private(&self) -> bool {

@@ -27,6 +27,15 @@ impl Device {
     }
 }
 
+impl<T: DeviceType> Buffer<T> {
+    /// A new buffer with the same elements, copied on the device. If a fault has spoiled any of them,
+    /// reading the copy reports it too.
+    pub fn try_clone(&self) -> Result<Self> {
+        let mut copy = self.device().zeros(self.len())?;
+        copy.copy_from(self).map(|()| copy)
+    }
+}
+
 impl<T> Buffer<T> {
     pub(crate) fn whole(allocation: Arc<Allocation>, len: usize) -> Self {
         Self {

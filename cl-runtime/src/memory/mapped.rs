@@ -25,7 +25,7 @@ impl<T: DeviceType> Slice<T> {
     /// Waits for the elements, and lets the host read and change them in place.
     ///
     /// On a device that shares the host's memory, nothing is copied, unless the rest of the buffer stays
-    /// usable meanwhile: through `split_at_mut`, `in_place` or opencl3.
+    /// usable meanwhile: through `split_at_mut`, `in_place` or a raw handle.
     pub fn map(&mut self) -> Result<Mapped<'_, T>> {
         let region = self.region();
         region.check()?;

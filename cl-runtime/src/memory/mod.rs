@@ -2,6 +2,7 @@
 
 pub mod allocation;
 pub mod buffer;
+mod cast;
 pub mod image;
 pub mod mapped;
 pub mod pinned;

@@ -135,6 +135,12 @@ pub struct SliceMut<'a, T>(Region, PhantomData<&'a mut Slice<T>>);
 
 macro_rules! view {
     ($($name:ident),*) => {$(
+        impl<T> $name<'_, T> {
+            pub(super) fn new(region: Region) -> Self {
+                Self(region, PhantomData)
+            }
+        }
+
         impl<T> Deref for $name<'_, T> {
             type Target = Slice<T>;
 
