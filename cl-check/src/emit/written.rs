@@ -9,7 +9,7 @@ use crate::base::text::token::TokenId;
 use crate::base::types::{Record, Space};
 use crate::front::builtins;
 use crate::front::syntax::Syntax;
-use crate::front::tree::{Function, FunctionId};
+use crate::front::tree::{Function, FunctionId, Respelling};
 use crate::rewrite::Hidden;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -108,6 +108,12 @@ fn edits(syntax: &Syntax, keeps: &dyn Fn(FunctionId) -> bool) -> Edits {
     }
     for tokens in tree.unselected.iter().filter(|tokens| !tokens.is_empty()) {
         edits.omitted.insert(tokens.start, tokens.end);
+    }
+    for Respelling { tokens, text } in &tree.respelled {
+        *edits.inserted.entry(tokens.start).or_default() += text;
+        if !tokens.is_empty() {
+            edits.omitted.insert(tokens.start, tokens.end);
+        }
     }
     for (id, function) in (0..).zip(&tree.functions) {
         for tokens in &function.declarations {

@@ -300,7 +300,6 @@ impl Screen<'_> {
         };
         let is_event = |ty: Type| matches!(types.kind(types.innermost(ty)), Kind::Event);
         match (types.pointee(self.function.ty(operand)), types.kind(ty)) {
-            (None, Kind::Sampler) => refuse(span.token, "it makes a sampler at run time"),
             (None, Kind::Pointer(to))
                 if is_event(to) || self.origins.of(self.member, handle).objects.is_empty() =>
             {

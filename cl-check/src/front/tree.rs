@@ -196,6 +196,7 @@ pub struct Function {
     /// The attributes that matter only to the driver, as token ranges.
     pub driver_attributes: Vec<String>,
     pub is_kernel: bool,
+    pub is_static: bool,
     pub is_overloadable: bool,
     /// Every declaration says `inline`, and none `static` or `extern`.
     pub is_only_inline: bool,
@@ -214,6 +215,12 @@ pub struct Enumerator {
 pub struct Rewording {
     /// The pragma's position among all of them.
     pub pragma: usize,
+    pub text: String,
+}
+
+/// The text that a driver gets in place of some tokens, or before one if the range is empty.
+pub struct Respelling {
+    pub tokens: std::ops::Range<TokenId>,
     pub text: String,
 }
 
@@ -243,6 +250,8 @@ pub struct Tree {
     pub long_longs: Vec<TokenId>,
     /// The tokens of each `_Generic` that are not its chosen branch.
     pub unselected: Vec<std::ops::Range<TokenId>>,
+    /// Tokens that a driver gets another text for.
+    pub respelled: Vec<Respelling>,
     /// In the order of the pragmas.
     pub reworded_pragmas: Vec<Rewording>,
     /// In the order of the source.
@@ -270,6 +279,7 @@ impl Tree {
             enumerator_uses: Vec::new(),
             long_longs: Vec::new(),
             unselected: Vec::new(),
+            respelled: Vec::new(),
             reworded_pragmas: Vec::new(),
             float_modes: Vec::new(),
             loop_hints: BTreeMap::new(),

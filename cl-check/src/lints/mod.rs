@@ -5,6 +5,7 @@
 mod group;
 mod indices;
 mod linter;
+mod samplers;
 mod uninitialized;
 mod written;
 
@@ -23,10 +24,8 @@ pub fn run(syntax: &Syntax, module: &Module, report: &mut Report) {
         module,
         report,
     };
-    linter.double_literals();
-    for function in &syntax.tree.functions {
-        linter.written(function);
-    }
+    linter.written();
+    linter.samplers();
 
     let reach = Reach::of_module(module, &syntax.tree.types);
     let summaries = uniformity::analyze(&reach, None);

@@ -159,16 +159,6 @@ fn a_narrowed_generic_pointer() {
 fn opaque_values_made_of_numbers() {
     assert_refused(
         "",
-        "it makes a sampler at run time",
-        "float4 at(read_only image2d_t image, sampler_t sampler) {
-             return read_imagef(image, sampler, (int2)(0));
-         }
-         kernel void k(read_only image2d_t image, global float4* out, int flags) {
-             out[0] = at(image, (sampler_t)flags); // here
-         }",
-    );
-    assert_refused(
-        "",
         "it reinterprets an event",
         "kernel void k(void) {
              long bits = 1;

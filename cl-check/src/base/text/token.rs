@@ -76,4 +76,15 @@ pub struct Expansion {
     pub call: Token,
     /// The place in ordinary text that the chain of expansions started from.
     pub origin: Position,
+    /// Of the `)` after its arguments, or else of its name.
+    pub close: Position,
+    /// Of the first and the last token of the macro's body.
+    pub body_ends: [Position; 2],
+}
+
+impl Expansion {
+    pub fn has_in_arguments(&self, token: Token) -> bool {
+        token.expansion == self.call.expansion
+            && (self.call.position + 1..self.close).contains(&token.position)
+    }
 }

@@ -20,6 +20,8 @@ const QUALIFIERS: u8 = CONST | VOLATILE | RESTRICT;
 pub const DEVICE_SIZED: u8 = 8;
 /// Written as an enum.
 pub const ENUM: u8 = 16;
+/// Written with `vector_size`: a cast keeps its bits, and a subscript is the way to a lane.
+pub const GNU_VECTOR: u8 = 32;
 
 /// An address space.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -105,6 +105,12 @@ impl Scalar {
         }
     }
 
+    /// Whether `value` is in the range of an integer type.
+    pub(crate) fn holds(self, value: i128) -> bool {
+        let (least, greatest) = self.range();
+        least <= value && value <= greatest
+    }
+
     /// `bits` converted to this integer type.
     pub(crate) fn wrap(self, bits: i64) -> i64 {
         match self {

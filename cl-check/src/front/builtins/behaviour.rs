@@ -20,6 +20,10 @@ pub enum Role {
     Mul24,
     /// `select(no, yes, condition)`
     Select,
+    /// Whether floats have some property: 1 for a scalar, and -1 in a lane.
+    Test,
+    /// `any` or `all`.
+    TopBits,
     Convert {
         saturates: bool,
     },

@@ -125,9 +125,9 @@ pub const FROM_1_2: &[Family] = &[
     family(PURE, "fast_length", &["S(T) f g"]),
     family(PURE, "fast_normalize", &["T(T) f g"]),
 
-    family(PURE, "isequal isnotequal isgreater isgreaterequal isless islessequal islessgreater isordered isunordered", &["R(T,T) F"]),
-    family(PURE, "isfinite isinf isnan isnormal signbit", &["R(T) F"]),
-    family(PURE, "any all", &["int(T) csil"]),
+    family(PURE.role(Test), "isequal isnotequal isgreater isgreaterequal isless islessequal islessgreater isordered isunordered", &["R(T,T) F"]),
+    family(PURE.role(Test), "isfinite isinf isnan isnormal signbit", &["R(T) F"]),
+    family(PURE.role(TopBits), "any all", &["int(T) csil"]),
     family(PURE, "bitselect", &["T(T,T,T) *"]),
     family(PURE.role(Select), "select", &["T(T,T,I) *", "T(T,T,U) *"]),
 

@@ -1,9 +1,14 @@
 //! `__attribute__((...))`.
 
 use super::{Parsed, Parser};
+use crate::base::options::Standard;
 use crate::base::text::symbol::sym;
 use crate::base::text::token::TokenId;
-use crate::front::sema::Attributes;
+use crate::base::types::{GNU_VECTOR, Scalar, Type};
+use crate::base::words::count;
+use crate::front::sema::scope::Meaning;
+use crate::front::sema::{Attributes, Restricted, Use, VectorAttribute};
+use crate::front::tree::Respelling;
 
 /// What a bare `aligned` gives on clang's OpenCL targets.
 const DEFAULT_ALIGNMENT: u64 = 16;
@@ -28,6 +33,25 @@ const PROMISES: &[&str] = &[
     "transparent_union",
 ];
 
+fn restriction(name: &str) -> Option<Restricted> {
+    Some(match name {
+        "reqd_work_group_size"
+        | "work_group_size_hint"
+        | "vec_type_hint"
+        | "intel_reqd_sub_group_size" => Restricted::Kernels,
+        "overloadable" => Restricted::Functions,
+        "ext_vector_type" => Restricted::Typedefs,
+        "opencl_unroll_hint" => Restricted::Loops,
+        "fallthrough" => Restricted::CaseEnds,
+        _ => return None,
+    })
+}
+
+/// Whether there are vectors of it.
+fn is_element(ty: Type) -> bool {
+    ty.is_error() || ty.as_scalar().is_some_and(|scalar| scalar != Scalar::Bool)
+}
+
 impl Parser<'_> {
     // attributes: ('__attribute__' '(' '(' [attribute (',' attribute)*] ')' ')')*
     pub(super) fn attributes(&mut self, found: &mut Attributes) -> Parsed<()> {
@@ -51,62 +75,139 @@ impl Parser<'_> {
     fn attribute(&mut self, found: &mut Attributes) -> Parsed<()> {
         let token = self.advance();
         let name = self.sema.spelling(token).trim_matches('_');
+        if let Some(restricted) = restriction(name) {
+            found.restricted.push((restricted, token));
+        }
         match name {
-            "packed" => found.packed = true,
-            "overloadable" => found.overloadable = true,
             "aligned" => {
-                let alignment = self
-                    .numbers(name)?
-                    .first()
-                    .copied()
-                    .unwrap_or(DEFAULT_ALIGNMENT);
-                self.align(found, alignment, token);
+                let alignment = self.optional_number(name, token)?;
+                self.align(found, alignment.unwrap_or(DEFAULT_ALIGNMENT), token);
             }
             "opencl_unroll_hint" => {
-                found.unroll_hint =
-                    Some(self.numbers(name)?.first().map_or(0, |&count| count as u32))
+                found.unroll_hint = Some(self.optional_number(name, token)?.unwrap_or(0) as u32);
             }
-            "ext_vector_type" => match self.numbers(name)?[..] {
-                [lanes @ (2 | 3 | 4 | 8 | 16)] => found.vector_lanes = Some(lanes as u8),
-                _ => {
-                    _ = self
-                        .sema
-                        .error(token, "a vector has 2, 3, 4, 8 or 16 components")
-                }
-            },
-            "reqd_work_group_size" | "work_group_size_hint" => {
-                match <[u64; 3]>::try_from(self.numbers(name)?) {
-                    Ok(size) if name.starts_with("reqd") => found.required_group_size = Some(size),
-                    Ok(_) => {}
-                    Err(_) => {
-                        _ = self
-                            .sema
-                            .error(token, format!("`{name}` takes three sizes"))
-                    }
-                }
+            "ext_vector_type" | "vector_size" => {
+                found.vector = self.exactly(name, token)?.map(|[size]| VectorAttribute {
+                    token,
+                    close: self.at - 1,
+                    size,
+                    is_in_bytes: name == "vector_size",
+                });
             }
+            "reqd_work_group_size" => found.required_group_size = self.exactly(name, token)?,
+            "work_group_size_hint" => _ = self.exactly::<3>(name, token)?,
+            "vec_type_hint" => self.type_hint(token)?,
             // By its value, since a copy has none of the source's names.
             "intel_reqd_sub_group_size" => {
-                if let [size] = self.numbers(name)?[..] {
+                if let Some([size]) = self.exactly(name, token)? {
                     found.for_driver.push(format!("{name}({size})"));
                 }
             }
-            "vector_size" | "mode" | "address_space" | "cleanup" | "alias" => {
-                _ = self
-                    .sema
-                    .error(token, format!("the attribute `{name}` is not supported"))
+            "always_inline" | "noinline" => {
+                self.exactly::<0>(name, token)?;
+                found.for_driver.push(name.to_owned());
+            }
+            "nosvm" if self.sema.options.standard == Standard::Cl12 => {
+                self.sema
+                    .error(token, "the attribute `nosvm` needs OpenCL C 2.0");
+            }
+            "mode" | "address_space" | "cleanup" | "alias" => {
+                self.sema
+                    .error(token, format!("the attribute `{name}` is not supported"));
             }
             _ => {
                 self.skip_parenthesized()?;
+                found.packed |= name == "packed";
+                found.overloadable |= name == "overloadable";
                 if PROMISES.contains(&name) {
                     self.sema.tree.unmodelled.get_or_insert(token);
-                }
-                if matches!(name, "always_inline" | "noinline") {
-                    found.for_driver.push(name.to_owned());
                 }
             }
         }
         Ok(())
+    }
+
+    // type-hint: '(' type-name ')'
+    fn type_hint(&mut self, token: TokenId) -> Parsed<()> {
+        let open = self.expect(sym::L_PAREN)?;
+        if self.at_name() && matches!(self.sema.lookup(self.symbol), Meaning::Unknown) {
+            let name = self.advance();
+            self.sema.unknown_name(name, Use::Type);
+        } else {
+            let ty = self.type_name()?;
+            if !is_element(ty) && !ty.is_vector() {
+                let ty = self.sema.spell(ty);
+                let message = format!("`vec_type_hint` takes a scalar or vector type, not `{ty}`");
+                self.sema.error(token, message);
+            }
+        }
+        self.close(sym::R_PAREN, open).map(drop)
+    }
+
+    /// The vector that an attribute makes of `element`.
+    pub(super) fn vector_type(
+        &mut self,
+        element: Type,
+        attribute: VectorAttribute,
+        is_typedef: bool,
+    ) -> Type {
+        let VectorAttribute { token, size, .. } = attribute;
+        let Some(scalar) = element.as_scalar().filter(|_| is_element(element)) else {
+            if !element.is_error() {
+                let element = self.sema.spell(element.value());
+                self.sema
+                    .error(token, format!("a vector's elements cannot be `{element}`"));
+            }
+            return Type::ERROR;
+        };
+        let unit = if attribute.is_in_bytes {
+            scalar.size()
+        } else {
+            1
+        };
+        let (lanes @ (2 | 3 | 4 | 8 | 16), 0) = (size / unit, size % unit) else {
+            self.sema
+                .error(token, "a vector has 2, 3, 4, 8 or 16 components");
+            return Type::ERROR;
+        };
+        let vector = Type::number(scalar, lanes as u8).within(element);
+        if !attribute.is_in_bytes {
+            return vector;
+        }
+        // It is checked as an OpenCL vector, so a driver gets one, where the language can say that.
+        let tree = &mut self.sema.tree;
+        if !is_typedef {
+            tree.unmodelled.get_or_insert(token);
+        } else if tree
+            .respelled
+            .last()
+            .is_none_or(|last| last.tokens.start != token)
+        {
+            tree.respelled.push(Respelling {
+                tokens: token..attribute.close + 1,
+                text: format!("ext_vector_type({lanes})"),
+            });
+        }
+        vector.with(GNU_VECTOR)
+    }
+
+    fn optional_number(&mut self, name: &str, token: TokenId) -> Parsed<Option<u64>> {
+        let numbers = self.numbers(name)?;
+        if numbers.len() > 1 {
+            self.sema
+                .error(token, format!("`{name}` takes at most 1 argument"));
+        }
+        Ok(numbers.first().copied())
+    }
+
+    /// `None` after an error.
+    fn exactly<const N: usize>(&mut self, name: &str, token: TokenId) -> Parsed<Option<[u64; N]>> {
+        let numbers = self.numbers(name)?.try_into().ok();
+        if numbers.is_none() {
+            self.sema
+                .error(token, format!("`{name}` takes {}", count(N, "argument")));
+        }
+        Ok(numbers)
     }
 
     pub(super) fn align(&mut self, found: &mut Attributes, alignment: u64, token: TokenId) {
@@ -135,6 +236,11 @@ impl Parser<'_> {
                 self.sema.error_in(
                     argument,
                     format!("an argument of `{name}` must be greater than 0"),
+                );
+            } else if value > u32::MAX.into() {
+                self.sema.error_in(
+                    argument,
+                    format!("an argument of `{name}` must fit in 32 bits"),
                 );
             }
             numbers.push(value.max(1) as u64);

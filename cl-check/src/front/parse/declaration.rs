@@ -8,7 +8,7 @@ use crate::base::text::token::{TokenId, TokenKind};
 use crate::base::types::{Kind, Type};
 use crate::front::sema::Declared;
 use crate::front::sema::scope::Meaning;
-use crate::front::tree::VarId;
+use crate::front::tree::{ExprKind, VarId};
 
 impl Parser<'_> {
     // external-declaration: ';' | declaration
@@ -75,7 +75,8 @@ impl Parser<'_> {
                 self.reject_function_specifiers(&specifiers, "a typedef");
                 self.sema.declare_typedef(&declared, specifiers.enumeration);
             } else if let Kind::Function(signature) = self.sema.tree.types.kind(declared.ty) {
-                if is_first && self.symbol == sym::L_BRACE {
+                let has_parameter_list = declared.parens.1 != 0;
+                if is_first && self.symbol == sym::L_BRACE && has_parameter_list {
                     return self
                         .function_definition(&mut declared, signature, start)
                         .map(|()| variables);
@@ -146,6 +147,13 @@ impl Parser<'_> {
     fn variable(&mut self, declared: &Declared) -> Parsed<VarId> {
         let id = self.sema.declare_variable(declared);
         let (mut ty, mut init) = (self.sema.tree.variable(id).ty, None);
+        if self.symbol == sym::EQ && declared.storage == sym::EXTERN && self.sema.function.is_some()
+        {
+            self.sema.error(
+                self.at,
+                "an `extern` variable cannot be initialised inside a function",
+            );
+        }
         if self.eat(sym::EQ) {
             match self.initializer(&mut ty) {
                 Ok(value) => init = Some(value),
@@ -230,6 +238,14 @@ impl Parser<'_> {
         let Some(&condition) = arguments.first() else {
             return self.expected("a condition");
         };
+        for (position, &argument) in arguments.iter().enumerate().skip(1) {
+            if position > 1 || !matches!(self.sema.tree.expr(argument).kind, ExprKind::String) {
+                self.sema.error_in(
+                    argument,
+                    "`_Static_assert` takes a condition and one string",
+                );
+            }
+        }
         if self
             .sema
             .integer_constant(condition, "the asserted condition")

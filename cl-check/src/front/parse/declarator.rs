@@ -61,10 +61,13 @@ impl Parser<'_> {
         };
         let mut layers = Vec::new();
         self.layers(naming, &mut declared, &mut layers)?;
-        if let (Some(lanes), Some(scalar)) =
-            (declared.attributes.vector_lanes, declared.ty.as_scalar())
-        {
-            declared.ty = Type::number(scalar, lanes).within(declared.ty);
+        if let Some(vector) = declared.attributes.vector {
+            // After the name it would apply to the pointer or the array.
+            if !layers.is_empty() && vector.token > declared.token {
+                self.sema
+                    .error(vector.token, "a vector's elements must be numbers");
+            }
+            declared.ty = self.vector_type(declared.ty, vector, declared.storage == sym::TYPEDEF);
         }
         if layers.is_empty() {
             return Ok(declared);
@@ -166,7 +169,14 @@ impl Parser<'_> {
     fn array_layer(&mut self) -> Parsed<Layer> {
         let (open, mut ignored) = (self.advance(), Type::VOID);
         while self.eat(sym::STATIC) || self.qualifier(&mut ignored) {}
-        if self.eat(sym::R_BRACKET) {
+        if self.at > open + 1 && self.open_parameter_lists == 0 {
+            let word = self.sema.spelling(open + 1);
+            self.sema.error(
+                open + 1,
+                format!("`{word}` can stand between `[` and `]` only in a parameter"),
+            );
+        }
+        if self.tokens[self.at as usize - 1].symbol != sym::STATIC && self.eat(sym::R_BRACKET) {
             return Ok(Layer::Array(None));
         }
         let length = self.assignment()?;
@@ -207,6 +217,7 @@ impl Parser<'_> {
         }
         let (mut parameters, mut variadic) = (Vec::new(), false);
         self.sema.scopes.enter();
+        self.open_parameter_lists += 1;
         let mut read_all = || {
             while self.symbol != sym::R_PAREN || !parameters.is_empty() {
                 variadic = self.eat(sym::ELLIPSIS);
@@ -215,10 +226,12 @@ impl Parser<'_> {
                 }
                 let start = self.at;
                 let specifiers = self.specifiers()?;
-                if specifiers.storage != sym::NONE || specifiers.kernel.is_some() {
+                if specifiers.storage != sym::NONE
+                    || specifiers.kernel.or(specifiers.inline).is_some()
+                {
                     self.sema.error(
                         start,
-                        "a parameter cannot be `static`, `extern`, `typedef` or `kernel`",
+                        "a parameter cannot be `static`, `extern`, `typedef`, `inline` or `kernel`",
                     );
                 }
                 let declared = self.declarator(&specifiers, Naming::Optional)?;
@@ -231,6 +244,7 @@ impl Parser<'_> {
             self.close(sym::R_PAREN, open)
         };
         let close = read_all();
+        self.open_parameter_lists -= 1;
         self.sema.scopes.leave();
         Ok(Layer::Function {
             parameters,

@@ -9,6 +9,7 @@ use crate::base::types::{Scalar, Space, Type};
 use crate::front::sema::Use;
 use crate::front::sema::scope::Meaning;
 use crate::front::tree::{ExprId, ExprKind, StmtKind, Storage};
+use std::collections::HashSet;
 
 impl Parser<'_> {
     // expression: assignment (',' assignment)*
@@ -426,7 +427,11 @@ impl Parser<'_> {
             return self.expected("an expression");
         }
 
-        let block = self.block()?;
+        let outer = std::mem::replace(&mut self.jumps.open_expression, token);
+        let block = self.block();
+        self.jumps.open_expression = outer;
+        self.jumps.expression_ends.insert(token, self.at);
+        let block = block?;
         let mut ty = Type::VOID;
         if let StmtKind::Block(list) = self.sema.tree.stmt(block).kind
             && let Some(&last) = self.sema.tree.list(list).last()
@@ -457,12 +462,29 @@ impl Parser<'_> {
         let subject = self.sema.tree.ty(subject);
         let mut chosen = None;
         let mut chosen_tokens = self.at..self.at;
+        let mut listed = HashSet::new();
         while self.eat(sym::COMMA) {
+            let start = self.at;
             let ty = if self.eat(sym::DEFAULT) {
                 None
             } else {
                 Some(self.type_name()?)
             };
+            let key = ty.map(|ty| (ty.id, ty.flags, ty.space));
+            // `long long` and `signed char` are types of their own only to a driver.
+            let may_repeat = ty.is_some_and(|ty| {
+                ty.is_error()
+                    || ty
+                        .as_integer()
+                        .is_some_and(|scalar| matches!(scalar.size(), 1 | 8))
+            });
+            if !listed.insert(key) && !may_repeat {
+                self.sema
+                    .error(start, "this `_Generic` has such a branch already");
+            } else if ty.is_some_and(|ty| ty.is_void()) {
+                self.sema
+                    .error(start, "a branch of `_Generic` cannot be for `void`");
+            }
             self.expect(sym::COLON)?;
             let first = self.at;
             let value = self.assignment()?;

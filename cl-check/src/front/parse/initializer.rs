@@ -36,6 +36,12 @@ impl Parser<'_> {
             let value = self.assignment()?;
             return Ok(self.initial_value(value, ty));
         } else if !self.is_aggregate(*ty) {
+            if matches!(self.sema.tree.types.kind(*ty), Kind::Sampler) {
+                self.sema.error(
+                    self.at,
+                    "a sampler's flags are joined with `|`, without braces",
+                );
+            }
             return self.nested(|this| this.braced_value(*ty));
         } else if self.is_char_array(*ty)
             && self.peek_token(1).kind == crate::base::text::token::TokenKind::String
@@ -93,6 +99,10 @@ impl Parser<'_> {
         }
         if matches!(expr.kind, ExprKind::String) && self.is_char_array(*ty) {
             self.complete(ty, self.sema.tree.types.stride(expr.ty));
+            // The final NUL may be left out.
+            if self.sema.tree.types.length(expr.ty) > self.sema.tree.types.length(*ty) + 1 {
+                self.excess(expr.token, *ty);
+            }
             return value;
         }
         if !expr.ty.is_error() {
@@ -339,6 +349,16 @@ impl Parser<'_> {
                 }
             }
         };
+        let types = &self.sema.tree.types;
+        if matches!(types.kind(ty), Kind::Array(_, None))
+            && self.sema.function.is_some()
+            && self.peek(1) != sym::R_BRACE
+        {
+            self.sema.error(
+                start,
+                "a field without a length cannot be initialised in a function",
+            );
+        }
         filling.length = filling.length.max(filling.levels[0].next + 1);
         let value = match plain {
             Some(value) => Some(self.initial_value(value, &mut ty)),

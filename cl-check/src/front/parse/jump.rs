@@ -8,7 +8,16 @@ use crate::front::sema::Purpose;
 use crate::front::tree::{ExprId, StmtId, StmtKind};
 use std::collections::BTreeMap;
 
+const ENTERS_EXPRESSION: &str = "a jump cannot enter a statement expression";
+
+struct Label {
+    token: TokenId,
+    /// The `{` of the statement expression that holds it, or 0.
+    expression: TokenId,
+}
+
 struct Switch {
+    token: TokenId,
     ty: Type,
     /// Each `case` by its least value, with its greatest.
     cases: BTreeMap<i128, (i128, TokenId)>,
@@ -20,14 +29,24 @@ struct Switch {
 pub struct Jumps {
     pub loops: u32,
     switches: Vec<Switch>,
-    labels: BTreeMap<Symbol, TokenId>,
+    labels: BTreeMap<Symbol, Label>,
     gotos: Vec<(Symbol, TokenId)>,
+    /// The `{` of the innermost open statement expression, or 0. No jump may enter one.
+    pub open_expression: TokenId,
+    /// The end of each statement expression, by its `{`.
+    pub expression_ends: BTreeMap<TokenId, TokenId>,
+}
+
+impl Jumps {
+    pub fn is_in_switch(&self) -> bool {
+        !self.switches.is_empty()
+    }
 }
 
 impl Parser<'_> {
     // switch: 'switch' '(' expression ')' statement
     pub(super) fn switch(&mut self) -> Parsed<StmtKind> {
-        self.advance();
+        let token = self.advance();
         let (open, subject) = (self.expect(sym::L_PAREN)?, self.expression()?);
         self.close(sym::R_PAREN, open)?;
         let subject = self.sema.value(subject);
@@ -44,6 +63,7 @@ impl Parser<'_> {
             ty = Type::ERROR;
         }
         self.jumps.switches.push(Switch {
+            token,
             ty,
             cases: BTreeMap::new(),
             default: None,
@@ -77,6 +97,10 @@ impl Parser<'_> {
                     token,
                     format!("`{}` is outside any `switch`", self.sema.spelling(token)),
                 );
+                None
+            }
+            (Some(switch), _) if switch.token < self.jumps.open_expression => {
+                self.sema.error(token, ENTERS_EXPRESSION);
                 None
             }
             (Some(switch), _) if is_default => switch
@@ -121,8 +145,9 @@ impl Parser<'_> {
     pub(super) fn label(&mut self) -> Parsed<StmtKind> {
         let (name, token) = (self.symbol, self.advance());
         self.advance();
-        if let Some(earlier) = self.jumps.labels.insert(name, token) {
-            self.sema.redefinition(token, earlier);
+        let expression = self.jumps.open_expression;
+        if let Some(earlier) = self.jumps.labels.insert(name, Label { token, expression }) {
+            self.sema.redefinition(token, earlier.token);
         }
         if self.symbol == sym::ATTRIBUTE
             && self
@@ -227,15 +252,18 @@ impl Parser<'_> {
     /// Checks the function's `goto` statements, and says whether it has any.
     pub(super) fn finish_jumps(&mut self) -> bool {
         let jumps = std::mem::take(&mut self.jumps);
-        for &(label, token) in jumps
-            .gotos
-            .iter()
-            .filter(|(label, _)| !jumps.labels.contains_key(label))
-        {
-            self.sema.error(
-                token,
-                format!("this function has no label `{}`", self.sema.name(label)),
-            );
+        for &(name, token) in &jumps.gotos {
+            let Some(label) = jumps.labels.get(&name) else {
+                let name = self.sema.name(name);
+                self.sema
+                    .error(token, format!("this function has no label `{name}`"));
+                continue;
+            };
+            if let Some(&end) = jumps.expression_ends.get(&label.expression)
+                && !(label.expression..end).contains(&token)
+            {
+                self.sema.error(token, ENTERS_EXPRESSION);
+            }
         }
         !jumps.gotos.is_empty()
     }

@@ -37,6 +37,7 @@ struct Parser<'a> {
     packing: pragma::Packing,
     /// The structs and unions whose fields are being read.
     open_records: Vec<crate::base::types::RecordId>,
+    open_parameter_lists: u32,
     /// The constants of each enum, by its first token.
     enumerations: BTreeMap<TokenId, Range<u32>>,
     /// Values that range designators have repeated.
@@ -57,6 +58,7 @@ pub fn parse<'a>(sema: Sema<'a>, pragmas: &'a [Pragma]) -> Tree {
         pragmas_read: 0,
         packing: pragma::Packing::default(),
         open_records: Vec::new(),
+        open_parameter_lists: 0,
         enumerations: BTreeMap::new(),
         repeated_values: 0,
         nesting: 0,

@@ -1,7 +1,7 @@
 //! The pragmas that change what the code after them means.
 
 use super::Parser;
-use crate::base::text::symbol::sym;
+use crate::base::text::symbol::{canonical, is_keyword, sym};
 use crate::base::text::token::TokenId;
 use crate::front::literal::{self, Number};
 use crate::front::preprocess::Pragma;
@@ -125,6 +125,14 @@ impl Parser<'_> {
             self.packing.apply_mode(mode.trim());
             self.restate_packing();
         } else if let Some(setting) = float_setting(text) {
+            if self.sema.function.is_some()
+                && self.tokens[pragma.before as usize - 1].symbol != sym::L_BRACE
+            {
+                let message = format!(
+                    "`#pragma {setting}` must stand outside any function, or at the start of a block"
+                );
+                self.sema.error(self.at, message);
+            }
             let mut pragmas = self.float_pragmas();
             pragmas.retain(|earlier| float_setting(earlier) != Some(setting));
             pragmas.push(text.to_owned());
@@ -167,6 +175,9 @@ impl Parser<'_> {
                 self.found()
             );
             self.sema.error(self.at, message);
+        } else if let Some(fault) = self.unroll_fault(text) {
+            self.sema
+                .error(self.at, format!("`#pragma {text}` {fault}"));
         } else if let Some(hint) = self.without_names(text) {
             self.sema
                 .tree
@@ -175,6 +186,48 @@ impl Parser<'_> {
                 .or_default()
                 .push(hint);
         }
+    }
+
+    /// What is wrong with `#pragma unroll COUNT` or `#pragma nounroll`, if anything.
+    fn unroll_fault(&mut self, hint: &str) -> Option<String> {
+        let count = hint
+            .strip_prefix("unroll")
+            .or(hint.strip_prefix("nounroll"))?;
+        let earlier = self.sema.tree.loop_hints.get(&self.at);
+        if earlier.is_some_and(|hints| hints.iter().any(|hint| !hint.starts_with("clang"))) {
+            return Some("follows another for the same loop".to_owned());
+        }
+        if count.matches('(').count() > count.matches(')').count() {
+            return Some("lacks a `)`".to_owned());
+        }
+        let plain = count.trim_matches([' ', '(', ')']);
+        let is_negative = plain
+            .strip_prefix('-')
+            .is_some_and(|rest| matches!(literal::number(rest), Ok(Number::Integer(1.., _))));
+        if is_negative
+            || plain.starts_with(|c: char| c.is_ascii_digit())
+                && matches!(literal::number(plain), Ok(Number::Float(..)))
+        {
+            return Some("needs a positive integer".to_owned());
+        }
+        if count.contains("sizeof") || count.contains("vec_step") {
+            return None;
+        }
+        for word in count
+            .split(|c| !is_name_character(c))
+            .filter(|word| is_name(word))
+        {
+            let symbol = self.sema.text.names.find(word)?;
+            let is_constant = match self.sema.lookup(symbol) {
+                Meaning::Variable(id) => self.sema.tree.variable(id).has_constant_init,
+                Meaning::Unknown => is_keyword(canonical(symbol)),
+                _ => true,
+            };
+            if !is_constant {
+                return Some(format!("needs a constant, and `{word}` is not one"));
+            }
+        }
+        None
     }
 
     /// The hint with values in place of the program's names, which a rewritten copy lacks.

@@ -6,6 +6,7 @@ use crate::base::limits;
 use crate::base::text::symbol::{Symbol, sym};
 use crate::base::text::token::TokenId;
 use crate::base::types::{ENUM, Field, Kind, Record, RecordId, Scalar, Space, Type};
+use crate::front::sema::Subject;
 use crate::front::sema::scope::{Binding, Meaning};
 use crate::front::tree::Enumerator;
 use std::collections::HashMap;
@@ -54,6 +55,7 @@ impl Parser<'_> {
         self.open_records.pop();
         self.close(sym::R_BRACE, open)?;
         self.attributes(&mut attributes)?;
+        self.sema.check_attributes(&attributes, Subject::Other);
         if let Some(unsized_field) = fields
             .list
             .iter()
@@ -163,6 +165,7 @@ impl Parser<'_> {
                     .record(specifiers.ty)
                     .is_some_and(|record| record.tag == sym::NONE)
             {
+                self.adopt_names(specifiers.ty, fields);
                 fields.list.push(Field {
                     name: sym::NONE,
                     ty: specifiers.ty,
@@ -186,6 +189,7 @@ impl Parser<'_> {
                 self.sema.redefinition(declared.token, earlier);
             }
             let ty = self.field_type(declared.ty, declared.token);
+            self.sema.check_object_attributes(&declared.attributes, ty);
             self.note_enumeration_use(&specifiers, declared.token);
             fields.list.push(Field {
                 name: declared.name,
@@ -198,6 +202,18 @@ impl Parser<'_> {
             });
             if !self.eat(sym::COMMA) {
                 return self.semicolon("a field");
+            }
+        }
+    }
+
+    /// The fields of an anonymous struct or union share the names of the one around it.
+    fn adopt_names(&mut self, anonymous: Type, fields: &mut Fields) {
+        let record = self.sema.tree.types.record(anonymous);
+        for field in record.map_or(Vec::new(), |record| record.fields.clone()) {
+            if field.name == sym::NONE {
+                self.adopt_names(field.ty, fields);
+            } else if let Some(earlier) = fields.names.insert(field.name, field.token) {
+                self.sema.redefinition(field.token, earlier);
             }
         }
     }

@@ -5,9 +5,8 @@ use crate::base::options::Standard;
 use crate::base::text::symbol::{Symbol, is_keyword, sym};
 use crate::base::text::token::{Token, TokenId};
 use crate::base::types::{Access, CONST, ImageKind, Kind, RESTRICT, Scalar, Space, Type, VOLATILE};
-use crate::front::sema::Attributes;
-use crate::front::sema::Use;
 use crate::front::sema::scope::Meaning;
+use crate::front::sema::{Attributes, Restricted, Use};
 
 pub struct Specifiers {
     pub ty: Type,
@@ -30,6 +29,8 @@ struct TypeWords {
     short: bool,
     longs: u8,
     access: Option<(Access, TokenId)>,
+    /// The base is an image's keyword, which has no access qualifier yet.
+    is_bare_image: bool,
 }
 
 impl TypeWords {
@@ -160,18 +161,22 @@ impl Parser<'_> {
                 }
                 sym::CONST..=sym::GENERIC if self.qualifier(&mut found.ty) => {}
                 sym::READ_ONLY..=sym::READ_WRITE => {
-                    words.access = Some((
-                        [Access::Read, Access::Write, Access::ReadWrite]
-                            [(self.symbol - sym::READ_ONLY) as usize],
-                        self.advance(),
-                    ))
+                    let accesses = [Access::Read, Access::Write, Access::ReadWrite];
+                    let access = accesses[(symbol - sym::READ_ONLY) as usize];
+                    if let Some((earlier, _)) = words.access.replace((access, self.advance())) {
+                        self.check_one_access(earlier, access, token);
+                    }
                 }
                 sym::TYPEDEF | sym::EXTERN | sym::STATIC | sym::AUTO | sym::REGISTER => {
                     self.storage_class(&mut found)
                 }
                 sym::KERNEL => found.kernel = Some(self.advance()),
                 sym::INLINE => found.inline = Some(self.advance()),
-                sym::NORETURN | sym::EXTENSION => _ = self.advance(),
+                sym::NORETURN => {
+                    let entry = (Restricted::Functions, self.advance());
+                    found.attributes.restricted.push(entry);
+                }
+                sym::EXTENSION => _ = self.advance(),
                 sym::ATTRIBUTE => self.attributes(&mut found.attributes)?,
                 sym::ALIGNAS => self.alignment_specifier(&mut found.attributes)?,
                 sym::PIPE_KEYWORD if !self.is_plain_name(self.symbol) => {
@@ -229,9 +234,12 @@ impl Parser<'_> {
             let ty = self.type_name()?;
             self.sema.tree.types.align(ty)
         } else {
-            self.constant("an alignment")?.unwrap_or(1) as u64
+            self.constant("an alignment")?.unwrap_or(0) as u64
         };
-        self.align(attributes, alignment, token);
+        attributes.restricted.push((Restricted::Objects, token));
+        if alignment != 0 {
+            self.align(attributes, alignment, token);
+        }
         self.close(sym::R_PAREN, open).map(drop)
     }
 
@@ -247,6 +255,9 @@ impl Parser<'_> {
                     words.longs = words.longs.saturating_add(1);
                 } else if symbol == sym::SHORT {
                     words.short = true;
+                } else if words.sign != sym::NONE && words.sign != symbol {
+                    self.sema
+                        .error(token, "a type cannot be both `signed` and `unsigned`");
                 } else {
                     words.sign = symbol;
                 }
@@ -266,6 +277,7 @@ impl Parser<'_> {
                 let Some(ty) = self.named_type(words, found) else {
                     return Ok(false);
                 };
+                words.is_bare_image = matches!(symbol, sym::IMAGE1D_T..=sym::IMAGE3D_T);
                 self.advance();
                 ty
             }
@@ -400,9 +412,27 @@ impl Parser<'_> {
                 })
             }
         };
-        Ok(words.access.map_or(base, |(access, token)| {
-            self.with_access(base, access, token)
-        }))
+        let Some((access, token)) = words.access else {
+            return Ok(base);
+        };
+        if let (Kind::Image(_, earlier), false) =
+            (self.sema.tree.types.kind(base), words.is_bare_image)
+        {
+            self.check_one_access(earlier, access, token);
+        }
+        Ok(self.with_access(base, access, token))
+    }
+
+    fn check_one_access(&mut self, earlier: Access, access: Access, token: TokenId) {
+        if earlier != access {
+            let message = format!(
+                "an image has one access qualifier, and this one is `{}` already",
+                earlier.name()
+            );
+            self.sema.error(token, message).help(
+                "a typedef of an image fixes its access, which is `read_only` if it names none",
+            );
+        }
     }
 
     fn with_access(&mut self, ty: Type, access: Access, token: TokenId) -> Type {

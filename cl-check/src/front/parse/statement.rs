@@ -3,6 +3,7 @@
 use super::{Parsed, Parser};
 use crate::base::text::symbol::sym;
 use crate::base::text::token::{TokenId, TokenKind};
+use crate::front::sema::Subject;
 use crate::front::sema::scope::Meaning;
 use crate::front::tree::{ExprId, Loop, Stmt, StmtId, StmtKind};
 
@@ -80,7 +81,7 @@ impl Parser<'_> {
         self.apply_pragmas();
         let token = self.at;
         let unroll_hint = if self.symbol == sym::ATTRIBUTE {
-            self.trailing_attributes()?.unroll_hint
+            self.statement_attributes()?
         } else {
             None
         };
@@ -105,6 +106,18 @@ impl Parser<'_> {
             }
         };
         Ok(self.add_statement(kind, token))
+    }
+
+    /// Returns the count that they give a loop.
+    fn statement_attributes(&mut self) -> Parsed<Option<u32>> {
+        let attributes = self.trailing_attributes()?;
+        let subject = match self.symbol {
+            sym::FOR | sym::WHILE | sym::DO => Subject::Loop,
+            sym::SEMI if self.jumps.is_in_switch() => Subject::CaseEnd,
+            _ => Subject::Other,
+        };
+        self.sema.check_attributes(&attributes, subject);
+        Ok(attributes.unroll_hint)
     }
 
     fn parenthesized_condition(&mut self) -> Parsed<ExprId> {
@@ -164,6 +177,12 @@ impl Parser<'_> {
 
     fn for_header(&mut self, parts: &mut Loop) -> Parsed<()> {
         let open = self.expect(sym::L_PAREN)?;
+        if self.symbol == sym::TYPEDEF {
+            self.sema.error(
+                self.at,
+                "the first part of `for` can declare only variables",
+            );
+        }
         if self.at_declaration() {
             parts.init = Some(self.block_item()?);
         } else if !self.eat(sym::SEMI) {

@@ -78,12 +78,13 @@ impl Preprocessor<'_> {
                 return self.computed_macro(token);
             };
             let mut arguments = Vec::new();
+            let mut close = token;
             if definition.parameters.is_some() {
                 if !self.open_paren_follows() {
                     return token;
                 }
                 match self.arguments(token, number, &definition) {
-                    Some(found) => arguments = found,
+                    Some(found) => (arguments, close) = found,
                     None if self.report.stopped => return Token::end(token.position),
                     None => return token.reported(),
                 }
@@ -91,6 +92,16 @@ impl Preprocessor<'_> {
             self.text.expansions.push(Expansion {
                 call: token,
                 origin: self.text.origin(token),
+                close: if close.expansion == token.expansion {
+                    close.position
+                } else {
+                    token.position
+                },
+                body_ends: match definition.body.as_slice() {
+                    [first, .., last] => [first.position, last.position],
+                    [only] => [only.position; 2],
+                    [] => [0; 2],
+                },
             });
             let mut tokens =
                 self.substitute(&definition, &arguments, self.text.expansions.len() as u32);
@@ -200,16 +211,17 @@ impl Preprocessor<'_> {
     }
 
     // arguments: '(' [balanced (',' balanced)*] ')'
+    /// Returns them with the closing parenthesis.
     fn arguments(
         &mut self,
         name: Token,
         number: u32,
         definition: &Definition,
-    ) -> Option<Vec<Vec<Token>>> {
+    ) -> Option<(Vec<Vec<Token>>, Token)> {
         let wanted = definition.parameters.as_ref().map_or(0, Vec::len);
         let (mut arguments, mut current, mut depth) = (Vec::with_capacity(wanted), Vec::new(), 0);
         self.next_unexpanded();
-        loop {
+        let close = loop {
             let token = self.next_unexpanded();
             match token.symbol {
                 _ if token.is_end() => {
@@ -222,7 +234,7 @@ impl Preprocessor<'_> {
                     );
                     return None;
                 }
-                sym::R_PAREN if depth == 0 => break,
+                sym::R_PAREN if depth == 0 => break token,
                 sym::COMMA
                     if depth == 0 && !(definition.variadic && arguments.len() + 1 == wanted) =>
                 {
@@ -234,7 +246,7 @@ impl Preprocessor<'_> {
                 _ => {}
             }
             current.push(token);
-        }
+        };
         if wanted > 0 || !arguments.is_empty() || !current.is_empty() {
             arguments.push(current);
         }
@@ -254,7 +266,7 @@ impl Preprocessor<'_> {
                 .note("the macro is defined here", Some(defined));
             return None;
         }
-        Some(arguments)
+        Some((arguments, close))
     }
 
     /// The macro's body with its arguments put in, and `#` and `##` applied.

@@ -96,6 +96,10 @@ impl Preprocessor<'_> {
                     line.len(),
                 )
             }
+            ["GCC", "error", ..] => {
+                self.error(directive, format!("#pragma {}", self.spell(line)));
+                return;
+            }
             ["message" | "region" | "endregion" | "mark", ..] => return,
             _ if self.holds_code(line) => (String::new(), 0),
             _ => (self.spell(line), line.len()),

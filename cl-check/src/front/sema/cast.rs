@@ -17,11 +17,7 @@ impl Sema<'_> {
                 Some(Some(ENABLE_HALF.to_owned()))
             }
             (_, Kind::Void) | (Kind::Number(_, 1), Kind::Number(..)) => None,
-            (Kind::Number(..) | Kind::Record(_) | Kind::Event | Kind::Sampler, _)
-                if from.id == to.id =>
-            {
-                None
-            }
+            (Kind::Number(..) | Kind::Record(_) | Kind::Event, _) if from.id == to.id => None,
             (Kind::Number(_, a), Kind::Number(_, b)) if a == b => Some(Some(format!(
                 "write `convert_{}({})`",
                 self.spell(to),
@@ -38,7 +34,10 @@ impl Sema<'_> {
                 })
             }
             (Kind::Pointer(_), _) if to.is_integer() => None,
-            (_, Kind::Pointer(_) | Kind::Sampler) if from.is_integer() => None,
+            (_, Kind::Pointer(_)) if from.is_integer() => None,
+            (_, Kind::Sampler) => Some(Some(
+                "a sampler is a parameter, or is initialised with constant flags".to_owned(),
+            )),
             (_, Kind::Event) if self.tree.integer(operand) == Some(0) => None,
             _ => Some(None),
         };

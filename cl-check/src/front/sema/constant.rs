@@ -1,5 +1,6 @@
 //! What counts as a constant expression.
 
+use crate::base::operator::BinaryOp;
 use crate::base::types::Space;
 use crate::front::builtins::Role;
 use crate::front::tree::{ExprId, ExprKind, Storage, Tree};
@@ -70,6 +71,11 @@ impl Tree {
                 if self
                     .root_variable(id)
                     .is_none_or(|table| !self.variable(table).has_constant_init) =>
+            {
+                return Some(id);
+            }
+            ExprKind::Binary(BinaryOp::Div | BinaryOp::Rem, _, divisor)
+                if self.integer(divisor) == Some(0) =>
             {
                 return Some(id);
             }

@@ -1,28 +1,14 @@
 //! Declarations of functions and their parameters, and checks on the whole call graph.
 
-use super::Sema;
 use super::primary::ENABLE_HALF;
 use super::scope::Meaning;
+use super::{Attributes, Sema, Subject};
 use crate::base::lint::Lint;
 use crate::base::text::symbol::{Symbol, sym};
 use crate::base::text::token::TokenId;
 use crate::base::types::{Kind, Scalar, Space, Type};
 use crate::front::builtins;
 use crate::front::tree::{ExprKind, Function, FunctionId, StmtKind, Storage, VarId};
-
-/// What the `__attribute__` lists of a declaration say.
-#[derive(Clone, Default)]
-pub struct Attributes {
-    pub packed: bool,
-    pub overloadable: bool,
-    /// 0 when none is asked for.
-    pub aligned: u64,
-    pub vector_lanes: Option<u8>,
-    pub unroll_hint: Option<u32>,
-    pub required_group_size: Option<[u64; 3]>,
-    /// Attributes that a rewritten function must keep.
-    pub for_driver: Vec<String>,
-}
 
 /// One declarator, with what its specifiers say.
 pub struct Declared {
@@ -48,6 +34,7 @@ impl Sema<'_> {
             mut ty,
             ..
         } = *declared;
+        self.check_attributes(&declared.attributes, Subject::Other);
         if let Some(element) = self.tree.types.element(ty) {
             // In clang an array parameter without an address space is private, even where pointers are generic.
             ty = self
@@ -160,7 +147,9 @@ impl Sema<'_> {
         if let Some(first) = first {
             self.tree.functions[first as usize].is_overloadable |= overloadable;
         }
+        self.check_linkage(declared, id);
         let function = &mut self.tree.functions[id as usize];
+        function.is_static |= declared.storage == sym::STATIC;
         function.names.push(token);
         function.is_kernel |= declared.is_kernel;
         function.is_overloadable |= overloadable;
@@ -181,6 +170,19 @@ impl Sema<'_> {
             function.parameters.clone_from(&declared.parameters);
         }
         id
+    }
+
+    fn check_linkage(&mut self, declared: &Declared, id: FunctionId) {
+        let function = self.tree.function(id);
+        if declared.storage == sym::STATIC && !function.is_static && !function.names.is_empty() {
+            let earlier = self.locate(function.token);
+            let name = self.name(declared.name);
+            self.error(
+                declared.token,
+                format!("`{name}` is `static` here, but not where it was first declared"),
+            )
+            .note("first declared here", earlier);
+        }
     }
 
     fn new_function(&mut self, declared: &Declared, signature: u32) -> FunctionId {
@@ -208,6 +210,11 @@ impl Sema<'_> {
             self.error(
                 token,
                 "OpenCL C has no functions with a variable number of arguments",
+            );
+        } else if self.function.is_some() && !defines && declared.storage == sym::STATIC {
+            self.error(
+                token,
+                format!("`{name}` cannot be `static` inside another function"),
             );
         } else if result.space != Space::Unspecified {
             self.error(
@@ -239,10 +246,14 @@ impl Sema<'_> {
                 );
             }
         }
+        let subject = if declared.is_kernel {
+            Subject::Kernel
+        } else {
+            Subject::Helper
+        };
+        self.check_attributes(&declared.attributes, subject);
         if declared.is_kernel {
             self.check_kernel(declared, result);
-        } else if declared.attributes.required_group_size.is_some() {
-            self.error(token, "`reqd_work_group_size` applies only to kernels");
         }
         if defines
             && !declared.attributes.overloadable

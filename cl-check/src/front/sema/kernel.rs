@@ -1,5 +1,6 @@
 //! What a kernel's signature may hold.
 
+use super::primary::ENABLE_HALF;
 use super::{Declared, Sema};
 use crate::base::lint::Lint;
 use crate::base::options::Standard;
@@ -65,6 +66,13 @@ impl Sema<'_> {
                 format!("kernel parameter `{name}` cannot be a pointer to a pointer"),
             )
             .help("flatten the data into one buffer, and compute the index");
+        } else if let Some(inner) = self.tree.types.pointee(target) {
+            if matches!(inner.space, Space::Private | Space::Generic) {
+                self.error(
+                    token,
+                    format!("the pointers that `{name}` points to need an address space too"),
+                );
+            }
         } else if target.as_scalar() == Some(Scalar::Bool) && target.space != Space::Local {
             self.warn(
                 Lint::BoolBuffer,
@@ -86,6 +94,7 @@ impl Sema<'_> {
                 ty,
                 "its size differs between devices: use `uint` or `ulong`",
             )),
+            Kind::Number(Scalar::Half, 1) if !self.half_enabled => Some((ty, ENABLE_HALF)),
             Kind::Event => Some((ty, "events exist only inside a kernel")),
             Kind::Pointer(_) if self.options.standard == Standard::Cl12 => {
                 Some((ty, "pass the buffer as a parameter of its own"))

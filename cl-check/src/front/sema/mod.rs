@@ -1,6 +1,7 @@
 //! The type checker. The parser calls it as it goes, so each node is typed when it is made.
 
 mod advice;
+mod attribute;
 mod call;
 mod cast;
 mod conditional;
@@ -18,8 +19,9 @@ pub mod scope;
 mod variable;
 
 pub use advice::Use;
+pub use attribute::{Attributes, Restricted, Subject, VectorAttribute};
 pub use convert::Purpose;
-pub use function::{Attributes, Declared};
+pub use function::Declared;
 pub use member::swizzle_lanes;
 
 use crate::base::constant::Constant;

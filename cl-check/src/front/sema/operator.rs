@@ -115,13 +115,6 @@ impl Sema<'_> {
             };
             return self.invalid_operands(left, right, token, Some(help.to_owned()));
         }
-        if matches!(op, BinaryOp::Div | BinaryOp::Rem)
-            && !x.is_float()
-            && self.tree.integer(right) == Some(0)
-            && self.unevaluated == 0
-        {
-            self.warn(Lint::DivisionByZero, token, "division by zero");
-        }
         if op.is_shift() {
             if m != 1 && m != n {
                 return self.invalid_operands(

@@ -7,7 +7,7 @@ use crate::base::constant::Constant;
 use crate::base::lint::Lint;
 use crate::base::operator::BinaryOp;
 use crate::base::text::token::TokenId;
-use crate::base::types::{Kind, Scalar, Space, Type};
+use crate::base::types::{GNU_VECTOR, Kind, Scalar, Space, Type};
 use crate::front::tree::{ExprId, ExprKind};
 
 impl Sema<'_> {
@@ -103,12 +103,14 @@ impl Sema<'_> {
                 return self.lvalue(ExprKind::Index(base, index), target, token, &[base, index]);
             }
             Kind::Number(scalar, 2..) => {
-                self.warn(
-                    Lint::VectorSubscript,
-                    token,
-                    "a subscript on a vector is an extension that some drivers refuse",
-                )
-                .help("name the component, as in `.x` or `.s0`, or use an array");
+                if ty.flags & GNU_VECTOR == 0 {
+                    self.warn(
+                        Lint::VectorSubscript,
+                        token,
+                        "a subscript on a vector is an extension that some drivers refuse",
+                    )
+                    .help("name the component, as in `.x` or `.s0`, or use an array");
+                }
                 let id = self.node(
                     ExprKind::Lane(base, index),
                     Type::scalar(scalar).within(ty),
@@ -164,7 +166,7 @@ impl Sema<'_> {
                     "writing a `half` needs the extension cl_khr_fp16; use `vstore_half`, or {ENABLE_HALF}"
                 )
             }
-            Kind::Number(_, 2..) if self.repeats_component(place) => {
+            Kind::Number(..) if self.repeats_component(place) => {
                 "it names a component twice".to_owned()
             }
             _ => {
@@ -206,6 +208,9 @@ impl Sema<'_> {
         let ExprKind::Swizzle(vector) = expr.kind else {
             return false;
         };
+        if !expr.ty.is_vector() {
+            return self.repeats_component(vector);
+        }
         let lanes = swizzle_lanes(
             self.spelling(expr.token),
             self.tree
@@ -215,6 +220,7 @@ impl Sema<'_> {
         )
         .unwrap_or_default();
         (1..lanes.len()).any(|index| lanes[..index].contains(&lanes[index]))
+            || self.repeats_component(vector)
     }
 
     pub fn assign(&mut self, place: ExprId, value: ExprId, token: TokenId) -> ExprId {

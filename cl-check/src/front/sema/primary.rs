@@ -32,7 +32,17 @@ impl Sema<'_> {
                 self.tree.enumerator_uses.push((token, index));
                 return self.integer(enumerator.value, enumerator.ty, token);
             }
-            Meaning::Named(named) => {
+            Meaning::Named(mut named) => {
+                // These are macros for literals, which the option changes like any other.
+                if named.scalar == Scalar::Double
+                    && self.name(symbol) != "HUGE_VAL"
+                    && self.has_single_constants()
+                {
+                    named.value = named
+                        .value
+                        .convert(Type::scalar(named.scalar), Type::scalar(Scalar::Float));
+                    named.scalar = Scalar::Float;
+                }
                 let is_chosen = ["CLK_", "FP_", "memory_"]
                     .iter()
                     .any(|prefix| self.name(symbol).starts_with(prefix));
@@ -79,6 +89,11 @@ impl Sema<'_> {
         self.invalid(token)
     }
 
+    fn has_single_constants(&self) -> bool {
+        self.options
+            .has_driver_option("-cl-single-precision-constant")
+    }
+
     pub fn integer(&mut self, value: i64, ty: Type, token: TokenId) -> ExprId {
         self.node(ExprKind::Literal, ty, Constant::Integer(value), token, &[])
     }
@@ -96,11 +111,7 @@ impl Sema<'_> {
                     .error(token, "a `half` literal needs the extension cl_khr_fp16")
                     .help(ENABLE_HALF)
             }
-            Ok(Number::Float(value, Scalar::Double))
-                if self
-                    .options
-                    .has_driver_option("-cl-single-precision-constant") =>
-            {
+            Ok(Number::Float(value, Scalar::Double)) if self.has_single_constants() => {
                 return self.node(
                     ExprKind::Literal,
                     Type::scalar(Scalar::Float),
@@ -164,17 +175,14 @@ impl Sema<'_> {
 
     /// `sizeof`, `_Alignof` or `vec_step` of a type.
     pub fn measure(&mut self, keyword: u32, ty: Type, token: TokenId) -> ExprId {
-        let size = if ty.is_void() {
-            Some(1)
-        } else {
-            self.tree.types.size(ty)
-        };
+        let size = self.tree.types.size(ty).filter(|_| !ty.is_void());
         // Some devices have shorter pointers into some address spaces.
         if self.tree.types.holds_pointer(ty) {
             self.tree.unmodelled.get_or_insert(token);
         }
         let value = match keyword {
             _ if ty.is_error() => return self.invalid(token),
+            sym::VEC_STEP if ty.is_void() => Some(1),
             sym::VEC_STEP => ty
                 .as_number()
                 .map(|(scalar, _)| self.tree.types.stride(ty) / scalar.size()),

@@ -21,7 +21,7 @@ pub fn conversions(format: &str) -> Result<Vec<Conversion>, String> {
     while let Some(percent) = rest.find('%') {
         let whole = &rest[percent..];
         let after_width = whole[1..]
-            .trim_start_matches(['-', '+', ' ', '#'])
+            .trim_start_matches(['-', '+', ' ', '#', '0'])
             .trim_start_matches(|c: char| c.is_ascii_digit() || c == '.');
         let after_vector = after_width.strip_prefix('v').map_or(after_width, |digits| {
             digits.trim_start_matches(|c: char| c.is_ascii_digit())
@@ -48,6 +48,23 @@ pub fn conversions(format: &str) -> Result<Vec<Conversion>, String> {
 }
 
 impl Conversion {
+    /// Why the specification leaves it undefined, whatever it is given.
+    fn fault(&self) -> Option<&'static str> {
+        let is_float = "fFeEgGaA".contains(self.letter);
+        Some(match (self.length.as_str(), self.lanes) {
+            (_, 2..) if "csp".contains(self.letter) => "has no form for vectors",
+            ("", 2..) => "needs a length modifier for a vector: `hh`, `h`, `hl` or `l`",
+            ("", _) => return None,
+            _ if "csp".contains(self.letter) => "takes no length modifier",
+            ("hl", 1) => "has the length modifier `hl`, which is only for vectors",
+            ("h" | "hh", 1) | ("hh", _) if is_float => {
+                "has a length modifier that does not suit a float"
+            }
+            ("hh" | "h" | "hl" | "l", _) => return None,
+            _ => "has a length modifier that OpenCL C lacks",
+        })
+    }
+
     fn fits(&self, scalar: Scalar, lanes: u8) -> bool {
         let size = match self.length.as_str() {
             "hh" => 1,
@@ -140,12 +157,22 @@ impl Sema<'_> {
         }
         for (conversion, &value) in wanted.iter().zip(values) {
             let ty = self.tree.ty(value);
+            if let Some(fault) = conversion.fault() {
+                let message = format!("the format's `{}` {fault}", conversion.text);
+                let diagnostic = self.warn_in(Lint::PrintfFormat, value, message);
+                if let Some((scalar, lanes)) = ty.as_number() {
+                    diagnostic.help(format!("write `{}`", conversion_for(scalar, lanes)));
+                }
+                continue;
+            }
             let help = match (ty.as_number(), self.tree.types.pointee(ty)) {
                 (Some((scalar, lanes)), _) if conversion.fits(scalar, lanes) => continue,
                 (Some((scalar, lanes)), _) => format!("write `{}`", conversion_for(scalar, lanes)),
                 (_, Some(_)) if conversion.letter == 'p' => continue,
                 (_, Some(target))
-                    if conversion.letter == 's' && target.space == Space::Constant =>
+                    if conversion.letter == 's'
+                        && target.space == Space::Constant
+                        && self.tree.types.size(target) == Some(1) =>
                 {
                     continue;
                 }

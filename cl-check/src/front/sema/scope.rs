@@ -3,7 +3,7 @@
 use super::Sema;
 use crate::base::text::symbol::{Symbol, SymbolTable};
 use crate::base::text::token::TokenId;
-use crate::base::types::{RecordId, Type};
+use crate::base::types::{CONST, RecordId, Type, VOLATILE};
 use crate::front::builtins::{self, Builtin, constants};
 use crate::front::tree::{FunctionId, VarId};
 
@@ -189,7 +189,8 @@ impl Sema<'_> {
             match (old.meaning, binding.meaning) {
                 (Meaning::Typedef(a), Meaning::Typedef(b))
                     if self.tree.types.compatible(a, b)
-                        && (a.is_const(), a.space) == (b.is_const(), b.space) => {}
+                        && (a.flags ^ b.flags) & (CONST | VOLATILE) == 0
+                        && a.space == b.space => {}
                 _ => self.redefinition(binding.token, old.token),
             }
         } else if self

@@ -2,13 +2,13 @@
 
 use super::primary::ENABLE_HALF;
 use super::scope::Meaning;
-use super::{Declared, Sema};
+use super::{Declared, Sema, Subject};
 use crate::base::limits;
 use crate::base::options::Standard;
 use crate::base::text::symbol::{Symbol, sym};
 use crate::base::text::token::TokenId;
 use crate::base::types::{Kind, Scalar, Space, Type, VOLATILE};
-use crate::front::tree::{ExprId, Storage, VarId, Variable};
+use crate::front::tree::{ExprId, ExprKind, Storage, VarId, Variable};
 
 impl Sema<'_> {
     pub fn add_variable(
@@ -54,6 +54,7 @@ impl Sema<'_> {
             self.error(token, message).help(help);
             ty = Type::ERROR;
         }
+        self.check_object_attributes(&declared.attributes, ty);
         if let Some(earlier) = self.earlier_declaration(name, ty, storage) {
             return earlier;
         }
@@ -87,7 +88,10 @@ impl Sema<'_> {
         let old = self.tree.variable(id);
         let may_repeat = old.storage == Storage::Static
             && (storage == sym::EXTERN || self.scopes.nesting == 0 && old.init.is_none());
-        (may_repeat && self.tree.types.compatible(old.ty, ty)).then(|| {
+        let is_alike = ty.is_error()
+            || old.ty.is_error()
+            || (old.ty.space, old.ty.is_const()) == (ty.space, ty.is_const());
+        (may_repeat && is_alike && self.tree.types.compatible(old.ty, ty)).then(|| {
             self.tree.variables[id as usize].undefined &= storage == sym::EXTERN;
             id
         })
@@ -234,6 +238,23 @@ impl Sema<'_> {
                 )
                 .help("have one work-item assign to it, then call `barrier(CLK_LOCAL_MEM_FENCE)`");
             }
+            (Some(_), _)
+                if matches!(self.tree.types.kind(ty), Kind::Atomic(_))
+                    && ty.space != Space::Global =>
+            {
+                self.error(
+                    token,
+                    format!("atomic `{name}` can have an initialiser only in global memory"),
+                )
+                .help("call `atomic_init`");
+            }
+            (Some(init), _) if must_be_constant && self.names_sampler(init) => {
+                self.error_in(
+                    init,
+                    format!("sampler `{name}` needs a constant, not another sampler"),
+                )
+                .help("combine the `CLK_` flags with `|` here");
+            }
             (None, _) if matches!(ty.space, Space::Constant) && earlier.is_none() => {
                 _ = self.error(
                     token,
@@ -256,7 +277,16 @@ impl Sema<'_> {
         }
     }
 
+    fn names_sampler(&self, id: ExprId) -> bool {
+        let expr = self.tree.expr(id);
+        matches!(
+            (expr.kind, self.tree.types.kind(expr.ty)),
+            (ExprKind::Variable(_), Kind::Sampler)
+        )
+    }
+
     pub fn declare_typedef(&mut self, declared: &Declared, enumeration: Option<TokenId>) {
+        self.check_attributes(&declared.attributes, Subject::Typedef);
         let mut ty = declared.ty;
         if declared.attributes.aligned != 0 {
             ty.align = declared.attributes.aligned.ilog2() as u8 + 1;

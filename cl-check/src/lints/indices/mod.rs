@@ -1,4 +1,8 @@
-//! Constant indices outside their arrays.
+//! Indices outside their arrays: constant ones here, and those that a loop must reach.
+
+mod linear;
+mod loops;
+mod walk;
 
 use super::linter::Linter;
 use crate::base::handle::Handle;
@@ -10,6 +14,7 @@ use crate::ir::{Block, Expr, ExprKind, Function, Place, PlaceKind, StatementKind
 
 impl Linter<'_> {
     pub(super) fn constant_indices(&mut self, function: &Function) {
+        walk::run(self, function);
         for place in function.places.items() {
             if self.excess(function, place, false).is_some() {
                 return self.indices_in_block(function, function.body);

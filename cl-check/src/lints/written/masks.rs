@@ -1,0 +1,138 @@
+//! Truth in vectors: a true lane is -1, and only a lane's top bit is tested.
+
+use super::Scan;
+use crate::base::constant::Constant;
+use crate::base::lint::Lint;
+use crate::base::operator::{BinaryOp, UnaryOp};
+use crate::base::types::Type;
+use crate::front::builtins::Role;
+use crate::front::tree::{ExprId, ExprKind};
+
+/// The conversions and variables that a value is followed through.
+const STEPS: usize = 4;
+
+impl Scan<'_, '_> {
+    /// A vector comparison that is added, multiplied or compared as if true were 1.
+    pub(super) fn mask_as_number(&mut self, id: ExprId, op: BinaryOp, left: ExprId, right: ExprId) {
+        for (mask, other) in [(right, left), (left, right)] {
+            if !self.is_truth(mask) {
+                continue;
+            }
+            let is_mistaken = match op {
+                BinaryOp::Add => !self.is_constant(other),
+                BinaryOp::Mul => !self.is_negative(other) && !self.is_truth(other),
+                BinaryOp::Eq | BinaryOp::Ne => self.number(other) == Some(1),
+                BinaryOp::Gt => mask == left && self.number(other) == Some(0),
+                _ => false,
+            };
+            if is_mistaken {
+                let message = format!(
+                    "`{}` is -1 in each lane where it holds, not 1: it is a vector comparison",
+                    self.quote(mask)
+                );
+                let place = if matches!(self.tree.expr(id).kind, ExprKind::Update(..)) {
+                    mask
+                } else {
+                    id
+                };
+                self.warn(Lint::VectorTruth, place, message)
+                    .help("negate it, or choose between two values with `select`");
+                return;
+            }
+        }
+    }
+
+    pub(super) fn mask_argument(&mut self, id: ExprId) {
+        let Some((behaviour, &[.., mask])) = self.tree.builtin_call(id) else {
+            return;
+        };
+        if matches!(behaviour.role, Role::TopBits)
+            || matches!(behaviour.role, Role::Select) && self.tree.ty(mask).is_vector()
+        {
+            let name = self.syntax.spelling(self.tree.expr(id).token);
+            self.top_bit_never_set(mask, &format!("`{name}`"));
+        }
+    }
+
+    /// `any(a < b)` on scalars, or `select(a, b, v & 1)`.
+    pub(super) fn top_bit_never_set(&mut self, mask: ExprId, user: &str) {
+        let Some((scalar, lanes)) = self.tree.ty(mask).as_number() else {
+            return;
+        };
+        let is_small = |id| {
+            self.number(id)
+                .is_some_and(|bits| bits >= 0 && scalar.signed().holds(bits))
+        };
+        let value = self.tree.expr(self.tree.unconverted(mask));
+        let help = match value.kind {
+            ExprKind::Binary(BinaryOp::BitAnd, a, b) if is_small(a) || is_small(b) => {
+                "compare it with 0"
+            }
+            _ if lanes == 1 && self.is_truth(mask) => {
+                "a scalar comparison gives 1: test it directly"
+            }
+            ExprKind::Cast(lane) if self.is_scalar_truth(lane) => {
+                "a scalar comparison gives 1: negate it"
+            }
+            _ if self.is_scalar_truth(self.tree.unconverted(mask)) => {
+                "a scalar comparison gives 1: negate it"
+            }
+            _ => return,
+        };
+        let message = format!(
+            "{user} tests only the top bit, which is never set in `{}`",
+            self.quote(mask)
+        );
+        self.warn(Lint::VectorTruth, mask, message).help(help);
+    }
+
+    fn is_scalar_truth(&self, id: ExprId) -> bool {
+        self.tree.ty(id).id == Type::INT.id && self.is_truth(id)
+    }
+
+    /// Whether it is the outcome of a test, perhaps converted or kept in a variable.
+    fn is_truth(&self, mut id: ExprId) -> bool {
+        let tree = self.tree;
+        for _ in 0..STEPS {
+            id = match (tree.expr(id).kind, tree.builtin_call(id)) {
+                (ExprKind::Binary(op, ..), _) => return op.gives_truth(),
+                (ExprKind::Unary(UnaryOp::Not, _), _) => return true,
+                (_, Some((behaviour, &[operand, ..]))) => match behaviour.role {
+                    Role::Convert { saturates: false } => operand,
+                    role => return matches!(role, Role::Test),
+                },
+                (ExprKind::Variable(variable), _) => {
+                    let variable = tree.variable(variable);
+                    match variable.init {
+                        Some(init) if !variable.reassigned && variable.addresses_taken == 0 => init,
+                        _ => return false,
+                    }
+                }
+                _ => return false,
+            };
+        }
+        false
+    }
+
+    /// The constant that fills every lane.
+    fn lane(&self, id: ExprId) -> Constant {
+        match self.tree.expr(id).kind {
+            ExprKind::Convert(lane) | ExprKind::Cast(lane) => self.tree.expr(lane).constant,
+            _ => Constant::None,
+        }
+    }
+
+    fn is_constant(&self, id: ExprId) -> bool {
+        self.lane(id).is_known()
+    }
+
+    fn is_negative(&self, id: ExprId) -> bool {
+        match self.lane(id) {
+            Constant::Integer(value) => value < 0,
+            Constant::Float(value) => value < 0.0,
+            Constant::None => {
+                matches!(self.tree.expr(id).kind, ExprKind::Unary(UnaryOp::Negate, _))
+            }
+        }
+    }
+}
