@@ -15,6 +15,8 @@ pub enum Feature {
     Image3dWrites,
     /// Sub-group functions.
     SubGroups,
+    /// A vendor's extension, or one builtin of a vendor's compiler, by its name.
+    Vendor(&'static str),
 }
 
 impl Feature {
@@ -47,6 +49,7 @@ impl Feature {
                     "__opencl_c_subgroups",
                 ],
             ),
+            Self::Vendor(name) => ("a vendor's builtin", name, &[]),
         }
     }
 }

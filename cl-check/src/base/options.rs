@@ -1,5 +1,6 @@
 //! What the checker is told besides the source.
 
+use crate::base::feature::Feature;
 use crate::base::lint::{Level, Lint};
 use crate::base::suggest::closest;
 use std::io;
@@ -46,19 +47,25 @@ impl Standard {
 pub struct DeviceProfile {
     /// The value of `__OPENCL_VERSION__`.
     pub version: u32,
-    /// The macros that it defines as 1: extensions, features and `__IMAGE_SUPPORT__`.
+    /// The macros that it defines, as `NAME` for 1 or as `NAME=VALUE`: extensions, features,
+    /// `__IMAGE_SUPPORT__` and its vendor's. A `__builtin_` name says that its compiler has that builtin.
     pub macros: Vec<String>,
 }
 
 impl DeviceProfile {
     /// Whether the device defines one of the macros that stand for `feature`.
-    pub fn offers(&self, feature: crate::base::feature::Feature) -> bool {
-        feature.describe().2.iter().any(|name| self.has(name))
+    pub fn offers(&self, feature: Feature) -> bool {
+        match feature {
+            Feature::Vendor(name) => self.has(name),
+            _ => feature.describe().2.iter().any(|name| self.has(name)),
+        }
     }
 
     /// Whether the device defines `name`.
     pub fn has(&self, name: &str) -> bool {
-        self.macros.iter().any(|known| known == name)
+        self.macros
+            .iter()
+            .any(|known| known.split('=').next() == Some(name))
     }
 }
 
@@ -216,6 +223,13 @@ impl Options {
     /// Whether `option` is among the driver options.
     pub fn has_driver_option(&self, option: &str) -> bool {
         self.driver_options.iter().any(|given| given == option)
+    }
+
+    /// Without a device, everything is on offer.
+    pub(crate) fn offers(&self, feature: Feature) -> bool {
+        self.device
+            .as_ref()
+            .is_none_or(|device| device.offers(feature))
     }
 
     /// Whether pointers without an address space are generic rather than private.

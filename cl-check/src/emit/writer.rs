@@ -2,6 +2,7 @@
 
 use crate::base::text::source::Position;
 use crate::base::text::token::TokenId;
+use crate::front::builtins::portable;
 use crate::front::syntax::Syntax;
 use std::ops::Range;
 
@@ -58,6 +59,22 @@ impl<'a> Writer<'a> {
             self.output.text.push_str(line);
         }
         self.line = 0..0;
+    }
+
+    /// Defines the `__builtin_` functions that the program names.
+    pub fn portable_builtins(&mut self) {
+        let syntax = self.syntax;
+        for builtin in &syntax.tree.builtins {
+            if builtin
+                .behaviour
+                .needs
+                .is_none_or(|feature| syntax.options.offers(feature))
+                && let Some(lines) =
+                    portable::definition(builtin, &syntax.tree.types, &syntax.text.names)
+            {
+                self.lines(&lines);
+            }
+        }
     }
 
     pub fn pragma(&mut self, text: &str) {

@@ -85,7 +85,8 @@ pub fn with_offsets(syntax: &Syntax, kernel: FunctionId) -> (DriverText, Vec<Hid
         .replaced
         .insert(function.parameter_parens.1, parameters + ")");
     if let Some(body) = function.body {
-        edits.inserted.insert(tree.stmt(body).token + 1, prologue);
+        let start = edits.inserted.entry(tree.stmt(body).token + 1).or_default();
+        start.insert_str(0, &prologue);
     }
     (write(syntax, &edits), hidden)
 }
@@ -135,6 +136,7 @@ fn edits(syntax: &Syntax, keeps: &dyn Fn(FunctionId) -> bool) -> Edits {
 
 fn write(syntax: &Syntax, edits: &Edits) -> DriverText {
     let mut writer = Writer::new(syntax);
+    writer.portable_builtins();
     for &name in &syntax.preprocessed.displaced {
         writer.lines(&format!("#undef {}", syntax.name(name)));
     }

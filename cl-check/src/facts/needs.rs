@@ -4,7 +4,7 @@ use crate::base::feature::Feature;
 use crate::base::handle::Table;
 use crate::base::text::token::TokenId;
 use crate::base::types::{ImageKind, Kind, Scalar, Space, Type, Types};
-use crate::front::builtins::{Behaviour, Group, Memory, Role};
+use crate::front::builtins::{Behaviour, Group, Memory, Role, vendors};
 use crate::front::syntax::Syntax;
 use crate::ir::{
     Expr, ExprKind, Function, Module, Operands, PlaceKind, StatementKind, VariableKind,
@@ -208,7 +208,17 @@ impl Scan<'_> {
             _ => {}
         }
         let is_of_sub_group = matches!(behaviour.group, Group::Sub);
-        if is_of_sub_group {
+        if let Some(feature) = behaviour.needs {
+            let is_short = matches!(first.as_number(), Some((Scalar::Short | Scalar::Ushort, _)));
+            needs.feature(
+                if is_short {
+                    vendors::for_shorts(feature)
+                } else {
+                    feature
+                },
+                token,
+            );
+        } else if is_of_sub_group {
             needs.feature(Feature::SubGroups, token);
         }
         use Role::*;

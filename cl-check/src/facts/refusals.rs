@@ -247,6 +247,9 @@ impl Screen<'_> {
         };
         match behaviour.memory {
             Memory::Untouched if !takes_pointer() => Ok(()),
+            Memory::Unstated if !takes_pointer() => {
+                refuse(token, format!("no guard is known for `{name}` on an image"))
+            }
             Memory::Untouched | Memory::Unstated => refuse(
                 token,
                 format!("the guards cannot follow a pointer through `{name}`"),

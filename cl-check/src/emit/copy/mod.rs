@@ -115,6 +115,7 @@ impl Emitter<'_> {
         {
             writer.pragma(&pragma.text);
         }
+        writer.portable_builtins();
         writer.lines(self.names.definitions());
         writer.lines(&work_item);
         writer.lines(&self.support.text);

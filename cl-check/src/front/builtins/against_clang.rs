@@ -5,7 +5,15 @@ use crate::base::options::{Options, Standard};
 use crate::base::text::symbol::Interner;
 use crate::base::types::Types;
 use std::collections::{BTreeMap, BTreeSet};
-use std::process::{Command, Stdio};
+use std::io::Write;
+use std::process::{Command, Output, Stdio};
+
+const ARM: [&str; 4] = [
+    "int8",
+    "accumulate_int8",
+    "accumulate_int16",
+    "accumulate_saturate_int8",
+];
 
 /// One spelling for each type, whichever typedefs and order of qualifiers it was written with.
 fn normalise(ty: &str) -> String {
@@ -38,19 +46,43 @@ fn signature(types: impl Iterator<Item = String>) -> String {
         .join(", ")
 }
 
-/// The signatures of each function, result first.
-fn clang_builtins(standard: Standard) -> BTreeMap<String, BTreeSet<String>> {
-    let output = Command::new(std::env::var("CLANG").unwrap_or("clang-19".to_owned()))
-        .args("-x cl -target spir64 -fsyntax-only -cl-no-stdinc -include opencl-c.h -Xclang -ast-dump -".split(' '))
-        .arg(format!("-cl-std={}", standard.name()))
-        .stdin(Stdio::null())
-        .output()
+fn clang(arguments: &str, source: &str) -> Output {
+    let mut child = Command::new(std::env::var("CLANG").unwrap_or("clang-19".to_owned()))
+        .args("-x cl -fsyntax-only -Xclang -ast-dump -".split(' '))
+        .args(arguments.split(' '))
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
         .expect("this test needs clang 19");
+    child
+        .stdin
+        .take()
+        .unwrap()
+        .write_all(source.as_bytes())
+        .unwrap();
+    child.wait_with_output().unwrap()
+}
+
+fn clang_builtins(standard: Standard) -> BTreeMap<String, BTreeSet<String>> {
+    let arm = ARM
+        .map(|part| format!(" -Dcl_arm_integer_dot_product_{part}"))
+        .concat();
+    let arguments = format!(
+        "-target spir64 -cl-no-stdinc -include opencl-c.h -cl-std={}{arm}",
+        standard.name()
+    );
+    let output = clang(&arguments, "");
     assert!(
         output.status.success(),
         "{}",
         String::from_utf8_lossy(&output.stderr)
     );
+    declared(&output)
+}
+
+/// The signatures of each function in a dump, result first.
+fn declared(output: &Output) -> BTreeMap<String, BTreeSet<String>> {
     let mut all: BTreeMap<String, BTreeSet<String>> = BTreeMap::new();
     for line in String::from_utf8_lossy(&output.stdout)
         .lines()
@@ -59,6 +91,16 @@ fn clang_builtins(standard: Standard) -> BTreeMap<String, BTreeSet<String>> {
         let [head, ty, ..] = line.split('\'').collect::<Vec<_>>()[..] else {
             continue;
         };
+        let mut ty = ty.replace("long long", "long");
+        for (spelled, short) in [
+            ("unsigned short", "ushort"),
+            ("short", "short"),
+            ("half", "half"),
+        ] {
+            let vector =
+                format!("__attribute__((__vector_size__(2 * sizeof({spelled})))) {spelled}");
+            ty = ty.replace(&vector, &format!("{short}2"));
+        }
         let (result, parameters) = ty.trim_end_matches(')').split_once('(').unwrap();
         let types = [result]
             .into_iter()
@@ -94,14 +136,16 @@ fn our_signatures(name: &str, standard: Standard) -> Option<BTreeSet<String>> {
     (!overloads.is_empty()).then(|| overloads.iter().map(spell).collect())
 }
 
-/// Vendors' extensions, clocks, mipmaps, multisampled images, pipes and device-side enqueue.
+/// Intel's motion estimation, clocks, mipmaps, multisampled images, pipes and device-side enqueue.
 fn is_left_out(name: &str, signature: &str) -> bool {
     let parameters = signature.matches(',').count();
-    ["amd_", "arm_", "intel_", "clock_read", "get_image_num_mip"]
+    ["intel_sub_group_avc", "intel_sub_group_ime", "clock_read", "get_image_num_mip"]
         .iter()
         .any(|prefix| name.starts_with(prefix))
         || (name.starts_with("read_image") || name.starts_with("write_image")) && parameters > 3
         || signature.contains("msaa")
+        // The header has `read_only` by mistake.
+        || name.contains("block_write_ui") && signature.contains("read_only")
         || is_unsupported(name)
 }
 
@@ -127,6 +171,7 @@ fn the_table_matches_clang() {
         let mut theirs = clang_builtins(standard);
         names()
             .into_iter()
+            .filter(|name| !name.starts_with("__builtin_") && !name.starts_with("qcom_"))
             .for_each(|name| _ = theirs.entry(name).or_default());
         for (name, theirs) in &theirs {
             let Some(ours) = our_signatures(name, standard) else {
@@ -139,7 +184,8 @@ fn the_table_matches_clang() {
                 })
                 .collect();
             // Some drivers offer the sub-group extensions in 1.2 too.
-            let may_add = standard == Standard::Cl12 && name.contains("sub_group");
+            let may_add = standard == Standard::Cl12 && name.contains("sub_group")
+                || name.contains("block_write_ui");
             let added: Vec<_> = ours.difference(theirs).filter(|_| !may_add).collect();
             for (what, found) in [("lacks", lacking), ("adds", added)]
                 .iter()
@@ -152,6 +198,30 @@ fn the_table_matches_clang() {
                     &found[..found.len().min(4)]
                 ));
             }
+        }
+    }
+    assert!(problems.is_empty(), "{}", problems.join("\n"));
+}
+
+/// clang declares a builtin of its own where a program calls it, even with the wrong arguments.
+#[test]
+fn the_compilers_builtins_match_clang() {
+    let mut names = names();
+    names.retain(|name| name.starts_with("__builtin_"));
+    let calls: String = names.iter().map(|name| format!("{name}();")).collect();
+    let arguments = "-target amdgcn-amd-amdhsa -mcpu=gfx906 -nogpulib -ferror-limit=0";
+    let theirs = declared(&clang(arguments, &format!("void f(void) {{ {calls} }}")));
+    let mut problems = Vec::new();
+    for name in &names {
+        let matches = match (our_signatures(name, Standard::Cl12), theirs.get(name)) {
+            // Ours also take pointers into other address spaces, which clang adapts its own to.
+            (Some(ours), Some(theirs)) => theirs.is_subset(&ours),
+            // It is a keyword there.
+            (None, None) => name == "__builtin_shufflevector",
+            (ours, _) => ours.is_none(),
+        };
+        if !matches {
+            problems.push(format!("{name}: clang has {:?}", theirs.get(name)));
         }
     }
     assert!(problems.is_empty(), "{}", problems.join("\n"));

@@ -1,5 +1,7 @@
 //! What a builtin does, as its row in the table states it. No later pass goes by a builtin's name.
 
+use crate::base::feature::Feature;
+
 /// The result, where the analyses follow it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Role {
@@ -35,6 +37,8 @@ pub enum Role {
     ImageExtents,
     /// The value of the work-item that the other arguments name.
     Broadcast,
+    /// Intel's block reads and writes. Through a pointer, the type checker spells them out.
+    Block,
     /// An atomic whose new value does not depend on the old one.
     Replace,
     /// It has none. It orders the memory that its first argument names, within a sub-group.
@@ -107,6 +111,8 @@ pub struct Behaviour {
     pub varies: Varies,
     /// For some arguments, a compiler may take the result as undefined.
     pub is_partial: bool,
+    /// What a device must have for it, other than by its types and its group behaviour.
+    pub needs: Option<Feature>,
 }
 
 /// Where a row starts from. It promises nothing.
@@ -116,6 +122,7 @@ pub const UNSTATED: Behaviour = Behaviour {
     group: Group::Ordered,
     varies: Varies::Unknown,
     is_partial: true,
+    needs: None,
 };
 
 /// Its result depends on its arguments only.
@@ -125,6 +132,7 @@ pub const PURE: Behaviour = Behaviour {
     group: Group::Alone,
     varies: Varies::WithArguments,
     is_partial: false,
+    needs: None,
 };
 
 impl Behaviour {
@@ -142,6 +150,13 @@ impl Behaviour {
 
     pub const fn varies(self, varies: Varies) -> Self {
         Self { varies, ..self }
+    }
+
+    pub const fn needs(self, feature: Feature) -> Self {
+        Self {
+            needs: Some(feature),
+            ..self
+        }
     }
 
     pub const fn partial(self) -> Self {

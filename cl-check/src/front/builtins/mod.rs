@@ -6,12 +6,13 @@ mod behaviour;
 mod computed;
 pub mod constants;
 mod pattern;
+pub mod portable;
 mod table;
+pub mod vendors;
 
 pub use behaviour::{Behaviour, Group, Memory, PURE, Role, Varies};
 
 use crate::base::options::{Options, Standard};
-use crate::base::text::symbol::Symbol;
 use crate::base::types::{Type, Types};
 use pattern::Expander;
 use std::sync::OnceLock;
@@ -19,7 +20,7 @@ use table::Family;
 
 /// A builtin that the program names.
 pub struct Builtin {
-    pub name: Symbol,
+    pub name: String,
     pub behaviour: Behaviour,
     pub overloads: Box<[Overload]>,
 }
@@ -29,6 +30,8 @@ pub struct Overload {
     /// The result, then the parameters.
     pub types: [Type; 7],
     pub len: u8,
+    /// A bit for each of `types` whose argument must be a constant.
+    pub constants: u8,
 }
 
 impl Default for Overload {
@@ -36,6 +39,7 @@ impl Default for Overload {
         Self {
             types: [Type::ERROR; 7],
             len: 0,
+            constants: 0,
         }
     }
 }
@@ -113,6 +117,10 @@ pub fn find(
                 .for_each(|pattern| expander.expand(pattern));
             family.behaviour
         }
+        None if vendors::has_prefix(name) => expander.vendor(name, options.standard)?,
+        None if name.starts_with(portable::PREFIX) => {
+            expander.portable(&name[portable::PREFIX.len()..])?
+        }
         None if name == "printf" => table::PRINT,
         None if matches!(name, "to_global" | "to_local" | "to_private")
             && options.has_generic_space() =>
@@ -140,7 +148,7 @@ pub fn exists(name: &str, standard: Standard) -> bool {
     .iter()
     .any(|prefix| name.starts_with(prefix));
     family(name, standard).is_some()
-        || may_be_computed
+        || (may_be_computed || vendors::has_prefix(name))
             && find(
                 name,
                 &Options {
@@ -150,6 +158,22 @@ pub fn exists(name: &str, standard: Standard) -> bool {
                 &mut Types::new(),
             )
             .is_some()
+}
+
+/// The answer to `__has_builtin`. It is no for one that would cost a kernel its safe launch.
+pub fn is_offered(name: &str, options: &Options) -> bool {
+    let Some((behaviour, _)) = find(name, options, &mut Types::new()) else {
+        return false;
+    };
+    if name.starts_with(vendors::GCN_PREFIX) {
+        return options
+            .device
+            .as_ref()
+            .is_some_and(|device| device.has(name));
+    }
+    name.starts_with(portable::PREFIX)
+        && behaviour.memory != Memory::Unstated
+        && behaviour.needs.is_none()
 }
 
 pub fn is_unsupported(name: &str) -> bool {
@@ -163,7 +187,9 @@ pub fn names() -> Vec<String> {
         .flatten()
         .map(|entry| entry.0)
         .chain(table::COMPUTED_NAMES.split(' '))
-        .map(str::to_owned);
+        .chain(vendors::names())
+        .map(str::to_owned)
+        .chain(portable::names());
     let widths = ["2", "3", "4", "8", "16"].into_iter();
     let transfers = widths.flat_map(|lanes| {
         [

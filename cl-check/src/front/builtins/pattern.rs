@@ -17,6 +17,7 @@ struct Slot {
     /// For a pointer, the spaces of its target.
     spaces: Vec<Space>,
     flags: u8,
+    is_constant: bool,
 }
 
 pub struct Expander<'a> {
@@ -42,6 +43,7 @@ impl Expander<'_> {
             (Some(scalars), Some("1")) => (scalars, &LANES[..1]),
             (Some(scalars), Some("v")) => (scalars, &LANES[1..]),
             (Some(scalars), Some("g")) => (scalars, &LANES[..4]),
+            (Some(scalars), Some("b")) => (scalars, &LANES[..5]),
             (Some(scalars), Some("x")) => (scalars, &LANES[2..4]),
             (Some(scalars), _) => (scalars, &LANES),
         };
@@ -57,6 +59,8 @@ impl Expander<'_> {
     }
 
     fn slot(&mut self, text: &str) -> Slot {
+        let is_constant = text.starts_with('#');
+        let text = &text[usize::from(is_constant)..];
         let (marks, name) = text.split_once('*').unwrap_or(("", text));
         let (mut spaces, mut flags) = (Vec::new(), 0);
         for mark in marks.bytes() {
@@ -75,7 +79,9 @@ impl Expander<'_> {
             [letter] => Shape::Derived(*letter),
             b"void" => Shape::Fixed(Type::VOID),
             b"bool" => Shape::Fixed(Type::scalar(Scalar::Bool)),
-            b"intN" => Shape::AtWidth(Scalar::Int),
+            [.., b'N'] => {
+                Shape::AtWidth(Scalar::from_name(&name[..name.len() - 1]).unwrap_or(Scalar::Int))
+            }
             _ => Shape::Fixed(
                 constants::find_type(name, Standard::Cl30, self.types).unwrap_or(Type::ERROR),
             ),
@@ -84,6 +90,7 @@ impl Expander<'_> {
             shape,
             spaces,
             flags,
+            is_constant,
         }
     }
 
@@ -103,6 +110,7 @@ impl Expander<'_> {
                 Shape::Derived(_) => self.types.intern(Kind::Atomic(scalar)),
             };
             if slot.spaces.is_empty() {
+                overload.constants |= (slot.is_constant as u8) << overload.len;
                 overload.push(ty);
                 continue;
             }

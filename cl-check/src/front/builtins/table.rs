@@ -6,12 +6,13 @@
 //!
 //! - Types: `T` is the scalar at the width and `S` the scalar alone. `U` and `I` are the unsigned and signed
 //!   integers of `T`'s size, `W` the integer twice as wide, and `R` the result of comparing two `T`. `intN` is
-//!   `int` at the width, and `A` the atomic type of `S`. Any other name is itself.
+//!   `int` at the width, likewise for other scalars, and `A` the atomic type of `S`. Any other name is itself.
+//!   `#` before a type marks an argument that must be a constant.
 //! - `spaces*type` is a pointer. Its spaces are `g`lobal, `l`ocal, `p`rivate, `c`onstant, and `w` for every
 //!   space that can be written; `k` makes the target const and `v` volatile.
 //! - Scalars: `c s i l` are the signed integers, in capitals the unsigned ones, and `h f d` the floats.
 //!   `Z` is every integer, `F` every float and `*` both.
-//! - Widths: `1` scalar only, `v` vectors only, `g` 1 to 4, `x` 3 and 4, and all of them when left out.
+//! - Widths: `1` scalar only, `v` vectors only, `g` 1 to 4, `x` 3 and 4, `b` 1 to 8, and all of them when left out.
 
 use super::behaviour::Role::*;
 use super::behaviour::{Behaviour, Group, Memory, PURE, UNSTATED, Varies};
@@ -23,7 +24,15 @@ pub struct Family {
     pub behaviour: Behaviour,
 }
 
-const fn family(
+impl Family {
+    /// The row that has `name`, and the name as the row has it.
+    pub fn search(rows: &'static [Self], name: &str) -> Option<(&'static Self, &'static str)> {
+        rows.iter()
+            .find_map(|row| Some((row, row.names.split(' ').find(|&known| known == name)?)))
+    }
+}
+
+pub(super) const fn family(
     behaviour: Behaviour,
     names: &'static str,
     patterns: &'static [&'static str],
@@ -38,7 +47,7 @@ const fn family(
 const ID: Behaviour = PURE.varies(Varies::WithId);
 const BARRIER: Behaviour = PURE.group(Group::Barrier);
 const FENCE: Behaviour = PURE.group(Group::Ordered);
-const SECOND_RESULT: Behaviour = PURE.memory(Memory::Element {
+pub const SECOND_RESULT: Behaviour = PURE.memory(Memory::Element {
     writes: true,
     is_atomic: false,
 });
@@ -67,7 +76,7 @@ const GROUP_REDUCTION: Behaviour = PURE
 const GROUP_BROADCAST: Behaviour = GROUP_REDUCTION.role(Broadcast);
 const GROUP_SCAN: Behaviour = GROUP_REDUCTION.varies(Varies::Always);
 const SUB_GROUP_QUERY: Behaviour = PURE.group(Group::Sub).varies(Varies::Unknown);
-const SUB_GROUP: Behaviour = SUB_GROUP_QUERY.partial();
+pub const SUB_GROUP: Behaviour = SUB_GROUP_QUERY.partial();
 pub const PRINT: Behaviour = PURE.memory(Memory::Print).varies(Varies::Unknown);
 
 #[rustfmt::skip]

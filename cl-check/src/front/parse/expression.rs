@@ -36,18 +36,16 @@ impl Parser<'_> {
         })
     }
 
-    // conditional: binary ['?' expression ':' conditional]
+    // conditional: binary ['?' [expression] ':' conditional]
     pub(super) fn conditional(&mut self) -> Parsed<ExprId> {
         let condition = self.binary(1)?;
         if self.symbol != sym::QUESTION {
             return Ok(condition);
         }
         let token = self.advance();
-        if self.symbol == sym::COLON {
-            self.sema
-                .error(token, "`a ?: b` is not supported")
-                .help("write `a ? a : b`");
-            return Err(Stop);
+        if self.eat(sym::COLON) {
+            let no = self.deeper(Self::conditional)?;
+            return Ok(self.sema.or_else(condition, no, token));
         }
         let yes = self.nested(Self::expression)?;
         self.close(sym::COLON, token)?;
@@ -202,6 +200,7 @@ impl Parser<'_> {
     // cast: '(' type-name ')' (unary | '(' parts ')' postfix* | braced-initializer postfix*)
     fn cast(&mut self) -> Parsed<ExprId> {
         let (token, ty) = (self.at, self.parenthesized_type()?);
+        let start = self.at;
         let literal = if self.symbol == sym::L_BRACE {
             self.compound_literal(ty, token)?
         } else if self.symbol == sym::L_PAREN
@@ -215,11 +214,17 @@ impl Parser<'_> {
                         .error(self.at - 1, "expected the vector's components");
                     return Err(Stop);
                 }
-                &mut [only] => self.sema.cast(ty, only, token),
+                &mut [only] => {
+                    let bits = self.sema.cast_bits(ty, only, token, start..self.at);
+                    bits.unwrap_or_else(|| self.sema.cast(ty, only, token))
+                }
                 parts => self.sema.vector_literal(ty, parts, token),
             }
         } else {
             let operand = self.unary()?;
+            if let Some(bits) = self.sema.cast_bits(ty, operand, token, start..self.at) {
+                return Ok(bits);
+            }
             let operand = self.sema.lane_value(operand, ty);
             return Ok(self.sema.cast(ty, operand, token));
         };
@@ -374,6 +379,9 @@ impl Parser<'_> {
         let token = self.advance();
         if is_parenthesized {
             self.advance();
+        }
+        if let Some(value) = self.clang_form(token)? {
+            return Ok(value);
         }
         self.sema.check_callee(token);
         let (mut arguments, close) = self.arguments()?;

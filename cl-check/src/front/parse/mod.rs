@@ -1,6 +1,7 @@
 //! A recursive-descent parser that builds the typed tree through `Sema`.
 
 mod attribute;
+mod clang;
 mod declaration;
 mod declarator;
 mod expression;

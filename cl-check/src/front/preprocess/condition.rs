@@ -8,7 +8,7 @@ use crate::base::operator::BinaryOp;
 use crate::base::text::symbol::sym;
 use crate::base::text::token::{Token, TokenKind};
 use crate::base::types::Scalar;
-use crate::front::builtins::constants;
+use crate::front::builtins::{self, constants};
 use crate::front::literal::{self, Number};
 
 /// clang's questions about itself. Drivers differ, so the answer is no, except for what all of them take.
@@ -297,8 +297,12 @@ impl Evaluator<'_, '_> {
             ));
         }
         let query = self.advance();
-        let is_common = COMMON_ATTRIBUTES.contains(&self.preprocessor.name(name).trim_matches('_'));
-        Ok((is_common && self.preprocessor.name(query) == "__has_attribute").into())
+        let name = self.preprocessor.name(name);
+        Ok(Value::from(match self.preprocessor.name(query) {
+            "__has_attribute" => COMMON_ATTRIBUTES.contains(&name.trim_matches('_')),
+            "__has_builtin" => builtins::is_offered(name, self.preprocessor.options),
+            _ => false,
+        }))
     }
 
     // has_include: '__has_include' '(' header ')'

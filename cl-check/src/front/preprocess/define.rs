@@ -5,7 +5,7 @@ use crate::base::lint::Lint;
 use crate::base::options::Standard;
 use crate::base::text::symbol::{Symbol, sym};
 use crate::base::text::token::{SPACED, Token};
-use crate::front::builtins::constants;
+use crate::front::builtins::{constants, vendors};
 use std::rc::Rc;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -68,6 +68,13 @@ impl Preprocessor<'_> {
         self.definitions.get(name) != 0
             || self.is_named_constant(name)
             || self.text.names.text(name) == "__has_include"
+            || self.text.names.text(name) == "__has_builtin" && self.has_vendor_builtins()
+    }
+
+    /// Only then does a program gain by asking, over its own stand-in for `__has_builtin`.
+    fn has_vendor_builtins(&self) -> bool {
+        let mut macros = self.options.device.iter().flat_map(|device| &device.macros);
+        macros.any(|name| name.starts_with(vendors::GCN_PREFIX))
     }
 
     pub(super) fn macro_name(&mut self, directive: Token, line: &[Token]) -> Option<Token> {

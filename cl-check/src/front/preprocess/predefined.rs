@@ -6,6 +6,7 @@ use crate::base::options::Standard;
 use crate::base::text::source::Source;
 use crate::base::text::symbol::sym;
 use crate::base::text::token::{LINE_START, Token};
+use crate::front::builtins::portable;
 use std::fmt::Write;
 
 /// What a device is taken to have when there is none to ask.
@@ -30,12 +31,12 @@ const LANGUAGE: &str = "#define CL_VERSION_1_0 100
 #define __STDC_VERSION__ 199901L
 #define __DATE__ \"Jan  1 1970\"
 #define __TIME__ \"00:00:00\"
-#define __builtin_expect(value, likely) ((long)(value))
-#define __builtin_assume(fact) ((void)0)
 #define NULL ((void*)0)
 #define __kernel_exec(X, T) __kernel __attribute__((work_group_size_hint(X, 1, 1))) __attribute__((vec_type_hint(T)))
 #define kernel_exec(X, T) __kernel_exec(X, T)
 ";
+/// clang's own macros, and those of its builtins that OpenCL C can say as they stand.
+const CLANG: &str = include_str!("clang.h");
 const ATOMICS: &str = "#define ATOMIC_VAR_INIT(value) (value)\n#define ATOMIC_FLAG_INIT 0\n";
 
 impl Preprocessor<'_> {
@@ -115,13 +116,15 @@ impl Preprocessor<'_> {
         if options.has_driver_option("-cl-fast-relaxed-math") {
             flags.push("__FAST_RELAXED_MATH__");
         }
-        let is_name = |name: &&&str| {
-            name.starts_with(['c', '_'])
-                && name.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'_')
-        };
-        for name in flags.iter().filter(is_name) {
-            _ = writeln!(text, "#define {name} 1");
+        let is_word = |text: &str| text.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'_');
+        for flag in flags {
+            let (name, value) = flag.split_once('=').unwrap_or((flag, "1"));
+            let is_macro = name.starts_with(|c: char| !c.is_ascii_digit())
+                && !name.starts_with(portable::PREFIX);
+            if is_macro && is_word(name) && is_word(value) {
+                _ = writeln!(text, "#define {name} {value}");
+            }
         }
-        text
+        text + CLANG
     }
 }

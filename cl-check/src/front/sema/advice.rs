@@ -214,7 +214,8 @@ impl Sema<'_> {
         match closest(name, candidates) {
             Some(meant) => Some(format!("did you mean `{meant}`?")),
             None => (used_as == Use::Function).then(|| {
-                "to call a builtin of one vendor's driver, declare it with a prototype".to_owned()
+                "to call a builtin that only your driver knows, declare it with a prototype"
+                    .to_owned()
             }),
         }
     }

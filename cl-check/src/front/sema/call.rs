@@ -6,7 +6,7 @@ use crate::base::constant::Constant;
 use crate::base::text::token::TokenId;
 use crate::base::types::{Space, Type};
 use crate::base::words::count;
-use crate::front::builtins::{self, Memory, Overload, Role};
+use crate::front::builtins::{self, Memory, Overload, Role, portable};
 use crate::front::tree::{ExprId, ExprKind, FunctionId};
 
 impl Sema<'_> {
@@ -54,7 +54,7 @@ impl Sema<'_> {
         }
     }
 
-    fn has_arity(
+    pub(super) fn has_arity(
         &mut self,
         wanted: usize,
         token: TokenId,
@@ -151,7 +151,9 @@ impl Sema<'_> {
             })
             .collect();
         let mut builtin = None;
-        if let Meaning::Builtin(index) = self.predefined(self.tokens[token as usize].symbol) {
+        if let Meaning::Builtin(index) = self.predefined(self.tokens[token as usize].symbol)
+            && self.competes(index)
+        {
             let is_replaced = |parameters: &[Type]| {
                 owned.iter().any(|own| {
                     own.iter()
@@ -182,6 +184,12 @@ impl Sema<'_> {
         }
     }
 
+    /// The program's own functions stand in for a vendor's, unless the device is known to have those.
+    fn competes(&self, builtin: u32) -> bool {
+        let needs = self.tree.builtins[builtin as usize].behaviour.needs;
+        needs.is_none_or(|feature| self.options.device.is_some() && self.options.offers(feature))
+    }
+
     fn call_builtin(
         &mut self,
         builtin: u32,
@@ -195,6 +203,9 @@ impl Sema<'_> {
                 self.printf(token, arguments)?
             }
             (Role::Reinterpret, _) => self.reinterpret(token, arguments, close)?,
+            (_, []) if entry.name.starts_with(portable::PREFIX) => {
+                return self.call_by_rule(builtin, token, arguments, close);
+            }
             (_, []) => self.narrow_space(token, arguments, close)?,
             _ => {
                 let overload = self.builtin_overload(builtin, token, arguments, close)?;
@@ -204,10 +215,28 @@ impl Sema<'_> {
                         overload.types[index + 1],
                         Purpose::Argument(index, None),
                     );
+                    if overload.constants & 2 << index != 0 {
+                        self.integer_constant(*argument, "this argument");
+                    }
+                }
+                if let Some(call) =
+                    self.spelled_out(builtin, token..close + 1, arguments, overload.result())
+                {
+                    return Some(call);
                 }
                 overload.result()
             }
         };
+        Some(self.builtin_node(builtin, result, token, arguments))
+    }
+
+    pub(super) fn builtin_node(
+        &mut self,
+        builtin: u32,
+        result: Type,
+        token: TokenId,
+        arguments: &[ExprId],
+    ) -> ExprId {
         let list = self.tree.add_list(arguments);
         let call = self.node(
             ExprKind::Builtin(builtin, list),
@@ -218,7 +247,7 @@ impl Sema<'_> {
         );
         self.expr_mut(call).has_effects |=
             !self.tree.builtins[builtin as usize].behaviour.is_pure();
-        Some(call)
+        call
     }
 
     fn builtin_overload(

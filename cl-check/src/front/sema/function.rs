@@ -258,6 +258,8 @@ impl Sema<'_> {
         if defines
             && !declared.attributes.overloadable
             && builtins::exists(name, self.options.standard)
+            // Programs define these for the devices that lack them.
+            && !builtins::vendors::has_prefix(name)
         {
             self.warn(
                 Lint::ShadowedBuiltin,

@@ -6,7 +6,7 @@ use crate::base::constant::Constant;
 use crate::base::lint::Lint;
 use crate::base::operator::{BinaryOp, UnaryOp};
 use crate::base::text::token::TokenId;
-use crate::base::types::{DEVICE_SIZED, Scalar, Type};
+use crate::base::types::{DEVICE_SIZED, GNU_VECTOR, Scalar, Type};
 use crate::front::tree::{ExprId, ExprKind};
 
 /// Operands after their conversions, and the type of the result.
@@ -164,7 +164,7 @@ impl Sema<'_> {
             left,
             right,
             result: if op.gives_truth() {
-                Type::number(scalar.signed(), lanes)
+                Type::number(scalar.signed(), lanes).with(vector.flags & GNU_VECTOR)
             } else {
                 vector
             },

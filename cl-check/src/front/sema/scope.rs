@@ -158,7 +158,7 @@ impl Sema<'_> {
             builtins::find(text, self.options, &mut self.tree.types)
         {
             self.tree.builtins.push(Builtin {
-                name,
+                name: text.to_owned(),
                 behaviour,
                 overloads: overloads.into(),
             });

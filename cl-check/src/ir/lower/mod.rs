@@ -32,7 +32,7 @@ pub fn lower(syntax: &Syntax) -> (Module, Vec<Handle<Function>>) {
     };
     for builtin in &tree.builtins {
         module.builtins.add(Builtin {
-            name: syntax.name(builtin.name).to_owned(),
+            name: builtin.name.clone(),
             behaviour: builtin.behaviour,
         });
     }
