@@ -5,14 +5,15 @@
 mod group;
 mod indices;
 mod linter;
+mod race;
 mod samplers;
 mod uninitialized;
+mod unset_local;
 mod written;
 
 use crate::base::diagnostic::report::Report;
 use crate::base::lint::Lint;
 use crate::facts::reach::Reach;
-use crate::facts::uniformity;
 use crate::front::syntax::Syntax;
 use crate::ir::{Module, Span};
 use linter::Linter;
@@ -28,12 +29,13 @@ pub fn run(syntax: &Syntax, module: &Module, report: &mut Report) {
     linter.samplers();
 
     let reach = Reach::of_module(module, &syntax.tree.types);
-    let summaries = uniformity::analyze(&reach, None);
+    linter.groups(&reach);
+    linter.races(&reach);
     for member in reach.all() {
         let function = reach.function(member);
         linter.constant_indices(function);
         linter.uninitialized(function);
-        linter.group(function, &summaries[member.index()], &summaries);
+        linter.unset_local(function);
         if function.may_miss_return {
             let message = format!(
                 "`{}` can reach its end without returning a value",

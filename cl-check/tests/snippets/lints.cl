@@ -11,9 +11,9 @@ kernel void divergent(global int* o, int n) {
     if (i >= n) return;
     wait(); //~ warning: [divergent_barrier]
 }
-kernel void uniform(global int* o, int n) {
+kernel void uniform(global int* o, global const int* limits, int n) {
     if (get_group_id(0) >= n) return;
-    if (o[0] > 0) wait();
+    if (limits[0] > 0) wait();
     for (int j = 0; j < n; j++) { if (get_local_id(0) < j) o[get_global_id(0)]++; wait(); }
     int i = get_global_id(0);
     i = n;
@@ -32,22 +32,6 @@ kernel void k(int n) {
     LOOP LOOP LOOP LOOP LOOP LOOP LOOP { barrier(CLK_LOCAL_MEM_FENCE); if (x) break; } //~ warning: [divergent_barrier]
     LOOP LOOP LOOP LOOP LOOP LOOP LOOP { barrier(CLK_LOCAL_MEM_FENCE); if (z++) break; }
     switch (n) { case 0: a = 0; break; case 1: break; case 2: if (a) barrier(CLK_LOCAL_MEM_FENCE); } //~ warning: [divergent_barrier]
-}
-//# sharing
-kernel void unsynchronised(global int* o, local int* t) {
-    size_t l = get_local_id(0);
-    t[l] = o[l];
-    o[l] = t[l + 1]; //~ warning: [missing_barrier]
-    o[0] += l; //~ warning: [data_race]
-}
-kernel void synchronised(global int* o, local int* t) {
-    size_t l = get_local_id(0);
-    t[l] = o[l];
-    o[l] = t[l];
-    barrier(CLK_LOCAL_MEM_FENCE);
-    if (l == 0) o[0] += t[l + 1];
-    atomic_inc(&o[1]);
-    o[2] = 1;
 }
 //# values
 int sign_of(int x) { if (x > 0) return 1; } //~ warning: [missing_return]

@@ -23,6 +23,9 @@ impl Walk<'_> {
                 self.group_dimensions |= self.dimension_bit(arguments);
             }
         }
+        if self.origins.is_none() {
+            self.prepare_even();
+        }
         while !self.is_settled {
             self.is_settled = true;
             self.walks += 1;
@@ -175,7 +178,7 @@ impl Walk<'_> {
                 let mask = self.builtin(behaviour, arguments);
                 if behaviour.is_collective() {
                     self.summary.has_collective = true;
-                    self.event(EventKind::Collective, statement.span);
+                    self.event(EventKind::Collective(builtin, arguments), statement.span);
                 }
                 if let Some(target) = target {
                     self.variables[target] = mask;
@@ -251,8 +254,6 @@ impl Walk<'_> {
         for &(variable, mask) in &carried.variables {
             self.set(variable, self.variables[variable] | mask);
         }
-        self.loops_seen += 1;
-        let loops_seen = self.loops_seen;
 
         let round_start = self.trail.len();
         let left_before = carried.left.unwrap_or(Control::NONE);
@@ -266,9 +267,7 @@ impl Walk<'_> {
         self.carry(&mut carried, round_start);
 
         let left = self.close(before, start);
-        let is_call =
-            |event: &Event| matches!(event.kind, EventKind::Collective | EventKind::Call(..));
-        let misses_exit = |event: &Event| is_call(event) && left.mask & !event.control.mask != 0;
+        let misses_exit = |event: &Event| left.mask & !event.control.mask != 0;
         if left.mask != left_before.mask
             && self.summary.events[first_event..].iter().any(misses_exit)
         {
@@ -276,9 +275,6 @@ impl Walk<'_> {
         }
         carried.left = Some(left);
         self.carried[label] = carried;
-        if loops_seen == self.loops_seen {
-            self.summary.events.extend_from_within(first_event..);
-        }
     }
 
     /// Notes the variables that end a round depending on more than they began it with.

@@ -4,13 +4,14 @@
 //! loops carry has settled. A second pass, callers first, gathers what the parameters are given.
 
 mod control;
+mod even;
 mod value;
 mod walk;
 
 use super::origins::Origins;
 use super::reach::{Member, Reach};
 use crate::base::handle::{Handle, Table};
-use crate::ir::{Expr, Operands, Place, Span};
+use crate::ir::{Builtin, Expr, Operands, Span};
 use walk::Walk;
 
 /// What a value, or the choice of a path, depends on.
@@ -22,12 +23,10 @@ pub const ID: Mask = 1;
 pub const DATA: Mask = 2;
 /// Something that the analysis does not follow, or memory that another work-item may be writing.
 pub const UNKNOWN: Mask = 4;
-/// A test such as `id == 0`, which may single out one work-item.
-pub const SELECTS: Mask = 8;
 /// Memory that another work-item may be writing if two arguments overlap.
-pub const ALIASED: Mask = 16;
+pub const ALIASED: Mask = 8;
 pub const MAY_VARY: Mask = ID | DATA | UNKNOWN;
-const FIRST_PARAMETER: usize = 5;
+const FIRST_PARAMETER: usize = 4;
 const OWN: Mask = (1 << FIRST_PARAMETER) - 1;
 
 /// Parameters beyond the last bit share it.
@@ -49,15 +48,7 @@ fn substitute(mask: Mask, arguments: &[Mask]) -> Mask {
 
 #[derive(Clone, Copy)]
 pub enum EventKind {
-    /// Of local memory.
-    Read(Handle<Place>),
-    /// Of global or local memory.
-    Write {
-        place: Handle<Place>,
-        value: Mask,
-        updates: bool,
-    },
-    Collective,
+    Collective(Handle<Builtin>, Operands),
     Call(Handle<Member>, Operands),
 }
 
@@ -98,18 +89,13 @@ impl Control {
 }
 
 pub struct Summary {
-    /// In the order in which they happen; an innermost loop's appear twice.
+    /// In the order in which they happen.
     pub events: Vec<Event>,
     pub has_collective: bool,
-    pub uses_id: bool,
-    /// What decides whether the function is called.
-    pub called_under: Mask,
     result: Mask,
     /// What each parameter is given.
     arguments: Vec<Mask>,
     exprs: Table<Expr, Mask>,
-    /// What each accessed place's address depends on.
-    places: Table<Place, Mask>,
 }
 
 impl Summary {
@@ -121,13 +107,10 @@ impl Summary {
     pub fn of(&self, expr: Handle<Expr>) -> Mask {
         self.resolve(self.exprs[expr])
     }
-
-    pub fn of_address(&self, place: Handle<Place>) -> Mask {
-        self.resolve(self.places[place])
-    }
 }
 
-/// A summary for each member. With `origins`, memory that may race counts as varying.
+/// A summary for each member. With `origins`, memory that may race counts as varying. Without them
+/// the result is for lints only: it also trusts that arithmetic on ids does not wrap.
 pub fn analyze(reach: &Reach, origins: Option<&Origins>) -> Vec<Summary> {
     let mut summaries: Vec<Summary> = Vec::with_capacity(reach.members.len());
     let mut is_called = Table::new(reach.members.len(), false);
@@ -152,7 +135,6 @@ pub fn analyze(reach: &Reach, origins: Option<&Origins>) -> Vec<Summary> {
             let Some(callee) = callees.get_mut(callee.index()) else {
                 continue;
             };
-            callee.called_under |= caller.resolve(event.control.mask) | caller.called_under;
             for (given, &argument) in callee
                 .arguments
                 .iter_mut()

@@ -1,34 +1,31 @@
 //! What expressions, loads and calls depend on.
 
 use super::walk::Walk;
-use super::{ALIASED, Control, DATA, EventKind, ID, MAY_VARY, Mask, SELECTS, UNKNOWN, substitute};
+use super::{ALIASED, Control, DATA, EventKind, ID, MAY_VARY, Mask, UNKNOWN, substitute};
 use crate::base::handle::Handle;
-use crate::base::operator::{BinaryOp, UnaryOp};
+use crate::base::operator::BinaryOp;
 use crate::base::types::{Access, Kind, Space};
 use crate::facts::access::pointer_uses;
 use crate::facts::origins::Race;
 use crate::facts::reach::Member;
 use crate::facts::undefined::may_be_hole;
 use crate::front::builtins::{Behaviour, Memory, Role, Varies};
-use crate::ir::{Expr, ExprKind, Operands, Place, PlaceKind, Span, VariableKind};
+use crate::ir::{Expr, ExprKind, Operands, Place, PlaceKind, Span};
 
 impl Walk<'_> {
     /// What the address of a place depends on.
     fn place(&mut self, place: Handle<Place>) -> Mask {
-        let mask = match self.function.places[place].kind {
+        match self.function.places[place].kind {
             PlaceKind::Variable(_) | PlaceKind::Global(_) => 0,
             PlaceKind::Deref(pointer) => self.expr(pointer),
             PlaceKind::Field(whole, _) | PlaceKind::Lanes(whole, _) => self.place(whole),
             PlaceKind::Element(whole, index) => self.place(whole) | self.expr(index),
-        };
-        self.summary.places[place] |= mask;
-        mask
+        }
     }
 
     pub(super) fn load(&mut self, place: Handle<Place>) -> Mask {
         let address = self.place(place);
-        let Place { ty, span, .. } = self.function.places[place];
-        self.last_load = Some(place);
+        let ty = self.function.places[place].ty;
         let may_be_hole = |origins| may_be_hole(self.reach, origins, self.member, place);
         match (ty.space, self.function.root_variable(place)) {
             (Space::Private, _) if self.origins.is_some_and(may_be_hole) => address | UNKNOWN,
@@ -37,10 +34,7 @@ impl Walk<'_> {
             }
             (Space::Private, Some(variable)) => address | self.variables[variable] | UNKNOWN,
             (Space::Private | Space::Generic, _) => address | UNKNOWN,
-            (space, _) => {
-                if matches!(space, Space::Local) {
-                    self.event(EventKind::Read(place), span);
-                }
+            _ => {
                 let race = self.origins.map_or(Race::None, |origins| {
                     origins.race(self.reach, self.member, place)
                 });
@@ -52,28 +46,13 @@ impl Walk<'_> {
     pub(super) fn store(&mut self, place: Handle<Place>, value: Handle<Expr>) {
         let value = self.expr(value);
         let address = self.place(place);
-        let Place { kind, ty, span, .. } = self.function.places[place];
+        let Place { kind, ty, .. } = self.function.places[place];
         match (ty.space, self.function.root_variable(place)) {
             (Space::Private, Some(variable)) if matches!(kind, PlaceKind::Variable(_)) => {
                 self.set(variable, value)
             }
             (Space::Private, Some(variable)) => {
                 self.set(variable, value | address | self.variables[variable])
-            }
-            (Space::Global | Space::Local, _) => {
-                // `a[i] += x` loads and stores the one place, and counts as a write only.
-                let updates = self.last_load == Some(place);
-                if updates && matches!(ty.space, Space::Local) {
-                    self.summary.events.pop();
-                }
-                self.event(
-                    EventKind::Write {
-                        place,
-                        value,
-                        updates,
-                    },
-                    span,
-                );
             }
             _ => {}
         }
@@ -89,9 +68,9 @@ impl Walk<'_> {
             return UNKNOWN;
         };
         self.summary.has_collective |= summary.has_collective;
-        self.summary.uses_id |= summary.uses_id;
         let mask = substitute(summary.result, &masks);
-        // A function with barriers often hands the whole group one result, in ways that are not followed here.
+        // A function with barriers often hands the whole group one result, in ways that are not
+        // followed here.
         if summary.has_collective {
             unsure(mask)
         } else {
@@ -100,25 +79,14 @@ impl Walk<'_> {
     }
 
     pub(super) fn test(&mut self, condition: Handle<Expr>) -> Control {
-        let mut mask = self.expr(condition);
-        let is_comparison = match self.function.exprs[condition].kind {
-            ExprKind::Binary(op, ..) => op.gives_truth(),
-            ExprKind::Read(variable) => matches!(
-                self.function.variables[variable].kind,
-                VariableKind::Scratch
-            ),
-            _ => false,
-        };
-        if mask & ID != 0 && !is_comparison {
-            mask |= SELECTS;
-        }
         Control {
-            mask,
+            mask: self.expr(condition),
             cause: Some(condition),
         }
     }
 
-    /// Whether it is `get_local_size(..) == 1`, under which a work-item may have no other to differ from.
+    /// Whether it is `get_local_size(..) == 1`, under which a work-item may have no other to differ
+    /// from.
     pub(super) fn tests_for_group_of_one(&self, condition: Handle<Expr>) -> bool {
         let function = self.function;
         let ExprKind::Binary(BinaryOp::Eq, size, one) = function.exprs[condition].kind else {
@@ -126,7 +94,8 @@ impl Walk<'_> {
         };
         function.integer(one) == Some(1)
             && matches!(function.exprs[function.underlying(size)].kind,
-                ExprKind::Builtin(builtin, _) if self.reach.module.builtins[builtin].behaviour.role == Role::LocalSize)
+                ExprKind::Builtin(builtin, _)
+                    if self.reach.module.builtins[builtin].behaviour.role == Role::LocalSize)
     }
 
     pub(super) fn expr(&mut self, expr: Handle<Expr>) -> Mask {
@@ -136,21 +105,14 @@ impl Walk<'_> {
             ExprKind::Read(variable) => self.variables[variable],
             ExprKind::Convert { operand, .. } | ExprKind::Swizzle(operand, _) => self.expr(operand),
             ExprKind::Offset { pointer, index, .. } => self.expr(pointer) | self.expr(index),
-            ExprKind::Binary(BinaryOp::And | BinaryOp::Or, left, right) => {
-                self.test(left).mask | self.test(right).mask
-            }
             ExprKind::Binary(op, left, right) => {
                 let mask = self.expr(left) | self.expr(right);
-                let is_near_zero = |side| matches!(function.integer(side), Some(0 | 1));
-                let singles_out = matches!(op, BinaryOp::Eq | BinaryOp::Ne)
-                    || op.is_comparison() && (is_near_zero(left) || is_near_zero(right));
-                if singles_out && mask & !(DATA | ALIASED) != 0 {
-                    mask | SELECTS
+                if self.seeks_even && mask & ID != 0 && self.is_even(op, left, right) {
+                    mask & !ID
                 } else {
                     mask
                 }
             }
-            ExprKind::Unary(UnaryOp::Not, operand) => self.test(operand).mask,
             ExprKind::Select { condition, yes, no } => {
                 let yes = self.expr(yes);
                 let yes = if yes & MAY_VARY != 0 && self.tests_for_group_of_one(condition) {
@@ -189,14 +151,14 @@ impl Walk<'_> {
         }
         match behaviour.varies {
             Varies::WithId => {
-                self.summary.uses_id = true;
-                // Code that uses local ids in some dimensions only tends to run groups one wide in the others.
+                // Code that uses local ids in some dimensions only tends to run groups one wide in
+                // the others.
                 let is_outside_group = matches!(behaviour.role, Role::GlobalId)
                     && self.group_dimensions != 0
                     && self.group_dimensions & self.dimension_bit(arguments) == 0;
                 mask | if is_outside_group { UNKNOWN } else { ID }
             }
-            Varies::Always => mask | DATA | SELECTS,
+            Varies::Always => mask | DATA,
             Varies::Unknown => mask | UNKNOWN,
             Varies::Never => 0,
             Varies::WithArguments => self.read_by_builtin(behaviour, arguments, mask),
@@ -254,5 +216,5 @@ fn loaded(address: Mask, race: Race) -> Mask {
         Race::IfAliased => ALIASED,
         Race::Possible => UNKNOWN,
     };
-    address & !(ID | SELECTS) | own | others
+    address & !ID | own | others
 }

@@ -4,13 +4,14 @@ use super::{Control, Event, EventKind, Mask, Summary, UNKNOWN};
 use crate::base::handle::{Handle, Table};
 use crate::facts::origins::Origins;
 use crate::facts::reach::{Member, Reach};
-use crate::ir::{Function, Label, Operands, Place, Span, Variable, VariableKind};
+use crate::ir::{Expr, Function, Label, Operands, Span, Variable, VariableKind};
 
 /// A statement that jumps can leave, or the function itself.
 #[derive(Clone, Copy)]
 pub struct Construct {
     pub label: Option<Handle<Label>>,
-    /// The conditions inside it, and outside any construct inside it, that enclose the current statement.
+    /// The conditions inside it, and outside any construct inside it, that enclose the current
+    /// statement.
     pub enclosing: Control,
     /// What made some work-items leave it, and what made some go on to its next round.
     pub left: Control,
@@ -47,10 +48,12 @@ pub struct Walk<'a> {
     pub carried: Table<Label, Carried>,
     /// The dimensions in which the function asks for a local id, as bits.
     pub group_dimensions: u8,
+    /// For each variable that a loop's step moves, by how much. Only lints have these.
+    pub strides: Vec<(Handle<Variable>, Handle<Expr>)>,
+    /// Whether to look for ids that cancel.
+    pub seeks_even: bool,
     pub walks: u32,
     pub is_settled: bool,
-    pub loops_seen: usize,
-    pub last_load: Option<Handle<Place>>,
 }
 
 impl<'a> Walk<'a> {
@@ -64,8 +67,6 @@ impl<'a> Walk<'a> {
         let summary = Summary {
             events: Vec::new(),
             has_collective: false,
-            uses_id: false,
-            called_under: 0,
             result: if function.is_defined && !function.is_recursive {
                 0
             } else {
@@ -73,7 +74,6 @@ impl<'a> Walk<'a> {
             },
             arguments: vec![0; function.parameters.len()],
             exprs: Table::new(function.exprs.len(), 0),
-            places: Table::new(function.places.len(), 0),
         };
         Self {
             reach,
@@ -88,10 +88,10 @@ impl<'a> Walk<'a> {
             control: Control::NONE,
             carried: Table::new(function.labels.len(), Carried::default()),
             group_dimensions: 0,
+            strides: Vec::new(),
+            seeks_even: false,
             walks: 0,
             is_settled: false,
-            loops_seen: 0,
-            last_load: None,
         }
     }
 
