@@ -5,6 +5,8 @@
 #[cfg(feature = "image")]
 #[path = "../examples/blur.rs"]
 mod blur;
+#[path = "../examples/conjugate_gradient.rs"]
+mod conjugate_gradient;
 #[path = "../examples/doctor.rs"]
 mod doctor;
 #[path = "../examples/finite_differences.rs"]
@@ -34,6 +36,11 @@ fn blur_writes_a_picture_of_the_same_size() {
     let path = directory.path().join("blur.png");
     blur::run(&blur::chequers(67, 45), &path).unwrap();
     assert_eq!(image::image_dimensions(path).unwrap(), (67, 45));
+}
+
+#[test]
+fn conjugate_gradients_find_the_known_solution() {
+    conjugate_gradient::run(19).unwrap();
 }
 
 #[test]

@@ -29,11 +29,12 @@ pub use base::options::{
 };
 pub use base::suggest::closest;
 pub use base::text::source::{Location, Source};
-pub use base::types::{Access, ImageKind, Scalar, Space};
+pub use base::types::{Access, ImageKind, Scalar, Space, parse_type_name};
 pub use emit::DriverText;
 pub use facts::coverage::Coverage;
 pub use facts::explain::Access as CheckedAccess;
 pub use facts::interface::constants::{ConstantValue, KernelConstant};
+pub use facts::interface::generic::{GenericParameter, Generics};
 pub use facts::interface::layout;
 pub use facts::interface::parameter::{Parameter, ParameterKind};
 pub use facts::interface::shape::{FieldShape, RecordShape, Shape};

@@ -12,12 +12,16 @@ use crate::emit::{self, DriverText};
 use crate::facts::coverage::Assessment;
 use crate::facts::explain::Access;
 use crate::facts::interface::constants::{Constants, KernelConstant};
+use crate::facts::interface::digest::Digests;
 use crate::facts::interface::docs;
-use crate::facts::interface::parameter::{Parameter, written_parameters};
-use crate::facts::interface::shape::Shapes;
+use crate::facts::interface::parameter::{Parameter, type_word, written_parameters};
+use crate::facts::interface::shape::{Shape, Shapes};
 use crate::facts::interface::usage::{self, Overwrite};
 use crate::facts::needs::{self, Needs};
+use crate::facts::origins::Origins;
 use crate::facts::ranges::{HostTest, Level};
+use crate::facts::reach::Reach;
+use crate::facts::refusals::{self, Refusal};
 use crate::front::syntax::Syntax;
 use crate::front::tree::{self, FunctionId};
 use crate::ir::{self, Function, Module};
@@ -148,6 +152,19 @@ impl Unit {
         functions
             .filter(|(_, function)| function.is_kernel && !function.tokens.is_empty())
             .map(|(id, _)| Kernel { unit: self, id })
+    }
+
+    /// For each kernel, a number that other macros change only if they change that kernel.
+    pub fn digests(&self) -> Vec<u64> {
+        deep(|| {
+            let mut digests = Digests::new(&self.syntax);
+            self.kernels().map(|one| digests.kernel(one.id)).collect()
+        })
+    }
+
+    /// The struct or union that a typedef's name, or `struct TAG`, stands for.
+    pub fn record(&self, name: &str) -> Option<Shape> {
+        deep(|| self.shapes.named(&self.syntax, name))
     }
 
     /// The functions that have a body but are not kernels, by name and place.
@@ -317,6 +334,13 @@ impl<'a> Kernel<'a> {
         })
     }
 
+    /// The typedef, macro or keyword that each parameter's type is written with.
+    pub fn type_words(self) -> impl Iterator<Item = &'a str> {
+        let syntax = &self.unit.syntax;
+        let parameters = self.source().parameters.iter();
+        parameters.map(|&id| type_word(syntax, syntax.tree.variable(id)))
+    }
+
     /// What it asks of the device and of the launch.
     pub fn requirements(self) -> Requirements {
         let needs = self.unit.needs(self.id);
@@ -376,10 +400,25 @@ impl<'a> Kernel<'a> {
                 kernel: self,
                 assessment,
             }),
-            Err(refusal) => Err(Unsafety {
-                location: syntax.locate(refusal.token),
-                reason: refusal.reason,
-            }),
+            Err(refusal) => Err(self.unsafety(refusal)),
+        }
+    }
+
+    /// Whether [`Self::bounds`] would succeed, which takes far less time to learn.
+    pub fn screen(self) -> Result<(), Unsafety> {
+        let Unit { syntax, module, .. } = self.unit;
+        let verdict = deep(|| {
+            let reach = Reach::of_kernel(module, &syntax.tree.types, self.handle());
+            let origins = Origins::new(&reach, reach.member(self.handle()));
+            refusals::screen(syntax, &reach, &origins)
+        });
+        verdict.map_err(|refusal| self.unsafety(refusal))
+    }
+
+    fn unsafety(self, refusal: Refusal) -> Unsafety {
+        Unsafety {
+            location: self.unit.syntax.locate(refusal.token),
+            reason: refusal.reason,
         }
     }
 

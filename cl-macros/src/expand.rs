@@ -1,43 +1,70 @@
 //! `cl_kernel!`, from its tokens to its items.
 
+use crate::check;
 use crate::diagnostic::place;
 use crate::emit;
+use crate::family::Family;
 use crate::input::Input;
 use crate::interface::Interface;
 use crate::manifest;
 use crate::report::Report;
-use cl_check::Disk;
+use cl_check::{Disk, Generics};
 use proc_macro::{TokenStream, TokenTree};
 
 pub fn expand(runtime: TokenStream, tokens: Vec<TokenTree>) -> TokenStream {
     let (mut report, disk) = (Report::default(), Disk(manifest::directory()));
     let input = Input::read(tokens, &disk, &mut report);
-    let checked = cl_check::check(
-        input.sources.clone(),
-        &input.settings.options,
-        &disk,
-        Interface::of,
-    );
+    let generics = input.settings.generic.generics();
+    let outcome = check::run(&input, &generics, &disk);
+    let families = Family::all(&outcome.interfaces, &generics);
     // After a wrong option or a missing file, the checker's errors would only follow from that one.
     let is_reliable = !report.has_errors() && !input.is_guessed;
-    let is_valid = is_reliable && checked.accepted();
     if is_reliable {
-        for diagnostic in &checked.diagnostics {
+        for diagnostic in &outcome.diagnostics {
             place(diagnostic, &input, &mut report);
         }
     }
-    let interface = checked.output.unwrap_or_default();
-    if is_valid && interface.kernels.is_empty() {
-        report_no_kernel(&interface, &input, &mut report);
+    if is_reliable && !report.has_errors() {
+        report_missing_types(&outcome.interfaces, &generics, &input, &mut report);
+    }
+    if is_reliable && !report.has_errors() {
+        for family in &families {
+            if let Some(defect) = &family.defect {
+                report.error_between(input.nearest(&family.first().location), defect);
+            }
+        }
+        if families.is_empty() {
+            report_no_kernel(&outcome.interfaces[0], &input, &mut report);
+        }
     }
     let call = emit::Call {
         input: &input,
-        interface: &interface,
-        included: &checked.included,
+        generics: &generics,
+        interfaces: &outcome.interfaces,
+        families: &families,
+        included: &outcome.included,
         disk: &disk,
-        is_valid,
+        is_valid: is_reliable && !report.has_errors(),
     };
     emit::items(&call, runtime, report)
+}
+
+fn report_missing_types(
+    interfaces: &[Interface],
+    generics: &Generics,
+    input: &Input,
+    report: &mut Report,
+) {
+    for (index, parameter) in input.settings.generic.parameters.iter().enumerate() {
+        for (position, choice) in parameter.choices.iter().enumerate() {
+            let lacks_it = |(instance, interface): (usize, &Interface)| {
+                generics.choice(instance, index) == position && interface.choices[index].is_none()
+            };
+            if interfaces.iter().enumerate().any(lacks_it) {
+                report.error(choice.span.unwrap(), &choice.unknown());
+            }
+        }
+    }
 }
 
 fn report_no_kernel(interface: &Interface, input: &Input, report: &mut Report) {

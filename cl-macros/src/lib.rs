@@ -1,12 +1,15 @@
 //! The procedural macros of [cl-kernel](https://docs.rs/cl-kernel). Depend on that crate, not on this one.
 #![forbid(unsafe_code)]
 
+mod check;
 mod derive;
 mod diagnostic;
 mod emit;
 mod expand;
+mod family;
 mod field_names;
 mod input;
+mod instances;
 mod interface;
 mod manifest;
 mod neighbours;

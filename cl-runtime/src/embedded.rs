@@ -3,8 +3,9 @@
 use crate::program::definition::{Definition, Embedded};
 use crate::program::reload::Watch;
 use crate::program::review::Review;
+use crate::program::rust_side::RustSide;
 use crate::{Device, Error, Result};
-use cl_check::Unit;
+use cl_check::{Generics, Unit};
 use once_cell::sync::OnceCell;
 use std::sync::{Arc, OnceLock};
 
@@ -15,7 +16,7 @@ use std::sync::{Arc, OnceLock};
 pub struct Program(Origin);
 
 enum Origin {
-    Macro(Embedded, OnceLock<Arc<Contents>>),
+    Macro(Embedded, &'static RustSide, OnceLock<Arc<Contents>>),
     RunTime(Arc<Contents>),
 }
 
@@ -24,9 +25,58 @@ struct Contents {
     watch: Option<Box<Watch>>,
     review: OnceCell<Review>,
     source: OnceLock<String>,
+    /// Only the whole of a generic program has them; its own definition is that of the first.
+    instances: Option<Box<Instances>>,
+}
+
+/// The instances of a generic program, each made when it is first asked for.
+struct Instances {
+    embedded: Embedded,
+    rust_side: &'static RustSide,
+    generics: Generics,
+    programs: Vec<OnceLock<Program>>,
+}
+
+impl Instances {
+    fn of(embedded: &Embedded, rust_side: &'static RustSide) -> Option<Box<Self>> {
+        let generics = rust_side.generics();
+        (!generics.0.is_empty()).then(|| {
+            Box::new(Self {
+                embedded: *embedded,
+                rust_side,
+                programs: vec![OnceLock::new(); generics.count()],
+                generics,
+            })
+        })
+    }
+
+    #[inline]
+    fn get(&self, index: usize) -> &Program {
+        self.programs[index].get_or_init(|| {
+            let contents = Contents::embedded(&self.embedded, self.rust_side, index);
+            Program(Origin::RunTime(Arc::new(contents)))
+        })
+    }
+
+    /// Those whose types the device has.
+    fn build(&self, device: &Device) -> Result<()> {
+        for index in 0..self.programs.len() {
+            let types = self.generics.types(index).into_iter();
+            let mut features = types.filter_map(Generics::feature_of);
+            if features.all(|feature| device.info().profile.offers(feature)) {
+                self.get(index).build(device)?;
+            }
+        }
+        Ok(())
+    }
 }
 
 impl Contents {
+    fn embedded(embedded: &Embedded, rust_side: &RustSide, instance: usize) -> Self {
+        let definition = Definition::new(embedded, rust_side, instance);
+        Self::new(definition, embedded.directory, embedded.files)
+    }
+
     fn new(definition: Definition, directory: &str, files: &[usize]) -> Self {
         let definition = Arc::new(definition);
         Self {
@@ -34,6 +84,7 @@ impl Contents {
             definition,
             review: OnceCell::new(),
             source: OnceLock::new(),
+            instances: None,
         }
     }
 }
@@ -41,7 +92,38 @@ impl Contents {
 impl Program {
     #[doc(hidden)]
     pub const fn __new(embedded: Embedded) -> Self {
-        Self(Origin::Macro(embedded, OnceLock::new()))
+        Self::__with(embedded, &RustSide::NONE)
+    }
+
+    #[doc(hidden)]
+    pub const fn __with(embedded: Embedded, rust_side: &'static RustSide) -> Self {
+        Self(Origin::Macro(embedded, rust_side, OnceLock::new()))
+    }
+
+    #[doc(hidden)]
+    #[inline]
+    pub fn __instance(&self, index: usize) -> &Self {
+        let instances = self.contents().instances.as_ref();
+        instances.map_or(self, |instances| instances.get(index))
+    }
+
+    /// Of a generic program, the instance that has these types: one for each parameter, as its list in
+    /// `generic(..)` spells it. The whole stands for its first instance, except in [`Program::build`].
+    pub fn instance(&self, types: &[&str]) -> Result<&Self> {
+        let Some(instances) = &self.contents().instances else {
+            return Err(Error::Source("the program is not generic".to_owned()));
+        };
+        let generics = &instances.generics;
+        let found = (0..generics.count()).find(|&index| generics.types(index) == types);
+        found.map(|index| instances.get(index)).ok_or_else(|| {
+            let lists = generics.0.iter();
+            let lists = lists.map(|one| format!("{} = [{}]", one.name, one.types.join(", ")));
+            Error::Source(format!(
+                "the program has no instance for [{}]; it has {}",
+                types.join(", "),
+                lists.collect::<Vec<_>>().join(", ")
+            ))
+        })
     }
 
     /// `files` are the positions of the sources that are files.
@@ -55,13 +137,11 @@ impl Program {
     #[inline]
     fn contents(&self) -> &Arc<Contents> {
         match &self.0 {
-            Origin::Macro(embedded, contents) => contents.get_or_init(|| {
-                let definition = Definition::new(embedded);
-                Arc::new(Contents::new(
-                    definition,
-                    embedded.directory,
-                    embedded.files,
-                ))
+            Origin::Macro(embedded, rust_side, contents) => contents.get_or_init(|| {
+                Arc::new(Contents {
+                    instances: Instances::of(embedded, rust_side),
+                    ..Contents::embedded(embedded, rust_side, 0)
+                })
             }),
             Origin::RunTime(contents) => contents,
         }
@@ -109,7 +189,12 @@ impl Program {
 
     /// Builds it now rather than at the first launch, with the guarded copies that safe launches
     /// always need, and stores the result in the binary cache.
+    ///
+    /// Of a generic program it builds every instance whose types the device has.
     pub fn build(&self, device: &Device) -> Result<()> {
+        if let Some(instances) = &self.contents().instances {
+            return instances.build(device);
+        }
         let shared = device.shared();
         self.with_current(|definition| {
             let specialization = shared.builds.get(definition, &[]);

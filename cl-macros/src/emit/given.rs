@@ -1,7 +1,7 @@
 //! The types from `types(..)`, and the checks that they fit their structs.
 
 use super::code::{ALLOW, Code, RT};
-use super::rust_type::describe;
+use super::rust_type::{Type, describe};
 use crate::field_names;
 use crate::input::FIELD_ORDER;
 use crate::report::Report;
@@ -15,10 +15,29 @@ pub struct Given {
     pub c_name: String,
     span: Span,
     /// The hole of its Rust type, and that type as text.
-    pub hole: String,
+    hole: String,
     spelling: String,
-    /// The structs that it was found to stand for.
-    pub records: Vec<Arc<RecordShape>>,
+    uses: Vec<Use>,
+    /// A generic parameter that the struct changes with, and that the Rust type does not name.
+    pub unmentioned: Option<String>,
+}
+
+/// A struct that it was found to stand for.
+struct Use {
+    record: Arc<RecordShape>,
+    /// For one instance of a generic struct: the items that give the parameters their types, and the
+    /// words for that.
+    aliases: String,
+    label: String,
+}
+
+/// Without the spaces that stand between all tokens.
+fn tidy(ty: &TokenStream) -> String {
+    let mut text = ty.to_string().replace(" :: ", "::").replace("< ", "<");
+    for mark in ["<", ">", ","] {
+        text = text.replace(&format!(" {mark}"), mark);
+    }
+    text
 }
 
 impl Given {
@@ -27,9 +46,46 @@ impl Given {
             c_name: name.to_string(),
             span: name.span().unwrap(),
             hole: code.hole(ty.clone().into()),
-            spelling: ty.to_string().replace(" :: ", "::"),
-            records: Vec::new(),
+            spelling: tidy(ty),
+            uses: Vec::new(),
+            unmentioned: None,
         }
+    }
+
+    pub fn ty(&self, align: u64) -> Type {
+        Type {
+            is_pod: false,
+            is_foreign: true,
+            ..Type::of_record(&self.hole, align)
+        }
+    }
+
+    pub fn mentions(&self, name: &str) -> bool {
+        let mut words = self
+            .spelling
+            .split(|c: char| !c.is_alphanumeric() && c != '_');
+        words.any(|word| word == name)
+    }
+
+    pub fn stand_for(&mut self, record: &Arc<RecordShape>) {
+        self.stand_for_instance(record, String::new(), String::new());
+    }
+
+    pub fn stand_for_instance(
+        &mut self,
+        record: &Arc<RecordShape>,
+        aliases: String,
+        label: String,
+    ) {
+        self.uses.push(Use {
+            record: record.clone(),
+            aliases,
+            label,
+        });
+    }
+
+    pub fn is_unused(&self) -> bool {
+        self.uses.is_empty()
     }
 
     pub fn report_unused<'a>(&self, used: impl Iterator<Item = &'a str>, report: &mut Report) {
@@ -40,17 +96,33 @@ impl Given {
         report.error(self.span, &message);
     }
 
-    pub fn write_checks(&self, field_order: Level, code: &mut Code) {
-        for record in &self.records {
-            let fingerprint = Shape::Record(record.clone()).fingerprint();
-            let panic = self.panic(&self.mismatch(record), code);
-            code.push(&format!(
-                "const _: () = if <{} as {RT}::DeviceType>::LAYOUT != {fingerprint} {{ {panic} }};",
-                self.hole
-            ));
-            if field_order != Level::Allow && !record.is_union && record.fields.len() > 1 {
-                self.write_order_check(record, field_order, code);
-            }
+    pub fn write_checks(&self, field_order: Level, code: &mut Code, report: &mut Report) {
+        if let Some(parameter) = &self.unmentioned {
+            let message = format!(
+                "`{}` changes with `{parameter}`, but `{}` does not\n\
+                 help: give a generic type, and write it with `<{parameter}>`",
+                self.c_name, self.spelling
+            );
+            return report.error(self.span, &message);
+        }
+        // In one constant, so that the first instance that does not fit is the only error.
+        let mut checks = String::new();
+        for used in &self.uses {
+            checks += &format!(
+                "{{ {} if <{} as {RT}::DeviceType>::LAYOUT != {} {{ {} }} }}",
+                used.aliases,
+                self.hole,
+                Shape::Record(used.record.clone()).fingerprint(),
+                self.panic(&self.mismatch(used), code),
+            );
+        }
+        code.push(&format!("const _: () = {{ {checks} }};"));
+        if let Some(used) = self.uses.first()
+            && field_order != Level::Allow
+            && !used.record.is_union
+            && used.record.fields.len() > 1
+        {
+            self.write_order_check(used, field_order, code);
         }
     }
 
@@ -58,9 +130,14 @@ impl Given {
         code.located(&format!("::core::panic!(\"{{}}\", {message:?})"), self.span)
     }
 
-    fn mismatch(&self, record: &RecordShape) -> String {
+    fn mismatch(&self, Use { record, label, .. }: &Use) -> String {
+        let instance = if label.is_empty() {
+            String::new()
+        } else {
+            format!(" with {label}")
+        };
         let mut message = format!(
-            "`{}` does not match `{}` in OpenCL C, which has {} bytes and these fields:",
+            "`{}` does not match `{}` in OpenCL C{instance}, which has {} bytes and these fields:",
             self.spelling, self.c_name, record.size
         );
         for field in &record.fields {
@@ -76,7 +153,10 @@ impl Given {
 
     /// Only rustc knows the type's fields, so a constant chooses between two items, of which one is
     /// deprecated.
-    fn write_order_check(&self, record: &Arc<RecordShape>, level: Level, code: &mut Code) {
+    fn write_order_check(&self, used: &Use, level: Level, code: &mut Code) {
+        let Use {
+            record, aliases, ..
+        } = used;
         let names: Vec<&str> = record.fields.iter().map(|field| &*field.name).collect();
         let message = format!(
             "`{}` has fields of the same names as `{}` in OpenCL C, but in another order, so their \
@@ -100,7 +180,7 @@ impl Given {
                 )
             )
         };
-        code.push(&format!("{ALLOW} const _: () = {{ {check} }};"));
+        code.push(&format!("{ALLOW} const _: () = {{ {aliases} {check} }};"));
     }
 
     /// The expression for whether the layouts agree, and yet a name is at two different places.

@@ -1,6 +1,7 @@
 //! Chooses the Rust representation that gives a struct or union the layout it has on the device.
 
 use cl_check::RecordShape;
+use std::sync::Arc;
 
 /// The alignments that a field's Rust type can have.
 #[derive(Clone, Copy)]
@@ -41,6 +42,40 @@ pub fn plan(record: &RecordShape, aligns: &[FieldAlign]) -> Plan {
             padding: vec![0; aligns.len() + 1],
         },
     }
+}
+
+/// The plan that gives a generic record its layout in every instance, if there is one, and the alignment
+/// that it then has in each. `aligns` are those of the fields in each instance.
+pub fn common_plan(
+    records: &[&Arc<RecordShape>],
+    aligns: &[Vec<FieldAlign>],
+) -> Option<(Plan, Vec<u64>)> {
+    let widest = records.iter().map(|record| record.align).max()?;
+    'packing: for pack in [None, Some(widest)] {
+        let mut reached = Vec::new();
+        for (record, aligns) in records.iter().zip(aligns) {
+            match attempt(record, aligns, pack) {
+                Some(plan) if plan.padding.iter().all(|&bytes| bytes == 0) => {
+                    reached.push(plan.align)
+                }
+                _ => continue 'packing,
+            }
+        }
+        // One `align(..)` must raise each instance to its own alignment, and none beyond.
+        let narrowest = *reached.iter().min()?;
+        let is_reached = |(&align, fields): (&u64, &Vec<FieldAlign>)| {
+            align == narrowest || fields.iter().any(|field| field.natural == align)
+        };
+        if pack.is_some() || reached.iter().zip(aligns).all(is_reached) {
+            let plan = Plan {
+                is_packed: pack.is_some(),
+                align: pack.unwrap_or(narrowest),
+                padding: vec![0; aligns[0].len() + 1],
+            };
+            return Some((plan, reached));
+        }
+    }
+    None
 }
 
 fn attempt(record: &RecordShape, aligns: &[FieldAlign], pack: Option<u64>) -> Option<Plan> {

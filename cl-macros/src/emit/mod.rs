@@ -1,7 +1,9 @@
 //! Writes the Rust items of a program.
 
 mod code;
+mod constants;
 mod docs;
+mod generics;
 mod given;
 mod kernel;
 mod layout;
@@ -9,22 +11,32 @@ mod names;
 mod program;
 mod record;
 mod rust_type;
+mod signature;
+mod traits;
 mod types;
+mod varying;
 
+use crate::family::Family;
 use crate::input::Input;
 use crate::interface::Interface;
 use crate::neighbours::Neighbours;
 use crate::report::Report;
-use cl_check::Disk;
+use cl_check::{Disk, Generics};
 use code::Code;
+use generics::Spelling;
 use names::Names;
 use proc_macro::TokenStream;
+use signature::Signature;
 use types::Types;
+use varying::VaryingTypes;
 
 /// A macro call and what the checker made of it.
 pub struct Call<'a> {
     pub input: &'a Input,
-    pub interface: &'a Interface,
+    pub generics: &'a Generics,
+    /// One for each instance.
+    pub interfaces: &'a [Interface],
+    pub families: &'a [Family<'a>],
     /// The paths and texts of the included files.
     pub included: &'a [(String, String)],
     pub disk: &'a Disk,
@@ -35,36 +47,35 @@ pub struct Call<'a> {
 pub fn items(call: &Call, runtime: TokenStream, mut report: Report) -> TokenStream {
     let mut code = Code::new(runtime);
     let mut names = Names::default();
-    let kernels = &call.interface.kernels;
-    let kernel_names = names.distinct(kernels.iter().map(|kernel| kernel.name.clone()));
-    let mut types = Types::new(call, names, &mut code);
     let mut neighbours = Neighbours::of(call.input.first_token);
+    let declared = &call.input.settings.generic.parameters;
+    let spelling = Spelling::new(call.generics, declared, &mut names, &mut neighbours);
+    let kernel_names = names.distinct(call.families.iter().map(|one| one.first().name.clone()));
+    let types = Types::new(call, names, &mut code);
+    let mut varying = VaryingTypes::new(call, &spelling, types, &mut report);
+
     let mut implementations = String::new();
-    for (index, (kernel, name)) in kernels.iter().zip(&kernel_names).enumerate() {
+    for (family, name) in call.families.iter().zip(&kernel_names) {
         if !neighbours.claim(name) {
             continue;
         }
-        let own_name = call.input.tokens_at(&kernel.location).map(|spans| spans.0);
         let function = kernel::Function {
-            kernel,
+            call,
+            spelling: &spelling,
+            family,
+            signature: Signature::of(family, call.generics, &mut varying),
             name,
-            index,
-            is_valid: call.is_valid,
         };
-        function.write(own_name, &mut types, &mut code);
-        implementations += &function.implementations(&program::static_name(call));
-        implementations += &function.safety(call.input, &mut code);
-        if std::mem::take(&mut types.lacks_half) && !report.has_errors() {
-            let message = format!(
-                "`{}` takes `half` data, which needs the `half` feature of cl-kernel\n\
-                 help: add `features = [\"half\"]` to the dependency in Cargo.toml",
-                kernel.name
-            );
-            report.error_between(call.input.nearest(&kernel.location), &message);
+        implementations += &function.write(&varying.traits, &mut code);
+        if std::mem::take(&mut varying.types.lacks_half) && !report.has_errors() {
+            report_half(family, call.input, &mut report);
         }
     }
     program::write(call, &implementations, &mut code);
     track_strings(call, &mut code);
+    varying.traits.write(&mut code);
+
+    let mut types = varying.types;
     let shared = types.yield_to(&mut neighbours);
     if let Some(message) = neighbours.clash(&shared) {
         report.error(call.input.anchor(), &message);
@@ -73,6 +84,16 @@ pub fn items(call: &Call, runtime: TokenStream, mut report: Report) -> TokenStre
     let mut items = report.finish(types.error_alias());
     items.extend(code.finish());
     items
+}
+
+fn report_half(family: &Family, input: &Input, report: &mut Report) {
+    let kernel = family.first();
+    let message = format!(
+        "`{}` takes `half` data, which needs the `half` feature of cl-kernel\n\
+         help: add `features = [\"half\"]` to the dependency in Cargo.toml",
+        kernel.name
+    );
+    report.error_between(input.nearest(&kernel.location), &message);
 }
 
 /// Cargo rebuilds when something changes that rustc itself has read.

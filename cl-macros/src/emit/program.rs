@@ -16,7 +16,11 @@ pub fn static_name(call: &Call) -> String {
 
 /// Writes the static, and the kernels' `implementations` where they can see it.
 pub fn write(call: &Call, implementations: &str, code: &mut Code) {
-    let value = format!("{RT}::Program = {RT}::Program::__new({})", embedded(call));
+    let value = match rust_side(call) {
+        Some(rust_side) => format!("__with({}, {rust_side})", embedded(call)),
+        None => format!("__new({})", embedded(call)),
+    };
+    let value = format!("{RT}::Program = {RT}::Program::{value}");
     let private = match &call.input.settings.program {
         Some(name) => {
             let name = code.name_at(&name.to_string(), name.span().unwrap());
@@ -39,6 +43,20 @@ pub fn write(call: &Call, implementations: &str, code: &mut Code) {
     code.push(&format!(
         "{ALLOW} const _: () = {{ {private} {tracked} {implementations} }};"
     ));
+}
+
+/// The generic parameters, if it has any.
+fn rust_side(call: &Call) -> Option<String> {
+    let mut generics = String::new();
+    for parameter in &call.generics.0 {
+        generics += &format!("({:?}, &{:?}),", parameter.name, parameter.types);
+    }
+    if generics.is_empty() {
+        return None;
+    }
+    Some(format!(
+        "&{RT}::__private::RustSide {{ generics: &[{generics}] }}"
+    ))
 }
 
 fn file_positions(call: &Call, sources: &[Source]) -> Vec<usize> {

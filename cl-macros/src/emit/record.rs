@@ -20,54 +20,145 @@ pub struct Record {
     pub fields: Vec<Field>,
     pub field_names: Names,
     pub plan: Plan,
+    pub generic: Option<Generic>,
+}
+
+/// What a record has whose fields' types change with generic parameters.
+pub struct Generic {
+    /// `<T: Real>`
+    pub parameters: String,
+    /// `<T>`
+    pub arguments: String,
+    /// The expression for its fingerprint.
+    pub fingerprint: String,
+    /// Its shape for each list of arguments, such as `<f32>`.
+    pub instances: Vec<(String, Arc<RecordShape>)>,
+}
+
+/// The names of a record, before the types of its fields are known.
+pub struct Draft {
+    /// The name that it asks for.
+    pub name: String,
+    pub fields: Vec<String>,
+    pub field_names: Names,
+}
+
+impl Draft {
+    /// The name for a field's type that has none.
+    pub fn fallback_for(&self, field: &str) -> String {
+        let [owner, field] = [&self.name, field].map(|name| name.trim_start_matches("r#"));
+        format!("{owner}_{field}")
+    }
 }
 
 impl Record {
+    /// A record without a name gets `fallback`.
+    pub fn draft(shape: &RecordShape, fallback: &str) -> Draft {
+        let mut field_names = Names::default();
+        let mut anonymous = 0..;
+        let c_names = shape.fields.iter().map(|field| match field.name.as_str() {
+            "" => format!("anonymous{}", anonymous.next().unwrap_or(0)),
+            name => name.to_owned(),
+        });
+        Draft {
+            name: if shape.name.is_empty() {
+                fallback
+            } else {
+                &shape.name
+            }
+            .to_owned(),
+            fields: field_names.distinct(c_names),
+            field_names,
+        }
+    }
+
+    pub fn ty(&self) -> Type {
+        let align = if self.generic.is_some() {
+            1
+        } else {
+            self.plan.align
+        };
+        Type {
+            is_pod: self.is_pod(),
+            has_eq: self.has_eq(),
+            is_foreign: self.fields.iter().any(|field| field.ty.is_foreign),
+            ..Type::of_record(&self.path(), align)
+        }
+    }
+
+    /// Its name, with any generic arguments.
+    fn path(&self) -> String {
+        let arguments = self.generic.as_ref().map_or("", |one| &one.arguments);
+        format!("{}{arguments}", self.name)
+    }
+
+    fn parameters(&self) -> &str {
+        self.generic.as_ref().map_or("", |one| &one.parameters)
+    }
+
+    /// Its shape for each list of generic arguments.
+    fn instances(&self) -> Vec<(&str, &RecordShape)> {
+        match &self.generic {
+            Some(generic) => generic
+                .instances
+                .iter()
+                .map(|(list, shape)| (&**list, &**shape))
+                .collect(),
+            None => vec![("", &self.shape)],
+        }
+    }
+
     /// Rust has no empty unions.
     fn is_union(&self) -> bool {
         self.shape.is_union && !self.fields.is_empty()
     }
 
-    pub fn is_pod(&self) -> bool {
-        let mut sizes = self.shape.fields.iter().map(|field| field.shape.size());
-        let is_full = if self.is_union() {
-            sizes.all(|size| size == self.shape.size)
-        } else {
-            sizes
-                .chain(self.plan.padding.iter().copied())
-                .fold(0, u64::saturating_add)
-                == self.shape.size
+    fn is_pod(&self) -> bool {
+        let is_full = |(_, shape): (&str, &RecordShape)| {
+            let mut sizes = shape.fields.iter().map(|field| field.shape.size());
+            if self.is_union() {
+                return sizes.all(|size| size == shape.size);
+            }
+            let with_padding = sizes.chain(self.plan.padding.iter().copied());
+            with_padding.fold(0, u64::saturating_add) == shape.size
         };
-        is_full && self.fields.iter().all(|field| field.ty.is_pod)
+        self.fields.iter().all(|field| field.ty.is_pod) && self.instances().into_iter().all(is_full)
     }
 
-    pub fn has_eq(&self) -> bool {
+    fn has_eq(&self) -> bool {
         !self.is_union() && self.fields.iter().all(|field| field.ty.has_eq)
     }
 
     pub fn write(&mut self, assert_layout: bool, code: &mut Code) {
         code.push(&self.definition());
-        let (name, fingerprint) = (&self.name, Shape::Record(self.shape.clone()).fingerprint());
+        let name = self.path();
+        let parameters = self.parameters();
+        let fingerprint = match &self.generic {
+            Some(generic) => generic.fingerprint.clone(),
+            None => Shape::Record(self.shape.clone()).fingerprint().to_string(),
+        };
         let names = self.shape.fields.iter();
         let names: Vec<u64> = names
             .map(|field| field_names::number(&field.name))
             .collect();
         let mut items = format!(
-            "unsafe impl {RT}::DeviceType for {name} {{ \
+            "unsafe impl{parameters} {RT}::DeviceType for {name} {{ \
                 const LAYOUT: u64 = {fingerprint}; const FIELD_NAMES: &'static [u64] = &{names:?}; \
              }} \
-             unsafe impl {RT}::bytemuck::Zeroable for {name} {{}} \
-             impl ::core::default::Default for {name} {{ #[inline] fn default() -> Self {{ {RT}::__private::zeroed() }} }}"
+             unsafe impl{parameters} {RT}::bytemuck::Zeroable for {name} {{}} \
+             impl{parameters} ::core::default::Default for {name} {{ #[inline] fn default() -> Self {{ {RT}::__private::zeroed() }} }}"
         );
         if self.is_pod() {
-            items += &format!("unsafe impl {RT}::bytemuck::Pod for {name} {{}}");
+            items += &format!("unsafe impl{parameters} {RT}::bytemuck::Pod for {name} {{}}");
         }
         items += &self.debug();
         if self.has_eq() {
             items += &self.partial_eq();
         }
         if assert_layout {
-            items += &self.assertion();
+            for (arguments, shape) in self.instances() {
+                items += &self.assertion(arguments, shape);
+            }
         }
         code.push(&format!("{ALLOW} const _: () = {{ {items} }};"));
     }
@@ -84,7 +175,11 @@ impl Record {
             if let (Some(field), Some(shape)) =
                 (self.fields.get(index), self.shape.fields.get(index))
             {
-                let docs = docs::attribute(&shape.docs, &format!("At byte {}.", shape.offset));
+                let fallback = match self.generic {
+                    Some(_) => format!("`{}` in OpenCL C.", shape.name),
+                    None => format!("At byte {}.", shape.offset),
+                };
+                let docs = docs::attribute(&shape.docs, &fallback);
                 let ty = if self.plan.is_packed {
                     &field.ty.packed_name
                 } else {
@@ -109,13 +204,15 @@ impl Record {
         } else {
             format!("C, align({align})")
         };
-        let docs = docs::attribute(
-            &self.shape.docs,
-            &format!("An OpenCL C {keyword} of {} bytes.", self.shape.size),
-        );
+        let fallback = match self.generic {
+            Some(_) => format!("A generic OpenCL C {keyword}."),
+            None => format!("An OpenCL C {keyword} of {} bytes.", self.shape.size),
+        };
+        let docs = docs::attribute(&self.shape.docs, &fallback);
+        let parameters = self.parameters();
         format!(
             "{docs} {ALLOW} #[derive(::core::clone::Clone, ::core::marker::Copy)] #[repr({repr})] \
-             pub {keyword} {name} {{ {body} }}"
+             pub {keyword} {name}{parameters} {{ {body} }}"
         )
     }
 
@@ -154,10 +251,11 @@ impl Record {
             self.fields.iter().map(entry).collect::<String>() + ".finish()"
         };
         format!(
-            "impl ::core::fmt::Debug for {} where {} {{ \
+            "impl{} ::core::fmt::Debug for {} where {} {{ \
                 fn fmt(&self, __f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {{ __f.debug_struct({:?}){rest} }} \
             }}",
-            self.name,
+            self.parameters(),
+            self.path(),
             self.bounds("::core::fmt::Debug"),
             self.name.trim_start_matches("r#"),
         )
@@ -172,19 +270,23 @@ impl Record {
             )
         };
         format!(
-            "impl ::core::cmp::PartialEq for {} where {} {{ #[inline] fn eq(&self, __other: &Self) -> bool {{ true {} }} }}",
-            self.name,
+            "impl{} ::core::cmp::PartialEq for {} where {} {{ #[inline] fn eq(&self, __other: &Self) -> bool {{ true {} }} }}",
+            self.parameters(),
+            self.path(),
             self.bounds("::core::cmp::PartialEq"),
             self.fields.iter().map(equal).collect::<String>(),
         )
     }
 
-    fn assertion(&self) -> String {
+    fn assertion(&self, arguments: &str, shape: &RecordShape) -> String {
         let name = &self.name;
-        let mut condition = format!("::core::mem::size_of::<{name}>() == {}", self.shape.size);
-        for (field, shape) in self.fields.iter().zip(&self.shape.fields) {
+        let mut condition = format!(
+            "::core::mem::size_of::<{name}{arguments}>() == {}",
+            shape.size
+        );
+        for (field, shape) in self.fields.iter().zip(&shape.fields) {
             condition += &format!(
-                "&& ::core::mem::offset_of!({name}, {}) == {}",
+                "&& ::core::mem::offset_of!({name}{arguments}, {}) == {}",
                 field.name, shape.offset
             );
         }

@@ -35,6 +35,14 @@ impl Type {
         }
     }
 
+    pub fn array(self, length: u64) -> Self {
+        Self {
+            name: format!("[{}; {length}]", self.name),
+            packed_name: format!("[{}; {length}]", self.packed_name),
+            ..self
+        }
+    }
+
     pub fn of_record(name: &str, align: u64) -> Self {
         Self {
             packed_name: format!("<{name} as {RT}::__private::Same>::Type"),

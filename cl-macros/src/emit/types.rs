@@ -5,12 +5,13 @@ use super::code::{Code, RT};
 use super::given::Given;
 use super::layout::{self, FieldAlign};
 use super::names::Names;
-use super::record::{Field, Record};
+use super::record::{Draft, Field, Record};
 use super::rust_type::{Type, scalar_name, vector_name};
 use crate::neighbours::Neighbours;
 use crate::report::Report;
 use cl_check::{RecordShape, Scalar, Shape};
 use std::collections::HashMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
 /// A struct of one of these names would hide a type that generated code uses.
@@ -22,7 +23,10 @@ const PRIMITIVES: &[&str] = &[
 pub struct Types {
     names: Names,
     given: Vec<Given>,
-    known: HashMap<u32, Type>,
+    /// The records' types, by their keys.
+    known: HashMap<u64, Type>,
+    /// In a generic call, the key of each record by its address.
+    keys: Option<HashMap<*const RecordShape, u64>>,
     records: Vec<Record>,
     is_valid: bool,
     /// The name that stands for types with errors, and whether one was met.
@@ -37,16 +41,13 @@ impl Types {
         names.reserve(PRIMITIVES);
         let given = call.input.settings.types.iter();
         let given = given.map(|(name, ty)| Given::new(name, ty, code));
-        let first_kernel = call
-            .interface
-            .kernels
-            .first()
-            .map_or("", |kernel| &kernel.name);
+        let first_kernel = call.families.first().map_or("", |one| &one.first().name);
         Self {
             error_alias: (names.fresh(&format!("__{first_kernel}_error")), false),
             names,
             given: given.collect(),
             known: HashMap::new(),
+            keys: (!call.generics.0.is_empty()).then(HashMap::new),
             records: Vec::new(),
             is_valid: call.is_valid,
             lacks_half: false,
@@ -57,15 +58,40 @@ impl Types {
         self.error_alias.1.then_some(&self.error_alias.0)
     }
 
-    /// The type of a parameter or of its elements. A record without a name gets `fallback`.
-    pub fn parameter(&mut self, shape: &Shape, fallback: &str) -> String {
+    /// A number that two shapes share if they are one type in Rust, also across instances.
+    pub fn key(&mut self, shape: &Shape) -> u64 {
         match shape {
-            Shape::Opaque | Shape::Unknown => format!("impl {RT}::DeviceType"),
-            _ => self.of(shape, fallback).name,
+            Shape::Record(record) => self.record_key(record),
+            Shape::Array(element, length) => cl_check::layout::array(self.key(element), *length),
+            _ => shape.fingerprint(),
         }
     }
 
-    fn of(&mut self, shape: &Shape, fallback: &str) -> Type {
+    fn record_key(&mut self, record: &Arc<RecordShape>) -> u64 {
+        let Some(keys) = &self.keys else {
+            return record.id.into();
+        };
+        if let Some(&key) = keys.get(&Arc::as_ptr(record)) {
+            return key;
+        }
+        let mut hasher = DefaultHasher::new();
+        (
+            &record.name,
+            &record.tag,
+            record.is_union,
+            record.size,
+            record.align,
+        )
+            .hash(&mut hasher);
+        for field in &record.fields {
+            (&field.name, field.offset, self.key(&field.shape)).hash(&mut hasher);
+        }
+        let keys = self.keys.get_or_insert_default();
+        *keys.entry(Arc::as_ptr(record)).or_insert(hasher.finish())
+    }
+
+    /// A record without a name gets `fallback`.
+    pub fn of(&mut self, shape: &Shape, fallback: &str) -> Type {
         match shape {
             Shape::Number(Scalar::Half, _) if !cfg!(feature = "half") => {
                 (self.lacks_half, self.is_valid) = (true, false);
@@ -84,25 +110,8 @@ impl Types {
                 },
                 ..Type::plain(format!("{RT}::{}", vector_name(*scalar, *lanes)), 1)
             },
-            Shape::Array(element, length) => {
-                let element = self.of(element, fallback);
-                let [name, packed_name] =
-                    [&element.name, &element.packed_name].map(|name| format!("[{name}; {length}]"));
-                Type {
-                    name,
-                    packed_name,
-                    ..element
-                }
-            }
-            Shape::Record(record) => {
-                if !self.known.contains_key(&record.id) {
-                    let ty = self
-                        .given(record)
-                        .unwrap_or_else(|| self.generate(record, fallback));
-                    self.known.insert(record.id, ty);
-                }
-                self.known[&record.id].clone()
-            }
+            Shape::Array(element, length) => self.of(element, fallback).array(*length),
+            Shape::Record(record) => self.variant(record, fallback, ""),
             Shape::Opaque => Type::plain("u8".to_owned(), 1),
             Shape::Unknown => {
                 self.error_alias.1 = true;
@@ -111,17 +120,38 @@ impl Types {
         }
     }
 
+    /// A record's type. `suffix` tells it from those of the same name in other instances.
+    pub fn variant(&mut self, record: &Arc<RecordShape>, fallback: &str, suffix: &str) -> Type {
+        let key = self.record_key(record);
+        if let Some(known) = self.known.get(&key) {
+            return known.clone();
+        }
+        let ty = self.given(record).unwrap_or_else(|| {
+            let mut draft = Record::draft(record, fallback);
+            if !suffix.is_empty() {
+                draft.name += &format!("_{suffix}");
+            }
+            self.generate(record, draft)
+        });
+        self.known.insert(key, ty.clone());
+        ty
+    }
+
+    /// Gives a record a type that exists already, unless it has one.
+    pub fn remember(&mut self, record: &Arc<RecordShape>, ty: Type) {
+        let key = self.record_key(record);
+        self.known.entry(key).or_insert(ty);
+    }
+
+    pub fn given_for(&mut self, record: &RecordShape) -> Option<&mut Given> {
+        let mut all = self.given.iter_mut();
+        all.find(|given| given.c_name == record.name || given.c_name == record.tag)
+    }
+
     fn given(&mut self, record: &Arc<RecordShape>) -> Option<Type> {
-        let given = self
-            .given
-            .iter_mut()
-            .find(|given| given.c_name == record.name || given.c_name == record.tag)?;
-        given.records.push(record.clone());
-        let ty = Type {
-            is_pod: false,
-            is_foreign: true,
-            ..Type::of_record(&given.hole, record.align)
-        };
+        let given = self.given_for(record)?;
+        given.stand_for(record);
+        let ty = given.ty(record.align);
         self.match_inner(record);
         Some(ty)
     }
@@ -129,73 +159,45 @@ impl Types {
     /// Nothing is generated for the records inside a given one, but `types(..)` may name them too.
     fn match_inner(&mut self, record: &RecordShape) {
         for field in &record.fields {
-            let mut shape = &field.shape;
-            while let Shape::Array(element, _) = shape {
-                shape = element;
-            }
-            if let Shape::Record(inner) = shape
-                && !self.known.contains_key(&inner.id)
+            if let Shape::Record(inner) = field.shape.innermost()
+                && let key = self.record_key(inner)
+                && !self.known.contains_key(&key)
             {
                 match self.given(inner) {
-                    Some(ty) => _ = self.known.insert(inner.id, ty),
-                    None if self.given.iter().any(|given| given.records.is_empty()) => {
-                        self.match_inner(inner)
-                    }
+                    Some(ty) => _ = self.known.insert(key, ty),
+                    None if self.given.iter().any(Given::is_unused) => self.match_inner(inner),
                     None => {}
                 }
             }
         }
     }
 
-    fn generate(&mut self, shape: &Arc<RecordShape>, fallback: &str) -> Type {
-        let name = self.names.fresh(if shape.name.is_empty() {
-            fallback
-        } else {
-            &shape.name
-        });
-        let mut field_names = Names::default();
-        let mut anonymous = 0..;
-        let c_names = shape.fields.iter().map(|field| match field.name.as_str() {
-            "" => format!("anonymous{}", anonymous.next().unwrap_or(0)),
-            name => name.to_owned(),
-        });
-        let field = |(field, field_name): (&cl_check::FieldShape, String)| {
-            let fallback = format!(
-                "{}_{}",
-                name.trim_start_matches("r#"),
-                field_name.trim_start_matches("r#")
-            );
-            Field {
-                ty: self.of(&field.shape, &fallback),
-                name: field_name,
-            }
-        };
-        let fields: Vec<Field> = shape
-            .fields
-            .iter()
-            .zip(field_names.distinct(c_names))
-            .map(field)
-            .collect();
-        let plan = layout::plan(
-            shape,
-            &fields
-                .iter()
-                .map(|field| field.ty.align)
-                .collect::<Vec<_>>(),
-        );
-        let record = Record {
+    fn generate(&mut self, shape: &Arc<RecordShape>, mut draft: Draft) -> Type {
+        draft.name = self.fresh_name(&draft.name);
+        let mut fields = Vec::new();
+        for (field, name) in shape.fields.iter().zip(&draft.fields) {
+            fields.push(Field {
+                ty: self.of(&field.shape, &draft.fallback_for(name)),
+                name: name.clone(),
+            });
+        }
+        let aligns: Vec<FieldAlign> = fields.iter().map(|field| field.ty.align).collect();
+        self.add(Record {
             shape: shape.clone(),
-            name,
+            name: draft.name,
             fields,
-            field_names,
-            plan,
-        };
-        let ty = Type {
-            is_pod: record.is_pod(),
-            has_eq: record.has_eq(),
-            is_foreign: record.fields.iter().any(|field| field.ty.is_foreign),
-            ..Type::of_record(&record.name, record.plan.align)
-        };
+            field_names: draft.field_names,
+            plan: layout::plan(shape, &aligns),
+            generic: None,
+        })
+    }
+
+    pub fn fresh_name(&mut self, name: &str) -> String {
+        self.names.fresh(name)
+    }
+
+    pub fn add(&mut self, record: Record) -> Type {
+        let ty = record.ty();
         self.records.push(record);
         ty
     }
@@ -206,11 +208,11 @@ impl Types {
             record.write(self.is_valid, code);
         }
         for given in self.given.iter().filter(|_| self.is_valid) {
-            if given.records.is_empty() {
+            if given.is_unused() {
                 let names = self.records.iter().map(|record| record.shape.name.as_str());
                 given.report_unused(names, report);
             }
-            given.write_checks(call.input.settings.field_order(), code);
+            given.write_checks(call.input.settings.field_order(), code, report);
         }
     }
 
@@ -224,7 +226,7 @@ impl Types {
                 continue;
             }
             self.is_valid = false;
-            if !record.shape.name.is_empty() {
+            if !record.shape.name.is_empty() && record.generic.is_none() {
                 shared.push((record.shape.name.clone(), record.name));
             }
         }

@@ -1,6 +1,7 @@
 //! Reads a macro call: its options, and the texts to check.
 
 mod directive;
+mod generic;
 mod guess;
 mod inline;
 pub mod rust_file;
@@ -9,6 +10,7 @@ mod source;
 mod string;
 mod token;
 
+pub use generic::{Generic, MAX_PARAMETERS};
 pub use settings::{FIELD_ORDER, Settings};
 
 use crate::report::Report;

@@ -1,5 +1,6 @@
 //! The options in `#![cl(..)]`.
 
+use super::generic::Declared;
 use super::inline;
 use super::string::{Dependencies, Joined};
 use crate::report::Report;
@@ -11,9 +12,9 @@ use syn::ext::IdentExt;
 use syn::parse::{ParseStream, Parser};
 use syn::{Error, Result, Token, bracketed, parenthesized, token};
 
-const NAMES: [&str; 11] = [
-    "source", "file", "std", "include", "define", "options", "program", "types", "allow", "warn",
-    "deny",
+const NAMES: [&str; 12] = [
+    "source", "file", "std", "include", "define", "options", "program", "types", "generic",
+    "allow", "warn", "deny",
 ];
 
 /// The one lint that needs Rust's types, so that the checker does not know it.
@@ -35,6 +36,7 @@ pub struct Settings {
     pub program: Option<Ident>,
     /// The names of OpenCL C structs, with the Rust types that stand for them.
     pub types: Vec<(Ident, TokenStream)>,
+    pub generic: Declared,
     /// The level given for [`FIELD_ORDER`] by name.
     field_order: Option<Level>,
 }
@@ -74,6 +76,10 @@ impl Settings {
             {
                 report.syntax_error(&error);
             }
+        }
+        settings.generic.limit();
+        for mistake in &settings.generic.mistakes {
+            report.syntax_error(mistake);
         }
         report_misplaced(&tokens, report);
         docs.append(&mut tokens);
@@ -136,6 +142,7 @@ impl Settings {
                     .push((name, input.parse::<syn::Type>()?.into_token_stream()));
                 Ok(())
             })?,
+            "generic" => list(input, |input| self.generic.read_parameter(input))?,
             "allow" => self.lint_levels(input, Level::Allow)?,
             "warn" => self.lint_levels(input, Level::Warn)?,
             "deny" => self.lint_levels(input, Level::Deny)?,

@@ -2,6 +2,7 @@
 
 use super::keepers::Keepers;
 use super::review::render_errors;
+use super::rust_side::RustSide;
 use crate::target::info::DeviceInfo;
 use crate::{Error, Result};
 use cl_check::{Checked, Files, Level, Lint, Options, Source, Standard, Unit, check_macro_head};
@@ -14,6 +15,7 @@ type EmbeddedSource = (&'static str, &'static str, &'static [(u32, u32)]);
 
 /// A definition as the macro writes it.
 #[allow(missing_docs)]
+#[derive(Clone, Copy)]
 pub struct Embedded {
     pub sources: &'static [EmbeddedSource],
     pub included: &'static [(&'static str, &'static str)],
@@ -34,6 +36,8 @@ pub struct Definition {
     /// The paths and texts of the files that it may include.
     pub included: Vec<(String, String)>,
     options: Options,
+    /// For messages: what it has from Rust, as in `, with T = float`.
+    pub circumstances: String,
     /// The devices that have builds of it.
     pub keepers: Keepers,
 }
@@ -48,7 +52,7 @@ fn owned_pairs(pairs: &[(&str, &str)]) -> Vec<(String, String)> {
 }
 
 impl Definition {
-    pub fn new(embedded: &Embedded) -> Self {
+    pub fn new(embedded: &Embedded, rust_side: &RustSide, instance: usize) -> Self {
         let mut sources = Vec::new();
         for &(name, text, line_marks) in embedded.sources {
             sources.push(Source {
@@ -56,10 +60,15 @@ impl Definition {
                 ..Source::new(name, text)
             });
         }
+        let generics = rust_side.generics();
+        let mut circumstances = String::new();
+        if !generics.0.is_empty() {
+            circumstances += &format!(", with {}", generics.label(instance));
+        }
         let options = Options {
             // The macro wrote the name of a standard.
             standard: Standard::parse(embedded.standard).unwrap_or_default(),
-            defines: owned_pairs(embedded.defines),
+            defines: [owned_pairs(embedded.defines), generics.defines(instance)].concat(),
             include_dirs: owned(embedded.include_dirs),
             driver_options: owned(embedded.driver_options),
             lint_levels: embedded.lint_levels.to_vec(),
@@ -67,6 +76,7 @@ impl Definition {
         };
         Self {
             included: owned_pairs(embedded.included),
+            circumstances,
             ..Self::from_parts(sources, options)
         }
     }
@@ -77,13 +87,17 @@ impl Definition {
             sources,
             included: Vec::new(),
             options,
+            circumstances: String::new(),
             keepers: Keepers::default(),
         }
     }
 
     /// The same options with other sources, and no included files yet.
     pub fn with_sources(&self, sources: Vec<Source>) -> Self {
-        Self::from_parts(sources, self.options.clone())
+        Self {
+            circumstances: self.circumstances.clone(),
+            ..Self::from_parts(sources, self.options.clone())
+        }
     }
 
     /// The name of its first source.
@@ -147,7 +161,7 @@ impl Definition {
             }
         }
         let name = device.map_or("any device", |device| &device.name);
-        let mut message = format!("the source has errors on {name}");
+        let mut message = format!("the source has errors on {name}{}", self.circumstances);
         for (name, value) in defines {
             message += &format!(", with {name} = {value}");
         }

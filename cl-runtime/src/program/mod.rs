@@ -19,5 +19,6 @@ mod overlap;
 pub mod plan;
 pub mod reload;
 pub mod review;
+pub mod rust_side;
 pub mod specialization;
 mod successor;

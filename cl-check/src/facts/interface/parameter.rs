@@ -3,6 +3,7 @@
 use super::layout;
 use super::shape::{Shape, Shapes};
 use crate::base::handle::Handle;
+use crate::base::text::token::TokenId;
 use crate::base::types::{Access, ImageKind, Kind, Space, Types};
 use crate::facts::origins::{Object, Origins};
 use crate::facts::reach::Reach;
@@ -82,6 +83,22 @@ impl Parameter {
             align: types.align(types.pointee(variable.ty).unwrap_or(variable.ty)),
         }
     }
+}
+
+/// The word that a parameter's declaration names its type by, as the user wrote it.
+pub fn type_word<'a>(syntax: &'a Syntax, variable: &Variable) -> &'a str {
+    const SKIPPED: [&str; 10] = [
+        "*", "(", "const", "volatile", "restrict", "global", "local", "constant", "private", "",
+    ];
+    let is_type = |&id: &TokenId| !SKIPPED.contains(&syntax.spelling(id).trim_matches('_'));
+    let Some(id) = (0..variable.token).rfind(is_type) else {
+        return "";
+    };
+    let mut token = syntax.token(id);
+    while token.expansion != 0 {
+        token = syntax.text.expansions[token.expansion as usize - 1].call;
+    }
+    syntax.name(token.symbol)
 }
 
 /// The positions of the parameters that the kernel may write through. One whose address it keeps in

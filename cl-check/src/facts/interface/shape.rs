@@ -80,6 +80,14 @@ impl Shape {
         }
     }
 
+    /// The element of an array of any rank, or the shape itself.
+    pub fn innermost(&self) -> &Self {
+        match self {
+            Self::Array(element, _) => element.innermost(),
+            _ => self,
+        }
+    }
+
     /// A number that stands for its layout and the types of its parts.
     pub fn fingerprint(&self) -> u64 {
         match self {
@@ -118,6 +126,21 @@ impl Shapes {
             Kind::Error => Shape::Unknown,
             _ => Shape::Opaque,
         }
+    }
+
+    /// The struct or union at program scope that a typedef's name, or `struct TAG`, stands for.
+    pub fn named(&self, syntax: &Syntax, name: &str) -> Option<Shape> {
+        let tag = name.split_once(' ').map(|(_keyword, tag)| tag);
+        let symbol = syntax.text.names.find(tag.unwrap_or(name))?;
+        let id = syntax.tree.types.records.iter().position(|record| {
+            let own = if tag.is_some() {
+                record.tag
+            } else {
+                record.alias
+            };
+            own == symbol && record.is_complete && record.is_at_program_scope
+        })?;
+        Some(Shape::Record(self.record(syntax, id as RecordId)))
     }
 
     fn record(&self, syntax: &Syntax, id: RecordId) -> Arc<RecordShape> {
