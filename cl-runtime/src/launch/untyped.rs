@@ -2,16 +2,16 @@
 
 use super::argument::Argument;
 use super::callee::Callee;
-use super::fit;
+use super::fit::{self, ArgumentType};
 use super::grid::Grid;
 use super::request::{Mode, Request};
 use crate::program::definition::{Defines, Definition};
 use crate::program::plan::KernelSignature;
-use crate::{Device, Event, Result};
+use crate::{AnyKernel, Device, Event, Result};
 use std::mem::MaybeUninit;
 use std::sync::Arc;
 
-/// A launch, but for its kernel. What it does is compiled once, and not for each kernel.
+/// A launch, but for its kernel.
 pub struct Untyped<'a> {
     pub defines: &'a Defines,
     pub arguments: &'a [Argument<'a>],
@@ -24,27 +24,35 @@ pub struct Untyped<'a> {
 impl Untyped<'_> {
     /// # Safety
     /// As for [`Request::run`].
+    #[inline]
     pub unsafe fn run(&self, callee: Callee) -> Result<Event> {
         match callee {
             Callee::Function(program, signature) => program.with_current(|definition| {
                 // SAFETY: the caller vouches for it.
                 unsafe { self.request(definition, signature) }
             }),
-            Callee::Named(kernel, types) => kernel.program().with_current(|definition| {
-                // The device's macros and the defines may decide the parameters' types.
-                let target = self.device.target();
-                let specialization = self.device.shared().builds.get(definition, self.defines);
-                let checked = specialization.checked(target, definition, self.defines)?;
-                let plan = checked.find(target, kernel.name(), kernel.index())?;
-                let signature = KernelSignature {
-                    name: &plan.name,
-                    index: plan.index,
-                    parameters: &fit::signature(plan, types)?,
-                };
-                // SAFETY: the caller vouches for it.
-                unsafe { self.request(definition, &signature) }
-            }),
+            // SAFETY: the caller vouches for it.
+            Callee::Named(kernel, types) => unsafe { self.run_named(kernel, types) },
         }
+    }
+
+    /// # Safety
+    /// As for [`Request::run`].
+    unsafe fn run_named(&self, kernel: &AnyKernel, types: &[ArgumentType]) -> Result<Event> {
+        kernel.program().with_current(|definition| {
+            // The device's macros and the defines may decide the parameters' types.
+            let target = self.device.target();
+            let specialization = self.device.shared().builds.get(definition, self.defines);
+            let checked = specialization.checked(target, definition, self.defines)?;
+            let plan = checked.find(target, kernel.name(), kernel.index())?;
+            let signature = KernelSignature {
+                name: &plan.name,
+                index: plan.index,
+                parameters: &fit::signature(plan, types)?,
+            };
+            // SAFETY: the caller vouches for it.
+            unsafe { self.request(definition, &signature) }
+        })
     }
 
     /// # Safety

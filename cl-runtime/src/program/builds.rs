@@ -16,8 +16,15 @@ pub struct Builds(Arc<Mutex<Table>>);
 #[derive(Default)]
 struct Table {
     /// By the address of the definition, which removes its entry before it is freed.
-    programs: BTreeMap<usize, BTreeMap<Box<Defines>, Entry>>,
+    programs: BTreeMap<usize, Kept>,
     clock: u64,
+}
+
+#[derive(Default)]
+struct Kept {
+    /// Without run-time defines, as most launches are.
+    plain: Arc<Specialization>,
+    by_defines: BTreeMap<Box<Defines>, Entry>,
 }
 
 struct Entry {
@@ -31,13 +38,8 @@ impl Builds {
     pub fn get(&self, definition: &Arc<Definition>, defines: &Defines) -> Arc<Specialization> {
         let address = Arc::as_ptr(definition).addr();
         let mut table = lock(&self.0);
-        table.clock += 1;
-        let now = table.clock;
-        if let Some(kept) = table.programs.get_mut(&address)
-            && let Some(entry) = kept.get_mut(defines)
-        {
-            entry.last_use = now;
-            return entry.specialization.clone();
+        if let Some(known) = table.find(address, defines) {
+            return known;
         }
 
         if !table.programs.contains_key(&address) {
@@ -62,22 +64,37 @@ impl Keeper for Mutex<Table> {
 }
 
 impl Table {
+    #[inline]
+    fn find(&mut self, address: usize, defines: &Defines) -> Option<Arc<Specialization>> {
+        let kept = self.programs.get_mut(&address)?;
+        if defines.is_empty() {
+            return Some(kept.plain.clone());
+        }
+        self.clock += 1;
+        let entry = kept.by_defines.get_mut(defines)?;
+        entry.last_use = self.clock;
+        Some(entry.specialization.clone())
+    }
+
     fn add(&mut self, address: usize, defines: &Defines) -> Arc<Specialization> {
+        let kept = self.programs.entry(address).or_default();
+        if defines.is_empty() {
+            return kept.plain.clone();
+        }
         let specialization = Arc::new(Specialization::default());
         let entry = Entry {
             specialization: specialization.clone(),
             last_use: self.clock,
         };
-        let kept = self.programs.entry(address).or_default();
-        kept.insert(defines.into(), entry);
+        kept.by_defines.insert(defines.into(), entry);
         specialization
     }
 
     fn take_oldest(&mut self) -> Option<Entry> {
         let mut candidates = Vec::new();
         for (&address, kept) in &self.programs {
-            for (defines, entry) in kept {
-                if !defines.is_empty() && entry.specialization.can_be_rebuilt() {
+            for (defines, entry) in &kept.by_defines {
+                if entry.specialization.can_be_rebuilt() {
                     candidates.push((entry.last_use, address, defines));
                 }
             }
@@ -87,6 +104,6 @@ impl Table {
         }
         let (_, address, defines) = candidates.into_iter().min()?;
         let defines = defines.clone();
-        self.programs.get_mut(&address)?.remove(&defines)
+        self.programs.get_mut(&address)?.by_defines.remove(&defines)
     }
 }
