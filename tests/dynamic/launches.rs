@@ -90,7 +90,6 @@ fn reborrows_on_several_queues_run_in_turn() -> Result<()> {
             });
         }
     });
-    drop(launch);
     assert_eq!(y.to_vec()?, [200.0; 4096]);
     Ok(())
 }

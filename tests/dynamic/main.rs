@@ -10,6 +10,7 @@ mod lifetime;
 mod plot;
 mod programs;
 mod reload;
+mod reload_macro;
 
 const SCALE: &str = "kernel void scale(float a, global const float* x, global float* y) {
     y[get_global_id(0)] = a * x[get_global_id(0)];

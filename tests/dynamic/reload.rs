@@ -1,4 +1,4 @@
-//! `CL_KERNEL_RELOAD`. `tests/macro_build.rs` has the files of a `cl_kernel!` call.
+//! `CL_KERNEL_RELOAD`, for programs from the builder.
 
 use crate::common::{builds, fresh_device, is_child, passes, rerun};
 use cl_kernel::{AnyKernel, Device, DeviceType, Program};
