@@ -36,7 +36,7 @@ pub fn run(syntax: &Syntax, module: &Module, report: &mut Report) {
         linter.constant_indices(function);
         linter.uninitialized(function);
         linter.unset_local(function);
-        if function.may_miss_return {
+        if function.may_miss_return && !linter.has_unreachable(function) {
             let message = format!(
                 "`{}` can reach its end without returning a value",
                 syntax.name(function.name)

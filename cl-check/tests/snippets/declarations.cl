@@ -73,8 +73,14 @@ kernel void b(global int* global* p) {
 void f(int n) {
     const int four = 4;
     _Pragma("unroll (four * 2)") for (;;);
+    _Pragma("unroll (2) times") for (;;);
     _Pragma("unroll n") for (;;); //~ error: `n` is not one
     _Pragma("unroll ROUNDS") for (;;); //~ error: `ROUNDS`
     _Pragma("unroll -1") for (;;); //~ error: positive
     _Pragma("unroll 4") _Pragma("nounroll") for (;;); //~ error: follows another
 }
+//# what only looks wrong
+enum E { A };
+enum F { B };
+int f(int n) { return _Generic(n, enum E: 1, enum F: 2, default: 3); }
+float4 g(image2d_t image) { return read_imagef(image, (uchar)16, (int2)(0)); }

@@ -7,6 +7,7 @@ _Static_assert(sizeof(__builtin_choose_expr(0, 1, 1L)) == 8 && __builtin_constan
 #if !__has_builtin(__builtin_bswap32) || __has_builtin(__builtin_amdgcn_perm) || __has_builtin(__builtin_nothing)
 #error wrong
 #endif
+int pick(int n) { switch (n) { case 0: return 1; default: __builtin_unreachable(); } }
 kernel void k(global int* o, global float4* v, float x, uint u, const global int* fixed) {
     int sum, popcount = __builtin_popcount(u);
     o[0] = __builtin_isinf(x) + __builtin_isless(x, 1) + __builtin_add_overflow(u, 1L, &sum) + popcount;

@@ -5,7 +5,7 @@ use crate::base::constant::Constant;
 use crate::base::operator::{BinaryOp, UnaryOp};
 use crate::base::text::symbol::sym;
 use crate::base::text::token::{TokenId, TokenKind};
-use crate::base::types::{Scalar, Space, Type};
+use crate::base::types::{ENUM, Scalar, Space, Type};
 use crate::front::sema::Use;
 use crate::front::sema::scope::Meaning;
 use crate::front::tree::{ExprId, ExprKind, StmtKind, Storage};
@@ -479,9 +479,10 @@ impl Parser<'_> {
                 Some(self.type_name()?)
             };
             let key = ty.map(|ty| (ty.id, ty.flags, ty.space));
-            // `long long` and `signed char` are types of their own only to a driver.
+            // Enums, `long long` and `signed char` are types of their own only to a driver.
             let may_repeat = ty.is_some_and(|ty| {
                 ty.is_error()
+                    || ty.flags & ENUM != 0
                     || ty
                         .as_integer()
                         .is_some_and(|scalar| matches!(scalar.size(), 1 | 8))

@@ -210,7 +210,9 @@ impl Parser<'_> {
         {
             return Some("needs a positive integer".to_owned());
         }
-        if count.contains("sizeof") || count.contains("vec_step") {
+        // clang ignores what follows a count in parentheses.
+        let has_rest = count.starts_with(" (") && !count.ends_with(')');
+        if has_rest || count.contains("sizeof") || count.contains("vec_step") {
             return None;
         }
         for word in count

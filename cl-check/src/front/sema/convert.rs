@@ -181,8 +181,9 @@ impl Sema<'_> {
                 return self.convert_pointer(id, source, target, to, purpose);
             }
             (Kind::Pointer(_), Kind::Number(Scalar::Bool, 1)) => true,
-            (Kind::Number(Scalar::Int | Scalar::Uint, 1), Kind::Sampler) => {
-                self.tree.integer(id).is_some()
+            (Kind::Number(scalar, 1), Kind::Sampler) => {
+                let has_width = scalar.size() == 4 || !matches!(purpose, Purpose::Initialize);
+                has_width && self.tree.integer(id).is_some()
             }
             (Kind::Number(_, 1), Kind::Atomic(_)) => matches!(purpose, Purpose::Initialize),
             _ => false,

@@ -16,7 +16,7 @@ use crate::base::lint::Lint;
 use crate::base::operator::BinaryOp;
 use crate::front::syntax::Syntax;
 use crate::front::tree::{ExprId, ExprKind, Loop, StmtKind, Tree};
-use crate::ir::Span;
+use crate::ir::{Function, Span};
 
 struct Scan<'l, 'a> {
     linter: &'l mut Linter<'a>,
@@ -27,6 +27,17 @@ struct Scan<'l, 'a> {
 }
 
 impl Linter<'_> {
+    /// Whether it uses `__builtin_unreachable`, of which the lowering keeps no trace.
+    pub(super) fn has_unreachable(&self, function: &Function) -> bool {
+        let text = &self.syntax.text;
+        (function.token..function.end).any(|token| {
+            let expansion = (self.syntax.token(token).expansion as usize).checked_sub(1);
+            expansion.is_some_and(|index| {
+                text.names.text(text.expansions[index].call.symbol) == "__builtin_unreachable"
+            })
+        })
+    }
+
     pub(super) fn written(&mut self) {
         let tree = self.tree;
         let mut scan = Scan {
