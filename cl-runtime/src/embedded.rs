@@ -15,6 +15,18 @@ use std::sync::{Arc, OnceLock};
 /// Clones share their builds, which are released when the last clone, kernel and launch has gone.
 pub struct Program(Origin);
 
+// Each `cl_kernel!` has a static of this type. Without these, rustc would go through all the checker's
+// types for each user's crate, which takes longer than checking a small kernel does.
+// SAFETY: the assertion below shows that its only field is `Sync`.
+unsafe impl Sync for Program {}
+// SAFETY: likewise.
+unsafe impl Send for Program {}
+
+const _: () = {
+    const fn is_shareable<T: Send + Sync>() {}
+    is_shareable::<Origin>();
+};
+
 enum Origin {
     Macro(Embedded, &'static RustSide, OnceLock<Arc<Contents>>),
     RunTime(Arc<Contents>),
