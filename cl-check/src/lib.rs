@@ -30,6 +30,7 @@ pub use base::options::{
 pub use base::suggest::closest;
 pub use base::text::source::{Location, Source};
 pub use base::types::{Access, ImageKind, Scalar, Space, parse_type_name};
+pub use base::unknown::UnknownConstant;
 pub use emit::DriverText;
 pub use facts::coverage::Coverage;
 pub use facts::explain::Access as CheckedAccess;

@@ -2,15 +2,23 @@
 
 use crate::input::Input;
 use crate::report::Report;
-use cl_check::{Diagnostic, Severity};
+use cl_check::{Diagnostic, Location, Severity, UnknownConstant};
 
 pub fn place(diagnostic: &Diagnostic, input: &Input, report: &mut Report) {
+    let mut diagnostic = diagnostic.clone();
+    // The definition of a Rust constant's macro is no text of the user's.
+    let is_stand_in = |place: &Location| place.file == "<run-time define>";
+    diagnostic
+        .notes
+        .retain(|note| !note.location.as_ref().is_some_and(is_stand_in));
+    let diagnostic = &diagnostic;
     let own_tokens = input.tokens_at(&diagnostic.location);
     let message = if own_tokens.is_some() {
         without_snippet(diagnostic)
     } else {
         with_snippet(diagnostic)
     };
+    let message = UnknownConstant::restore_names(&message);
     // The last note on an included file is the `#include` in one of the call's own sources.
     let trail = diagnostic
         .notes

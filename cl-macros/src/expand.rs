@@ -4,7 +4,7 @@ use crate::check;
 use crate::diagnostic::place;
 use crate::emit;
 use crate::family::Family;
-use crate::input::Input;
+use crate::input::{Input, UNUSED_CONSTANT};
 use crate::interface::Interface;
 use crate::manifest;
 use crate::report::Report;
@@ -33,6 +33,7 @@ pub fn expand(runtime: TokenStream, tokens: Vec<TokenTree>) -> TokenStream {
                 report.error_between(input.nearest(&family.first().location), defect);
             }
         }
+        report_unused_constants(&outcome.interfaces, &input, &mut report);
         if families.is_empty() {
             report_no_kernel(&outcome.interfaces[0], &input, &mut report);
         }
@@ -63,6 +64,26 @@ fn report_missing_types(
             if interfaces.iter().enumerate().any(lacks_it) {
                 report.error(choice.span.unwrap(), &choice.unknown());
             }
+        }
+    }
+}
+
+/// It is most likely misspelt, while the source goes on with a `#define` of its own.
+fn report_unused_constants(interfaces: &[Interface], input: &Input, report: &mut Report) {
+    for constant in &input.settings.constants {
+        let name = constant.name.to_string();
+        if interfaces
+            .iter()
+            .all(|one| one.unused_constants.contains(&name))
+        {
+            let message = format!("the source never mentions `{name}`");
+            let level = input.settings.level(UNUSED_CONSTANT);
+            report.lint(
+                level,
+                constant.name.span().unwrap(),
+                UNUSED_CONSTANT,
+                &message,
+            );
         }
     }
 }

@@ -12,6 +12,8 @@ pub struct Interface {
     /// The last function that is not a kernel.
     pub last_helper: Option<(String, Location)>,
     pub is_accepted: bool,
+    /// The Rust constants that the source never mentions.
+    pub unused_constants: Vec<String>,
     /// The type of each generic parameter, or `None` if the source has no struct of that name.
     pub choices: Vec<Option<Shape>>,
 }
@@ -89,6 +91,7 @@ impl Interface {
             kernels,
             last_helper: last_helper.map(|(name, location)| (name.to_owned(), location)),
             is_accepted: program.accepted(),
+            unused_constants: program.unused_overrides().to_vec(),
             choices: Vec::new(),
         }
     }

@@ -1,5 +1,6 @@
 //! Errors and warnings, as tokens that make rustc print them.
 
+use cl_check::Level;
 use proc_macro::Span;
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{quote, quote_spanned};
@@ -30,6 +31,15 @@ impl Report {
         let mut call = quote_spanned!(first.into()=> ::core::compile_error!);
         call.extend(quote_spanned!(last.into()=> { #message }));
         self.errors.push(call);
+    }
+
+    pub fn lint(&mut self, level: Level, span: Span, lint: &str, message: &str) {
+        let message = format!("{message} [{lint}]");
+        match level {
+            Level::Allow => {}
+            Level::Warn => self.warning(span, lint, &message),
+            Level::Deny => self.error(span, &message),
+        }
     }
 
     /// A stable compiler lets a macro warn only by using something deprecated.

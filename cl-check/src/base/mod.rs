@@ -13,4 +13,5 @@ pub mod stack;
 pub mod suggest;
 pub mod text;
 pub mod types;
+pub mod unknown;
 pub mod words;

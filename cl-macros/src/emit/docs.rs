@@ -4,7 +4,7 @@ use super::Call;
 use crate::family::Family;
 use crate::instances::{Parameters, describe};
 use crate::interface::Safety;
-use cl_check::CheckedAccess;
+use cl_check::{CheckedAccess, UnknownConstant};
 
 /// The user's comment, or else `fallback`.
 pub fn attribute(comment: &str, fallback: &str) -> String {
@@ -37,7 +37,13 @@ pub fn of_kernel(family: &Family, generic: Parameters, call: &Call) -> String {
         "\n```text\nkernel void {}({parameters})\n```\n",
         kernel.name
     );
-    text += &bounds(family, call);
+    let bounds = bounds(family, call);
+    if call.input.settings.constants.is_empty() {
+        text += &bounds;
+    } else {
+        text += &UnknownConstant::restore_names(&bounds);
+        text += "\nThis is without the values of the Rust constants, with which a launch may prove more.\n";
+    }
     let fallback = format!("Prepares a launch of the kernel `{}`.", kernel.name);
     format!(
         "{} #[doc = \"\"] #[doc = {text:?}]",

@@ -2,7 +2,8 @@
 
 use super::Call;
 use super::code::{ALLOW, Code, RT};
-use cl_check::Source;
+use crate::input::RustConstant;
+use cl_check::{Shape, Source};
 use proc_macro::Literal;
 use std::ffi::OsString;
 
@@ -16,7 +17,7 @@ pub fn static_name(call: &Call) -> String {
 
 /// Writes the static, and the kernels' `implementations` where they can see it.
 pub fn write(call: &Call, implementations: &str, code: &mut Code) {
-    let value = match rust_side(call) {
+    let value = match rust_side(call, code) {
         Some(rust_side) => format!("__with({}, {rust_side})", embedded(call)),
         None => format!("__new({})", embedded(call)),
     };
@@ -45,18 +46,43 @@ pub fn write(call: &Call, implementations: &str, code: &mut Code) {
     ));
 }
 
-/// The generic parameters, if it has any.
-fn rust_side(call: &Call) -> Option<String> {
+/// The generic parameters and the constants, if it has any.
+fn rust_side(call: &Call, code: &mut Code) -> Option<String> {
     let mut generics = String::new();
     for parameter in &call.generics.0 {
         generics += &format!("({:?}, &{:?}),", parameter.name, parameter.types);
     }
-    if generics.is_empty() {
-        return None;
+    let mut constants = String::new();
+    for constant in &call.input.settings.constants {
+        constants += &rust_constant(constant, code);
     }
-    Some(format!(
-        "&{RT}::__private::RustSide {{ generics: &[{generics}] }}"
-    ))
+    (!generics.is_empty() || !constants.is_empty()).then(|| {
+        format!(
+            "&{RT}::__private::RustSide {{ generics: &[{generics}], constants: &[{constants}] }}"
+        )
+    })
+}
+
+/// A constant is evaluated by rustc, so that a panic or an overflow in it fails the build.
+fn rust_constant(constant: &RustConstant, code: &mut Code) -> String {
+    let ty = code.hole(constant.ty.clone().into());
+    let value = code.hole(constant.value.clone().into());
+    let mut statement = format!("__numbers.push({RT}::__private::Number::text(*__part));");
+    let mut shape = Some(&constant.shape);
+    while let Some(whole @ (Shape::Array(..) | Shape::Number(_, 2..))) = shape {
+        statement = format!("for __part in __part.iter() {{ {statement} }}");
+        shape = match whole {
+            Shape::Array(element, _) => Some(element),
+            _ => None,
+        };
+    }
+    format!(
+        "{RT}::__private::Constant {{ name: \"{}\", template: {:?}, numbers: |__numbers| {{ \
+            static __VALUE: {ty} = {value}; let __part = &__VALUE; {statement} \
+        }} }},",
+        constant.name,
+        constant.template(),
+    )
 }
 
 fn file_positions(call: &Call, sources: &[Source]) -> Vec<usize> {

@@ -7,6 +7,7 @@ use super::layout::{self, FieldAlign};
 use super::names::Names;
 use super::record::{Draft, Field, Record};
 use super::rust_type::{Type, scalar_name, vector_name};
+use crate::input::FIELD_ORDER;
 use crate::neighbours::Neighbours;
 use crate::report::Report;
 use cl_check::{RecordShape, Scalar, Shape};
@@ -212,7 +213,7 @@ impl Types {
                 let names = self.records.iter().map(|record| record.shape.name.as_str());
                 given.report_unused(names, report);
             }
-            given.write_checks(call.input.settings.field_order(), code, report);
+            given.write_checks(call.input.settings.level(FIELD_ORDER), code, report);
         }
     }
 

@@ -25,6 +25,12 @@ const SCALARS: [(&str, &[&str], &str); 11] = [
     ("double", &[], "f64"),
 ];
 
+/// The name in OpenCL C of a number in Rust.
+pub fn scalar_named_in_rust(name: &str) -> Option<&'static str> {
+    let found = SCALARS.iter().find(|(.., in_rust)| *in_rust == name);
+    found.map(|(scalar, ..)| *scalar)
+}
+
 /// One of a parameter's types.
 pub struct Choice {
     /// As OpenCL C spells it.

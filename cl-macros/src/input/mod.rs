@@ -1,5 +1,6 @@
 //! Reads a macro call: its options, and the texts to check.
 
+mod constant;
 mod directive;
 mod generic;
 mod guess;
@@ -10,8 +11,9 @@ mod source;
 mod string;
 mod token;
 
+pub use constant::RustConstant;
 pub use generic::{Generic, MAX_PARAMETERS};
-pub use settings::{FIELD_ORDER, Settings};
+pub use settings::{FIELD_ORDER, Settings, UNUSED_CONSTANT};
 
 use crate::report::Report;
 use cl_check::{Disk, Location, Source};

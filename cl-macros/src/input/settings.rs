@@ -1,24 +1,27 @@
 //! The options in `#![cl(..)]`.
 
+use super::constant::RustConstant;
 use super::generic::Declared;
 use super::inline;
 use super::string::{Dependencies, Joined};
 use crate::report::Report;
-use cl_check::{Level, Lint, Options, Standard, closest};
+use cl_check::{Level, Lint, Options, Standard, closest, macro_name};
 use proc_macro::{Delimiter, TokenTree};
 use proc_macro2::{Ident, TokenStream};
 use quote::ToTokens;
+use std::collections::{BTreeMap, BTreeSet};
 use syn::ext::IdentExt;
 use syn::parse::{ParseStream, Parser};
 use syn::{Error, Result, Token, bracketed, parenthesized, token};
 
-const NAMES: [&str; 12] = [
+const NAMES: [&str; 13] = [
     "source", "file", "std", "include", "define", "options", "program", "types", "generic",
-    "allow", "warn", "deny",
+    "consts", "allow", "warn", "deny",
 ];
 
-/// The one lint that needs Rust's types, so that the checker does not know it.
+// The lints on the call's Rust side, which the checker does not know.
 pub const FIELD_ORDER: &str = "field_order";
+pub const UNUSED_CONSTANT: &str = "unused_constant";
 
 /// OpenCL C that an option brings in.
 pub enum Part {
@@ -37,8 +40,9 @@ pub struct Settings {
     /// The names of OpenCL C structs, with the Rust types that stand for them.
     pub types: Vec<(Ident, TokenStream)>,
     pub generic: Declared,
-    /// The level given for [`FIELD_ORDER`] by name.
-    field_order: Option<Level>,
+    pub constants: Vec<RustConstant>,
+    /// The levels given for the macro's own lints by name.
+    own_levels: BTreeMap<String, Level>,
 }
 
 impl Settings {
@@ -77,6 +81,7 @@ impl Settings {
                 report.syntax_error(&error);
             }
         }
+        settings.report_double_meanings(report);
         settings.generic.limit();
         for mistake in &settings.generic.mistakes {
             report.syntax_error(mistake);
@@ -143,6 +148,7 @@ impl Settings {
                 Ok(())
             })?,
             "generic" => list(input, |input| self.generic.read_parameter(input))?,
+            "consts" => list(input, |input| self.constant(input))?,
             "allow" => self.lint_levels(input, Level::Allow)?,
             "warn" => self.lint_levels(input, Level::Warn)?,
             "deny" => self.lint_levels(input, Level::Deny)?,
@@ -164,11 +170,37 @@ impl Settings {
         }
     }
 
+    fn constant(&mut self, input: ParseStream) -> Result<()> {
+        let constant = RustConstant::read(input)?;
+        let stand_in = (constant.name.to_string(), constant.stand_in());
+        self.options.overrides.push(stand_in);
+        self.constants.push(constant);
+        Ok(())
+    }
+
+    /// Finds the macros that two options define.
+    fn report_double_meanings(&self, report: &mut Report) {
+        let parameters = self.generic.parameters.iter().map(|one| &one.name);
+        let names = parameters.chain(self.constants.iter().map(|one| &one.name));
+        let defines = self.options.defines.iter();
+        let mut taken: BTreeSet<String> = defines
+            .map(|(head, _)| macro_name(head).to_owned())
+            .collect();
+        for name in names {
+            if !taken.insert(name.unraw().to_string()) {
+                report.error(
+                    name.span().unwrap(),
+                    &format!("the options define `{name}` twice"),
+                );
+            }
+        }
+    }
+
     fn lint_levels(&mut self, input: ParseStream, level: Level) -> Result<()> {
         list(input, |input| {
             let name = Ident::parse_any(input)?;
-            if name == FIELD_ORDER {
-                self.field_order = Some(level);
+            if name == FIELD_ORDER || name == UNUSED_CONSTANT {
+                self.own_levels.insert(name.to_string(), level);
                 return Ok(());
             }
             let lint =
@@ -178,11 +210,16 @@ impl Settings {
         })
     }
 
-    pub fn field_order(&self) -> Level {
+    /// The level of one of the macro's own lints.
+    pub fn level(&self, lint: &str) -> Level {
         let mut levels = self.options.lint_levels.iter();
         let of_all = levels.rfind(|(lint, _)| lint.is_none());
         let of_all = of_all.map(|&(_, level)| level);
-        self.field_order.or(of_all).unwrap_or(Level::Warn)
+        self.own_levels
+            .get(lint)
+            .copied()
+            .or(of_all)
+            .unwrap_or(Level::Warn)
     }
 }
 

@@ -5,7 +5,8 @@ use super::review::render_errors;
 use super::rust_side::RustSide;
 use crate::target::info::DeviceInfo;
 use crate::{Error, Result};
-use cl_check::{Checked, Files, Level, Lint, Options, Source, Standard, Unit, check_macro_head};
+use cl_check::{Checked, Files, Level, Lint, Options, Source, Standard, Unit};
+use cl_check::{check_macro_head, macro_name};
 
 /// Pairs of a macro's head, such as `N` or `F(x)`, and its body, sorted by the macro's name.
 pub type Defines = [(String, String)];
@@ -61,14 +62,11 @@ impl Definition {
             });
         }
         let generics = rust_side.generics();
-        let mut circumstances = String::new();
-        if !generics.0.is_empty() {
-            circumstances += &format!(", with {}", generics.label(instance));
-        }
         let options = Options {
             // The macro wrote the name of a standard.
             standard: Standard::parse(embedded.standard).unwrap_or_default(),
             defines: [owned_pairs(embedded.defines), generics.defines(instance)].concat(),
+            overrides: rust_side.constant_macros(),
             include_dirs: owned(embedded.include_dirs),
             driver_options: owned(embedded.driver_options),
             lint_levels: embedded.lint_levels.to_vec(),
@@ -76,7 +74,7 @@ impl Definition {
         };
         Self {
             included: owned_pairs(embedded.included),
-            circumstances,
+            circumstances: rust_side.circumstances(instance),
             ..Self::from_parts(sources, options)
         }
     }
@@ -143,8 +141,13 @@ impl Definition {
         for (head, _) in defines {
             check_macro_head(head).map_err(|why| Error::Source(format!("in `.define`, {why}")))?;
         }
+        // A define wins over the Rust constant of its name.
+        let is_given = |name: &str| defines.iter().any(|(head, _)| macro_name(head) == name);
+        let mut overrides = self.options.overrides.clone();
+        overrides.retain(|(name, _)| !is_given(name));
+        overrides.extend_from_slice(defines);
         let checked = self.run_front_end(&Options {
-            overrides: defines.to_vec(),
+            overrides,
             device: device.map(|device| device.profile.clone()),
             lint_levels: Vec::new(),
             skip_lints: true,
@@ -152,7 +155,8 @@ impl Definition {
         });
 
         if let Some(unit) = checked.output {
-            if let [name, ..] = unit.unused_overrides() {
+            let mut unused = unit.unused_overrides().iter();
+            if let Some(name) = unused.find(|head| is_given(macro_name(head))) {
                 return Err(Error::Source(format!(
                     "`.define` was given `{name}`, but the source never mentions that name"
                 )));

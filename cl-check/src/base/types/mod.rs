@@ -400,6 +400,12 @@ impl Types {
         }
     }
 
+    /// An array whose id no other has, though it is compatible with those of its length.
+    pub fn distinct_array(&mut self, element: Type, length: u64) -> Type {
+        self.kinds.push(Kind::Array(element.value(), Some(length)));
+        Type::plain(self.kinds.len() as u32 - 1).within(element)
+    }
+
     pub fn function(&mut self, signature: Signature) -> Type {
         self.signatures.push(signature);
         self.kinds

@@ -13,6 +13,14 @@ use crate::front::tree::Respelling;
 /// What a bare `aligned` gives on clang's OpenCL targets.
 const DEFAULT_ALIGNMENT: u64 = 16;
 
+/// Attributes that change no type, so their arguments can wait for a Rust constant's value.
+const LAUNCH_HINTS: &[&str] = &[
+    "intel_reqd_sub_group_size",
+    "opencl_unroll_hint",
+    "reqd_work_group_size",
+    "work_group_size_hint",
+];
+
 /// Attributes that a compiler believes without checking, or that change a layout.
 const PROMISES: &[&str] = &[
     "align_value",
@@ -200,14 +208,14 @@ impl Parser<'_> {
         Ok(numbers.first().copied())
     }
 
-    /// `None` after an error.
+    /// `None` after an error, and where an argument is not known yet.
     fn exactly<const N: usize>(&mut self, name: &str, token: TokenId) -> Parsed<Option<[u64; N]>> {
         let numbers = self.numbers(name)?.try_into().ok();
         if numbers.is_none() {
             self.sema
                 .error(token, format!("`{name}` takes {}", count(N, "argument")));
         }
-        Ok(numbers)
+        Ok(numbers.filter(|numbers: &[u64; N]| !numbers.contains(&0)))
     }
 
     pub(super) fn align(&mut self, found: &mut Attributes, alignment: u64, token: TokenId) {
@@ -221,13 +229,17 @@ impl Parser<'_> {
         }
     }
 
-    /// The attribute's arguments, which must be positive integer constants.
+    /// The attribute's arguments, which must be positive integer constants. One that is not known yet is 0.
     fn numbers(&mut self, name: &str) -> Parsed<Vec<u64>> {
         if self.symbol != sym::L_PAREN {
             return Ok(Vec::new());
         }
         let mut numbers = Vec::new();
         for argument in self.arguments()?.0 {
+            if LAUNCH_HINTS.contains(&name) && self.sema.unknown(argument).is_some() {
+                numbers.push(0);
+                continue;
+            }
             let value = self
                 .sema
                 .integer_constant(argument, &format!("an argument of `{name}`"))

@@ -248,7 +248,7 @@ impl Parser<'_> {
         }
         if self
             .sema
-            .integer_constant(condition, "the asserted condition")
+            .integer_or_unknown(condition, "the asserted condition")
             == Some(0)
         {
             let reason = arguments.get(1).map_or(String::new(), |&text| {

@@ -8,6 +8,7 @@ use crate::base::text::token::TokenId;
 use crate::base::types::{Kind, Signature, Space, Type};
 use crate::front::sema::Attributes;
 use crate::front::sema::Declared;
+use crate::front::sema::Unknown;
 use crate::front::sema::scope::Meaning;
 use crate::front::tree::VarId;
 
@@ -22,6 +23,8 @@ enum Layer {
     /// The qualifiers of the pointer itself, carried by a stand-in type.
     Pointer(Type),
     Array(Option<u64>),
+    /// An array whose length depends on a Rust constant.
+    UnknownArray(Unknown),
     /// An array whose length has an error.
     Invalid,
     Function {
@@ -181,6 +184,9 @@ impl Parser<'_> {
         }
         let length = self.assignment()?;
         self.close(sym::R_BRACKET, open)?;
+        if let Some(unknown) = self.sema.unknown(length).filter(|one| !one.has_float) {
+            return Ok(Layer::UnknownArray(unknown));
+        }
         let tree = &self.sema.tree;
         if tree.ty(length).is_integer()
             && (tree.integer(length).is_none() || !tree.is_strict_integer(length))
@@ -262,7 +268,8 @@ impl Parser<'_> {
             return;
         };
         let uses = &mut self.sema.tree.enumerator_uses;
-        uses.extend(members.clone().map(|index| (token, index)));
+        let is_known = |index: &u32| !self.sema.unknowns.enumerators.contains_key(index);
+        uses.extend(members.clone().filter(is_known).map(|index| (token, index)));
         if uses.len() > limits::TOKENS {
             self.sema.fatal(
                 token,
@@ -282,7 +289,10 @@ impl Parser<'_> {
             (Layer::Pointer(_), Kind::Function(_)) => {
                 "OpenCL C has no function pointers".to_owned()
             }
-            (Layer::Pointer(_) | Layer::Array(_), Kind::Image(..) | Kind::Sampler) => {
+            (
+                Layer::Pointer(_) | Layer::Array(_) | Layer::UnknownArray(_),
+                Kind::Image(..) | Kind::Sampler,
+            ) => {
                 format!(
                     "there are no pointers to `{0}` and no arrays of it",
                     self.sema.spell(inner.value())
@@ -302,6 +312,11 @@ impl Parser<'_> {
                     .with(qualifiers.flags)
                     .in_space(qualifiers.space);
             }
+            (Layer::UnknownArray(unknown), _) if types.size(inner).is_some() => {
+                return self.sema.unknown_array(inner, unknown);
+            }
+            // It is the same error for any length.
+            (Layer::UnknownArray(_), _) => return self.apply(Layer::Array(None), token, declared),
             (Layer::Array(length), _) => match types.size(inner) {
                 Some(size) if size.saturating_mul(length.unwrap_or(0)) <= limits::OBJECT_BYTES => {
                     return self.sema.tree.types.array_of(inner, length);

@@ -155,6 +155,7 @@ impl Parser<'_> {
     fn offset_of(&mut self) -> Parsed<ExprId> {
         let (token, open) = (self.advance(), self.expect(sym::L_PAREN)?);
         let (mut ty, mut offset) = (self.type_name()?, 0u64);
+        let whole = ty;
         self.expect(sym::COMMA)?;
         loop {
             let Some(path) = self
@@ -185,7 +186,7 @@ impl Parser<'_> {
             }
             if !self.eat(sym::DOT) {
                 self.close(sym::R_PAREN, open)?;
-                let id = self.sema.integer(offset as i64, Type::SIZE, token);
+                let id = self.sema.bytes_within(whole, offset, token);
                 return Ok(self.extend(id));
             }
         }

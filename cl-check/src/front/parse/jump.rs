@@ -131,7 +131,7 @@ impl Parser<'_> {
 
     fn case_value(&mut self) -> Parsed<ExprId> {
         let value = self.conditional()?;
-        self.sema.integer_constant(value, "a `case` value");
+        self.sema.integer_or_unknown(value, "a `case` value");
         Ok(self.sema.coerce(
             value,
             self.jumps

@@ -3,6 +3,7 @@
 use super::Parser;
 use crate::base::text::symbol::{canonical, is_keyword, sym};
 use crate::base::text::token::TokenId;
+use crate::base::unknown::UnknownConstant;
 use crate::front::literal::{self, Number};
 use crate::front::preprocess::Pragma;
 use crate::front::sema::scope::Meaning;
@@ -222,6 +223,7 @@ impl Parser<'_> {
             let symbol = self.sema.text.names.find(word)?;
             let is_constant = match self.sema.lookup(symbol) {
                 Meaning::Variable(id) => self.sema.tree.variable(id).has_constant_init,
+                Meaning::Unknown if UnknownConstant::name_in(word).is_some() => true,
                 Meaning::Unknown => is_keyword(canonical(symbol)),
                 _ => true,
             };

@@ -307,6 +307,7 @@ impl Parser<'_> {
     /// Declares the constants, and returns the least and greatest of them.
     fn enumerators(&mut self) -> Parsed<(i128, i128)> {
         let (open, mut value, mut least, mut greatest) = (self.advance(), 0, 0, 0);
+        let mut unknown = None;
         loop {
             if !self.at_name() {
                 return self.expected("the name of a constant");
@@ -314,7 +315,12 @@ impl Parser<'_> {
             let (name, token) = (self.symbol, self.advance());
             self.trailing_attributes()?;
             if self.eat(sym::EQ) {
-                value = self.constant("an enum constant's value")?.unwrap_or(value);
+                let given = self.conditional()?;
+                unknown = self.sema.unknown(given);
+                let known = self
+                    .sema
+                    .integer_or_unknown(given, "an enum constant's value");
+                value = known.unwrap_or(value);
             }
             let holds = |scalar: &Scalar| (scalar.range().0..=scalar.range().1).contains(&value);
             let scalar = [Scalar::Int, Scalar::Uint, Scalar::Long]
@@ -322,6 +328,10 @@ impl Parser<'_> {
                 .find(holds)
                 .unwrap_or(Scalar::Ulong);
             let index = self.sema.tree.enumerators.len() as u32;
+            self.sema
+                .unknowns
+                .enumerators
+                .extend(unknown.map(|unknown| (index, unknown)));
             self.sema.tree.enumerators.push(Enumerator {
                 name,
                 value: value as i64,

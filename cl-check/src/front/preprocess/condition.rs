@@ -68,6 +68,10 @@ impl Preprocessor<'_> {
         });
         match result {
             Ok(value) => value.bits != 0,
+            Err((token, _)) if self.refuse_rust_constant(token, "`#if`") => {
+                self.report.stopped = true;
+                false
+            }
             Err((token, message)) => {
                 // Which text is active is now unknown, so later errors would be guesses.
                 self.fatal(

@@ -373,6 +373,15 @@ impl Preprocessor<'_> {
                 tokens.remove(right);
             }
             _ => {
+                // A Rust constant is `((TYPE)WORD)`.
+                for index in [right.saturating_sub(2), right + 4] {
+                    let word = tokens.get(index).copied();
+                    if word.is_some_and(|word| self.refuse_rust_constant(word, "pasting with `##`"))
+                    {
+                        tokens[right - 1] = tokens[right - 1].reported();
+                        return;
+                    }
+                }
                 _ = self.error(
                     place,
                     format!("pasting with `##` gives `{text}`, which is not one token"),

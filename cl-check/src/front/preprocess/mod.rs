@@ -20,6 +20,7 @@ use crate::base::text::lexer::{LexError, lex};
 use crate::base::text::source::{Source, Span};
 use crate::base::text::symbol::{Symbol, SymbolTable, sym};
 use crate::base::text::token::{LINE_START, Token, TokenId, TokenKind};
+use crate::base::unknown::UnknownConstant;
 use define::Macro;
 use expand::Context;
 use std::collections::HashMap;
@@ -313,6 +314,15 @@ impl Preprocessor<'_> {
             self.text.span(token, token),
             message.into(),
         )
+    }
+
+    /// Reports the token if it stands for a Rust constant, whose value `subject` would need.
+    fn refuse_rust_constant(&mut self, token: Token, subject: &str) -> bool {
+        let Some(name) = UnknownConstant::name_in(self.name(token)).map(String::from) else {
+            return false;
+        };
+        UnknownConstant::explain(self.error(token, ""), subject, &name);
+        true
     }
 
     /// Reports an error after which nothing more can be trusted.

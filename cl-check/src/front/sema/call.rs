@@ -216,7 +216,7 @@ impl Sema<'_> {
                         Purpose::Argument(index, None),
                     );
                     if overload.constants & 2 << index != 0 {
-                        self.integer_constant(*argument, "this argument");
+                        self.integer_or_unknown(*argument, "this argument");
                     }
                 }
                 if let Some(call) =

@@ -29,7 +29,12 @@ impl Sema<'_> {
                 self.tree.variable(parameter).token,
             );
             let name = self.name(self.tree.variable(parameter).name);
-            if let Some(target) = self.tree.types.pointee(ty) {
+            let target = self.tree.types.pointee(ty);
+            if let Some(unknown) = self.unknown_layout(target.unwrap_or(ty)) {
+                self.tree.variables[parameter as usize].ty = Type::ERROR;
+                let subject = format!("the layout of kernel parameter `{name}`");
+                self.refuse_unknown(token, &subject, unknown);
+            } else if let Some(target) = target {
                 self.check_kernel_pointer(name, target, token);
             } else if let Some((part, help)) = self.unpassable_part(ty) {
                 // Whatever type callers pass for it is no further mistake.

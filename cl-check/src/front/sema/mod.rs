@@ -18,6 +18,7 @@ mod place;
 mod primary;
 pub mod printf;
 pub mod scope;
+mod unknown;
 mod variable;
 
 pub use advice::Use;
@@ -25,6 +26,7 @@ pub use attribute::{Attributes, Restricted, Subject, VectorAttribute};
 pub use convert::Purpose;
 pub use function::Declared;
 pub use member::swizzle_lanes;
+pub use unknown::Unknown;
 
 use crate::base::constant::Constant;
 use crate::base::diagnostic::Diagnostic;
@@ -51,6 +53,7 @@ pub struct Sema<'a> {
     pub half_enabled: bool,
     /// Above zero inside `sizeof` and its kind, whose operands never run.
     pub unevaluated: u32,
+    pub unknowns: unknown::Unknowns,
     /// The overload chosen for a builtin and the kinds of its arguments.
     resolved_calls: std::collections::BTreeMap<[u32; 7], usize>,
 }
@@ -74,6 +77,7 @@ impl<'a> Sema<'a> {
             function: None,
             half_enabled: false,
             unevaluated: 0,
+            unknowns: unknown::Unknowns::default(),
             resolved_calls: Default::default(),
         }
     }

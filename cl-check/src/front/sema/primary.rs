@@ -29,6 +29,9 @@ impl Sema<'_> {
             }
             Meaning::Enumerator(index) => {
                 let enumerator = self.tree.enumerators[index as usize];
+                if let Some(&unknown) = self.unknowns.enumerators.get(&index) {
+                    return self.unknown_value(unknown, enumerator.ty, token);
+                }
                 self.tree.enumerator_uses.push((token, index));
                 return self.integer(enumerator.value, enumerator.ty, token);
             }
@@ -83,7 +86,10 @@ impl Sema<'_> {
                     .map_or(sym::NONE, |id| self.tree.function(id).name);
                 return self.string_of(self.name(name).len() as u64 + 1, token, token);
             }
-            Meaning::Unknown => self.unknown_name(token, Use::Value),
+            Meaning::Unknown => match self.rust_constant(token) {
+                Some(constant) => return constant,
+                None => self.unknown_name(token, Use::Value),
+            },
             _ => {}
         }
         self.invalid(token)
@@ -200,6 +206,9 @@ impl Sema<'_> {
             );
             return self.invalid(token);
         };
+        if keyword == sym::SIZEOF {
+            return self.bytes_within(ty, value, token);
+        }
         self.integer(value as i64, Type::SIZE, token)
     }
 
@@ -209,7 +218,10 @@ impl Sema<'_> {
         match (self.tree.integer(id), ty.as_integer()) {
             (Some(bits), Some(scalar)) => return Some(scalar.value(bits)),
             _ if ty.is_error() => {}
-            (_, Some(_)) => _ = self.error_in(id, format!("{what} must be a constant")),
+            (_, Some(_)) => match self.unknown(id) {
+                Some(unknown) => self.refuse_unknown(self.tree.expr(id).first, what, unknown),
+                None => _ = self.error_in(id, format!("{what} must be a constant")),
+            },
             _ => {
                 _ = self.error_in(
                     id,
