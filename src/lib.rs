@@ -55,7 +55,11 @@ pub use cl_runtime::*;
 /// | `options = "-cl-fast-relaxed-math"` | options for the driver's compiler |
 /// | `program = NAME` | also defines `pub static NAME:` [`Program`] |
 /// | `types(Body = crate::Body)` | uses an existing [`DeviceType`](trait@DeviceType) for a struct |
+/// | `generic(T: Real = [float, double])` | generic functions, and the trait `Real` for their types |
+/// | `consts(N: u32 = crate::N)` | macros whose values are Rust constants |
 /// | `allow(lint)`, `warn(lint)`, `deny(lint)` | lint levels; `warnings` names them all |
+///
+/// In place of a string, an option also takes `concat!`, `env!` and `include_str!`.
 #[macro_export]
 macro_rules! cl_kernel {
     ($($code:tt)*) => {
@@ -79,6 +83,8 @@ mod manual {
     ))]
     #[doc = include_str!("../docs/ecosystem.md")]
     mod ecosystem {}
+    #[doc = include_str!("../docs/generics.md")]
+    mod generics {}
     #[doc = include_str!("../docs/launching.md")]
     mod launching {}
     #[doc = include_str!("../docs/macro.md")]
