@@ -41,5 +41,10 @@ pub use facts::interface::parameter::{Parameter, ParameterKind};
 pub use facts::interface::shape::{FieldShape, RecordShape, Shape};
 pub use facts::interface::usage::Overwrite;
 pub use facts::ranges::{HostTest, Input, Level as GuardLevel};
-pub use rewrite::{FaultLog, Faults, Hidden, Request as CopyRequest, Style as GuardStyle};
+pub use rewrite::sanitize::{
+    Findings, Items as WorkItems, SanitizedLaunch, ShadowHeader, ShadowLayout, ShadowPlan, Watch,
+};
+pub use rewrite::{
+    FaultLog, Faults, Hidden, Request as CopyRequest, ShadowArgument, Style as GuardStyle,
+};
 pub use unit::{Bounds, Checked, Kernel, KernelText, Requirements, Unit, Unsafety, check};

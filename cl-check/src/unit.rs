@@ -26,6 +26,7 @@ use crate::front::syntax::Syntax;
 use crate::front::tree::{self, FunctionId};
 use crate::ir::{self, Function, Module};
 use crate::lints;
+use crate::rewrite::sanitize::{Findings, ShadowPlan, Watch};
 use crate::rewrite::{self, Faults, Hidden, Request, Style};
 use std::sync::OnceLock;
 
@@ -265,6 +266,8 @@ pub struct KernelText {
     pub local_bytes: u64,
     /// What its faults mean, if it can have any.
     pub faults: Option<Faults>,
+    /// What the sanitizer's findings mean, if it is sanitized.
+    pub findings: Option<Findings>,
 }
 
 impl<'a> Kernel<'a> {
@@ -389,6 +392,7 @@ impl<'a> Kernel<'a> {
             hidden,
             local_bytes: 0,
             faults: None,
+            findings: None,
         }
     }
 
@@ -491,20 +495,30 @@ impl Bounds<'_> {
 
     /// A rewritten copy, or why the kernel is beyond a limit of the rewriting.
     pub fn copy(&self, request: Request) -> Result<KernelText, String> {
+        self.rewritten(request, None)
+    }
+
+    /// What lays out the shadow memory of its sanitized launches.
+    pub fn shadow_plan(&self) -> ShadowPlan {
+        let sees_groups = self.kernel.requirements().sees_groups;
+        deep(|| ShadowPlan::new(&self.assessment, sees_groups))
+    }
+
+    /// A copy that also finds races and unset values.
+    pub fn sanitized_copy(&self, request: Request, watch: &Watch) -> Result<KernelText, String> {
+        self.rewritten(request, Some(watch))
+    }
+
+    fn rewritten(&self, request: Request, watch: Option<&Watch>) -> Result<KernelText, String> {
         deep(|| {
-            let draft = rewrite::rewrite(&self.assessment, request)?;
+            let draft = rewrite::rewrite(&self.assessment, request, watch)?;
+            let is_for_nvidia = request.style == Style::Exit;
             Ok(KernelText {
-                text: emit::copy::kernel(
-                    self.assessment.syntax,
-                    &draft.module,
-                    &draft.types,
-                    draft.kernel,
-                    &self.kernel.driver_name(),
-                    request.style == Style::Exit,
-                ),
+                text: emit::copy::kernel(&draft, &self.kernel.driver_name(), is_for_nvidia),
                 hidden: draft.hidden.iter().map(|&(hidden, _)| hidden).collect(),
                 local_bytes: draft.local_bytes,
                 faults: draft.state.map(|_| draft.faults),
+                findings: draft.sanitized.map(|sanitized| sanitized.findings),
             })
         })
     }

@@ -1,7 +1,7 @@
 //! The functions that an analysis covers, numbered densely so that its tables stay small.
 
 use crate::base::handle::{Arena, Handle, List};
-use crate::base::types::Types;
+use crate::base::types::{Type, Types};
 use crate::ir::{Expr, Function, Module, Variable};
 use std::collections::BTreeSet;
 
@@ -121,6 +121,19 @@ impl<'a> Reach<'a> {
             member,
             Handle::at(slot.index() - self.members[member].first_slot),
         )
+    }
+
+    pub fn is_result(&self, slot: Handle<Slot>) -> bool {
+        slot == self.result_slot(self.owner(slot).0)
+    }
+
+    /// The type of a variable or a result.
+    pub fn type_of(&self, slot: Handle<Slot>) -> Type {
+        if self.is_result(slot) {
+            self.function(self.owner(slot).0).result
+        } else {
+            self.variable(slot).ty
+        }
     }
 
     pub fn variable(&self, slot: Handle<Slot>) -> &'a Variable {

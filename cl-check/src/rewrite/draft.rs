@@ -4,6 +4,7 @@ use super::fault::{FaultLog, Faults, NamedObject};
 use super::hidden::Hidden;
 use super::mutation::keeps;
 use super::pointer::ULONG;
+use super::sanitize::Sanitized;
 use crate::base::handle::{Arena, Handle};
 use crate::base::text::symbol::sym;
 use crate::base::types::{Space, Type, Types, VOLATILE};
@@ -103,7 +104,10 @@ pub struct Draft<'a> {
     pub kernel: Handle<Function>,
     /// The kernel's last parameters, in their order.
     pub hidden: Vec<(Hidden, Handle<Variable>)>,
+    /// The private globals that the kernel first sets to hidden arguments.
+    pub passed: Vec<(Hidden, Handle<Global>)>,
     pub faults: Faults,
+    pub sanitized: Option<Sanitized>,
     /// `None` if nothing can fault.
     pub state: Option<FaultState>,
     /// The bytes of local memory that the copy adds.
@@ -176,6 +180,8 @@ impl<'a> Draft<'a> {
                     .syntax
                     .name(reach.function(assessment.origins.kernel).name),
             ),
+            passed: Vec::new(),
+            sanitized: None,
             state: None,
             local_bytes: 0,
             object_numbers: BTreeMap::new(),
@@ -188,11 +194,11 @@ impl<'a> Draft<'a> {
                 code: draft.shared(Type::UINT),
                 at: draft.shared(ULONG),
                 size: draft.shared(ULONG),
-                board: draft.shared(board_type),
+                board: draft.passed(Hidden::Board, board_type),
                 board_type,
-                records: draft.shared(records_type),
+                records: draft.passed(Hidden::Records, records_type),
                 records_type,
-                launch: draft.shared(ULONG),
+                launch: draft.passed(Hidden::Launch, ULONG),
             });
         }
         draft
@@ -211,12 +217,7 @@ impl<'a> Draft<'a> {
                 continue;
             }
             let ty = origins.type_of(reach, object);
-            let kernel = reach.function(origins.kernel);
-            let name = match object {
-                Object::Argument(position) => kernel.variables[kernel.parameters[position]].name,
-                Object::Variable(slot) => reach.variable(slot).name,
-                Object::Global(global) => reach.module.globals[global].name,
-            };
+            let name = origins.name_of(reach, object);
             let is_argument = matches!(object, Object::Argument(_));
             let element = if is_argument {
                 ty
@@ -258,6 +259,13 @@ impl<'a> Draft<'a> {
             aligned: 0,
             content: Content::Elsewhere,
         })
+    }
+
+    /// A new private global that holds a hidden argument.
+    pub(super) fn passed(&mut self, hidden: Hidden, ty: Type) -> Handle<Global> {
+        let global = self.shared(ty);
+        self.passed.push((hidden, global));
+        global
     }
 
     pub(super) fn builtin(&mut self, name: &str, behaviour: Behaviour) -> Handle<Builtin> {

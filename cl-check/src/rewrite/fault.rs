@@ -177,11 +177,7 @@ impl Faults {
                 format!("gave `{call}` arguments that differ between the work-items of a group")
             }
         };
-        let item = if dimensions == 1 {
-            ids[0].to_string()
-        } else {
-            format!("{:?}", &ids[..dimensions.min(3)])
-        };
+        let item = work_item(ids, dimensions);
         format!(
             "`{}` {what}, at {} (work-item {item})",
             self.kernel, guard.place
@@ -205,6 +201,15 @@ impl NamedObject {
                 count(length as usize, "element")
             ),
         }
+    }
+}
+
+/// A global id, as messages give it.
+pub(super) fn work_item(id: [u64; 3], dimensions: usize) -> String {
+    if dimensions == 1 {
+        id[0].to_string()
+    } else {
+        format!("{:?}", &id[..dimensions.min(3)])
     }
 }
 

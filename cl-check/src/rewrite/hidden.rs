@@ -15,6 +15,19 @@ pub enum Hidden {
     Records,
     /// A `ulong`: the launch's number.
     Launch,
+    /// One for the sanitizer.
+    Shadow(ShadowArgument),
+}
+
+/// A part of a launch's [`ShadowLayout`](super::sanitize::ShadowLayout).
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum ShadowArgument {
+    /// A buffer of its bytes, all zero.
+    Memory,
+    /// A `local` argument of its local bytes.
+    LocalMemory,
+    /// A `ulong`: the one of its numbers at this index.
+    Number(usize),
 }
 
 impl Hidden {
@@ -22,7 +35,7 @@ impl Hidden {
     pub fn bytes(self) -> u64 {
         match self {
             Self::Sampler(_) => 4,
-            Self::Offset(_) | Self::Size(_) | Self::Board | Self::Records | Self::Launch => 8,
+            _ => 8,
         }
     }
 }

@@ -9,6 +9,7 @@ use crate::front::builtins::Memory;
 use crate::ir::{
     Builtin, Content, Expr, ExprKind, Global, Lanes, Operands, Place, PlaceKind, Support, Variable,
 };
+use crate::rewrite::sanitize::format::PREFIX;
 
 impl Emitter<'_> {
     pub(super) fn variable(&self, variable: Handle<Variable>) -> String {
@@ -28,6 +29,9 @@ impl Emitter<'_> {
     }
 
     pub(super) fn builtin_arguments(&mut self, builtin: &Builtin, arguments: Operands) -> String {
+        if builtin.name.starts_with(PREFIX) {
+            return format!("&__clk->watch, {}", self.list(arguments));
+        }
         if !self.is_for_nvidia || builtin.behaviour.memory != Memory::Print {
             return self.list(arguments);
         }

@@ -6,6 +6,7 @@
 mod expression;
 mod function;
 mod ptx;
+mod shadow;
 mod statement;
 mod support;
 mod types;
@@ -15,7 +16,8 @@ use crate::base::handle::{Handle, Table};
 use crate::base::types::{Space, Types};
 use crate::front::syntax::Syntax;
 use crate::ir::{Content, Function, Global, Module, Sampler, StatementKind};
-use crate::rewrite::FaultLog;
+use crate::rewrite::sanitize::Sanitized;
+use crate::rewrite::{Draft, FaultLog};
 use std::collections::BTreeSet;
 
 /// The parts of the text that its functions call for.
@@ -35,17 +37,14 @@ struct Emitter<'a> {
     depth: usize,
     is_for_nvidia: bool,
     has_generic_string: bool,
+    sanitized: Option<&'a Sanitized>,
 }
 
 /// A program of the kernel and what it calls. Its pointers have been widened.
-pub fn kernel(
-    syntax: &Syntax,
-    module: &Module,
-    types: &Types,
-    kernel: Handle<Function>,
-    name: &str,
-    is_for_nvidia: bool,
-) -> DriverText {
+pub fn kernel(draft: &Draft, name: &str, is_for_nvidia: bool) -> DriverText {
+    let Draft { module, types, .. } = draft;
+    let syntax = draft.assessment.syntax;
+    let kernel = draft.kernel;
     let mut emitter = Emitter {
         syntax,
         module,
@@ -61,6 +60,7 @@ pub fn kernel(
         depth: 0,
         is_for_nvidia,
         has_generic_string: false,
+        sanitized: draft.sanitized.as_ref(),
     };
     let is_called = called(module, kernel);
     for function in module
@@ -116,6 +116,9 @@ impl Emitter<'_> {
             writer.pragma(&pragma.text);
         }
         writer.portable_builtins();
+        if let Some(sanitized) = self.sanitized {
+            writer.lines(&shadow::text(sanitized));
+        }
         writer.lines(self.names.definitions());
         writer.lines(&work_item);
         writer.lines(&self.support.text);
@@ -159,6 +162,9 @@ impl Emitter<'_> {
                     self.names.declare(ty.value(), &self.global_name(handle))
                 );
             }
+        }
+        if self.sanitized.is_some() {
+            fields += &format!("{} watch; ", shadow::state_type());
         }
         format!("typedef struct {{ {fields}char end; }} __clk_work_item;")
     }

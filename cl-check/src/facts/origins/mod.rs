@@ -11,6 +11,7 @@ mod statement;
 
 use super::reach::{Member, Reach, Slot};
 use crate::base::handle::{Arena, Handle, Table};
+use crate::base::text::symbol::Symbol;
 use crate::base::types::{Space, Type};
 use crate::ir::{Content, Expr, Global, Place, PlaceKind};
 use std::collections::BTreeSet;
@@ -101,6 +102,15 @@ impl Origins {
             }
             Object::Variable(slot) => reach.variable(slot).ty,
             Object::Global(global) => reach.module.globals[global].ty,
+        }
+    }
+
+    pub fn name_of(&self, reach: &Reach, object: Object) -> Symbol {
+        let kernel = reach.function(self.kernel);
+        match object {
+            Object::Argument(position) => kernel.variables[kernel.parameters[position]].name,
+            Object::Variable(slot) => reach.variable(slot).name,
+            Object::Global(global) => reach.module.globals[global].name,
         }
     }
 

@@ -92,6 +92,7 @@ impl Rewrite for Guards<'_, '_> {
 
     fn statement(&mut self, kind: StatementKind) {
         match kind {
+            _ if self.is_sanitizers(kind) => self.builder.push(kind),
             StatementKind::Load {
                 target,
                 place,
@@ -124,7 +125,7 @@ impl Rewrite for Guards<'_, '_> {
                 }
             }
             StatementKind::Loop { label, body, step } => {
-                if !self.sweep(label, body, step) {
+                if self.draft.sanitized.is_some() || !self.sweep(label, body, step) {
                     self.repeat(label, body, step);
                 }
             }
@@ -141,6 +142,17 @@ impl Rewrite for Guards<'_, '_> {
 impl Guards<'_, '_> {
     fn is_open(&self, subject: Subject) -> bool {
         self.draft.is_open(self.member, subject)
+    }
+
+    /// Whether it is an access that the sanitizer added. Those need no guard, and the facts know none.
+    fn is_sanitizers(&self, kind: StatementKind) -> bool {
+        match kind {
+            StatementKind::Store { place, .. } => place.index() >= self.original.places.len(),
+            StatementKind::Builtin { arguments, .. } => {
+                !arguments.is_empty() && arguments.at(0).index() >= self.original.operands.len()
+            }
+            _ => false,
+        }
     }
 
     fn leave(&mut self) {

@@ -246,16 +246,10 @@ impl<'a, 'b> Widen<'a, 'b> {
             };
             self.builder.function.parameters.push(passed);
         }
-        if let Some(state) = self.draft.state {
-            for (hidden, global, ty) in [
-                (Hidden::Board, state.board, state.board_type),
-                (Hidden::Records, state.records, state.records_type),
-                (Hidden::Launch, state.launch, ULONG),
-            ] {
-                let variable = self.hidden(hidden, ty);
-                let value = self.builder.read(variable);
-                self.builder.set_shared(global, value);
-            }
+        for (hidden, global) in std::mem::take(&mut self.draft.passed) {
+            let variable = self.hidden(hidden, self.draft.module.globals[global].ty);
+            let value = self.builder.read(variable);
+            self.builder.set_shared(global, value);
         }
         self.builder
             .function

@@ -1,0 +1,133 @@
+//! The private values that may have bytes which nothing has set: variables that may be used too
+//! early, and all that a struct among them may be copied to.
+
+use super::origins::{Object, Origins};
+use super::reach::{Member, Reach, Slot};
+use super::touch::objects_of_place;
+use super::unset::used_unset;
+use crate::base::handle::Handle;
+use crate::base::types::Space;
+use crate::ir::{Expr, ExprKind, StatementKind, Variable, VariableKind};
+use std::collections::{BTreeMap, BTreeSet};
+
+#[derive(Default)]
+pub struct PartlySet {
+    /// The variables that start without a value, and may be used so.
+    pub sources: BTreeSet<Handle<Slot>>,
+    /// Those, and the variables, temporaries and results that they may be copied to.
+    pub all: BTreeSet<Handle<Slot>>,
+}
+
+impl PartlySet {
+    pub fn new(reach: &Reach, origins: &Origins) -> Self {
+        let mut found = Self::default();
+        let mut copies = Copies {
+            reach,
+            origins,
+            targets: BTreeMap::new(),
+        };
+        for member in reach.all() {
+            let function = reach.function(member);
+            for variable in used_unset(function) {
+                if function.variables[variable].kind == VariableKind::Declared {
+                    found.sources.insert(reach.slot(member, variable));
+                }
+            }
+            function.walk(function.body, &mut |statement| {
+                copies.statement(member, statement.kind)
+            });
+        }
+
+        let mut pending: Vec<Handle<Slot>> = found.sources.iter().copied().collect();
+        while let Some(slot) = pending.pop() {
+            if found.all.insert(slot) {
+                pending.extend(copies.targets.remove(&slot).unwrap_or_default());
+            }
+        }
+        found
+    }
+}
+
+/// The temporary that holds a value, if that is a struct.
+pub fn struct_holder(
+    reach: &Reach,
+    member: Handle<Member>,
+    value: Handle<Expr>,
+) -> Option<Handle<Slot>> {
+    let Expr { kind, ty, .. } = reach.function(member).exprs[value];
+    match kind {
+        ExprKind::Read(variable) if reach.types.record(ty).is_some() => {
+            Some(reach.slot(member, variable))
+        }
+        _ => None,
+    }
+}
+
+/// Where the structs in each slot may be copied to.
+struct Copies<'a> {
+    reach: &'a Reach<'a>,
+    origins: &'a Origins,
+    targets: BTreeMap<Handle<Slot>, Vec<Handle<Slot>>>,
+}
+
+impl Copies<'_> {
+    fn add(&mut self, from: Option<Handle<Slot>>, to: Handle<Slot>) {
+        if let Some(from) = from {
+            self.targets.entry(from).or_default().push(to);
+        }
+    }
+
+    fn private_slots(&self, objects: Vec<Object>) -> Vec<Handle<Slot>> {
+        let mut slots = Vec::new();
+        for object in objects {
+            if let Object::Variable(slot) = object
+                && self.reach.variable(slot).ty.space == Space::Private
+            {
+                slots.push(slot);
+            }
+        }
+        slots
+    }
+
+    fn statement(&mut self, member: Handle<Member>, kind: StatementKind) {
+        let reach = self.reach;
+        let function = reach.function(member);
+        let holder = |value| struct_holder(reach, member, value);
+        let is_struct =
+            |target: Handle<Variable>| reach.types.record(function.variables[target].ty).is_some();
+        match kind {
+            StatementKind::Assign { target, value } => {
+                self.add(holder(value), reach.slot(member, target))
+            }
+            StatementKind::Load { target, place, .. } if is_struct(target) => {
+                let objects = objects_of_place(reach, self.origins, member, place);
+                for slot in self.private_slots(objects) {
+                    self.add(Some(slot), reach.slot(member, target));
+                }
+            }
+            StatementKind::Store { place, value } if holder(value).is_some() => {
+                let objects = objects_of_place(reach, self.origins, member, place);
+                for slot in self.private_slots(objects) {
+                    self.add(holder(value), slot);
+                }
+            }
+            StatementKind::Call {
+                target,
+                callee,
+                arguments,
+            } => {
+                let callee = reach.member(callee);
+                for (argument, parameter) in reach.passed(callee, &function.operands[arguments]) {
+                    self.add(holder(argument), parameter);
+                }
+                if let Some(target) = target {
+                    self.add(Some(reach.result_slot(callee)), reach.slot(member, target));
+                }
+            }
+            StatementKind::Return(Some(value)) => {
+                self.add(holder(value), reach.result_slot(member))
+            }
+            _ => {}
+        }
+    }
+}
