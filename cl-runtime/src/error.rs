@@ -32,7 +32,7 @@ pub enum Error {
     WrongDevice(String),
     /// The device or the host cannot allocate that much.
     OutOfMemory(String),
-    /// A guard stopped an invalid access in a kernel.
+    /// A guard stopped an invalid access in a kernel, or the sanitizer found a race or an unset value.
     Fault(String),
     /// A driver call failed for a reason that could not be found beforehand.
     #[non_exhaustive]

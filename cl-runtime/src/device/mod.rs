@@ -23,6 +23,7 @@ pub struct Device(Arc<Handle>);
 struct Handle {
     stream: Arc<Stream>,
     inbox: Arc<Inbox>,
+    is_sanitized: bool,
 }
 
 impl Device {
@@ -70,7 +71,18 @@ impl Device {
     /// Another handle to this device, with a queue of its own. Work on different queues may overlap;
     /// operations on one buffer still take effect in the order in which they were issued.
     pub fn new_queue(&self) -> Result<Self> {
-        Self::with_queue(self.shared(), self.target().queue(0)?)
+        let stream = Stream::new(self.shared(), self.target().queue(0)?)?;
+        Ok(Self::handle(Arc::new(stream), self.is_sanitized()))
+    }
+
+    /// Another handle to this device and its queue, whose launches also look for data races and for
+    /// reads of local or private memory that nothing has set. A finding is an [`Error::Fault`], and
+    /// travels with the launch's output as an overrun does.
+    ///
+    /// Such launches take several times as long, and need shadow memory. The environment variable
+    /// `CL_KERNEL_SANITIZE=1` sanitizes every handle.
+    pub fn sanitized(&self) -> Result<Self> {
+        Ok(Self::handle(self.0.stream.clone(), true))
     }
 
     /// Waits for everything issued through this handle. It reports a kernel's fault once, unless a
@@ -88,8 +100,21 @@ impl Device {
     }
 
     fn new(stream: Arc<Stream>) -> Self {
-        let inbox = Arc::default();
-        Self(Arc::new(Handle { stream, inbox }))
+        let setting = std::env::var_os("CL_KERNEL_SANITIZE").unwrap_or_default();
+        Self::handle(stream, !setting.is_empty() && setting != "0")
+    }
+
+    fn handle(stream: Arc<Stream>, is_sanitized: bool) -> Self {
+        Self(Arc::new(Handle {
+            stream,
+            inbox: Arc::default(),
+            is_sanitized,
+        }))
+    }
+
+    #[inline]
+    pub(crate) fn is_sanitized(&self) -> bool {
+        self.0.is_sanitized
     }
 
     pub(crate) fn open(info: DeviceInfo) -> Result<Self> {

@@ -3,6 +3,7 @@
 //! Each has a number, and a record of its own. So no number of faults can overflow the log.
 
 use super::fault::{Fault, Inbox, Outcome};
+use super::findings::PendingFindings;
 use super::page::Page;
 use crate::driver::{Memory, Queue};
 use crate::target::Target;
@@ -22,7 +23,9 @@ pub struct Position(u64);
 pub struct GuardedLaunch {
     /// Its place among the device's guarded launches.
     pub order: usize,
-    pub faults: Arc<Faults>,
+    /// `None` if it is sanitized, but has no guard.
+    pub faults: Option<Arc<Faults>>,
+    pub findings: Option<PendingFindings>,
     pub dimensions: usize,
     pub outcome: Arc<Outcome>,
     pub inbox: Arc<Inbox>,
@@ -114,13 +117,23 @@ impl Log {
     /// They were fetched, and the queue has since completed all that it had then.
     pub unsafe fn land(&mut self, Position(end): Position) {
         while self.known < end
-            && let Some(launch) = self.launches.pop_front()
+            && let Some(mut launch) = self.launches.pop_front()
         {
             // SAFETY: the caller vouches that this launch and its fetch have ended.
             let record = unsafe { self.pages[0].record(self.known) };
-            let message =
-                record.and_then(|record| launch.faults.describe(&record, launch.dimensions));
-            launch.conclude(message);
+            let guarded = record.zip(launch.faults.as_ref());
+            let fault =
+                guarded.and_then(|(record, faults)| faults.describe(&record, launch.dimensions));
+            // SAFETY: the read was enqueued with the launch, before the fetch.
+            let finding = launch
+                .findings
+                .take()
+                .and_then(|pending| unsafe { pending.conclude() });
+            // Either may be the cause of the other.
+            launch.conclude(match (fault, finding) {
+                (Some(fault), Some(finding)) => Some(format!("{fault}. Also, {finding}")),
+                (fault, finding) => fault.or(finding),
+            });
 
             self.known += 1;
             if self.known.is_multiple_of(RECORDS) {

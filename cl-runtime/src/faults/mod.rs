@@ -4,6 +4,7 @@
 //! that depends on it stay in the [`journal`]. Replaying that leaves [`marks`] on the buffers.
 
 pub mod fault;
+pub mod findings;
 pub mod journal;
 pub mod log;
 pub mod marks;

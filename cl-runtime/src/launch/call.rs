@@ -7,7 +7,7 @@ use crate::faults::journal::Use;
 use crate::memory::region::Region;
 use crate::program::plan::KernelPlan;
 use crate::schedule::storage::Operand;
-use cl_check::{Access, Input, Overwrite, ParameterKind};
+use cl_check::{Access, Input, Overwrite, Parameter, ParameterKind};
 use std::mem::MaybeUninit;
 
 /// Its arguments fit the plan's parameters, once `checks::arguments` has passed them.
@@ -29,6 +29,27 @@ impl<'a> Call<'a> {
             Kind::Buffer(region) => Some((position, region)),
             _ => None,
         })
+    }
+
+    /// The `local` arguments, with their bytes.
+    #[inline]
+    pub fn locals(&self) -> impl Iterator<Item = (&'a Parameter, u64)> + use<'a> {
+        let pairs = self.plan.parameters.iter().zip(self.arguments);
+        pairs.filter_map(|(parameter, argument)| match argument.0 {
+            Kind::Local { bytes } => Some((&parameter.declared, bytes)),
+            _ => None,
+        })
+    }
+
+    /// The local memory that it takes, with `own` bytes of variables.
+    #[inline]
+    pub fn local_bytes(&self, own: u64) -> u64 {
+        let mut total = own;
+        for (parameter, bytes) in self.locals() {
+            let start = total.checked_next_multiple_of(parameter.align);
+            total = start.unwrap_or(u64::MAX).saturating_add(bytes);
+        }
+        total
     }
 
     /// A number that the host test asks for.

@@ -6,7 +6,7 @@ use crate::memory::image::RawImage;
 use crate::memory::region::Region;
 use crate::program::plan::ParameterPlan;
 use crate::{Device, Error, Result};
-use cl_check::{Parameter, ParameterKind, Scalar};
+use cl_check::{ParameterKind, Scalar};
 
 #[inline]
 pub fn arguments(call: &Call) -> Result<()> {
@@ -107,32 +107,18 @@ fn owner(call: &Call, parameter: &ParameterPlan, owner: &Device) -> Result<()> {
 /// Checks that the `local` arguments fit after `own` bytes of variables.
 #[inline]
 pub fn local_memory(call: &Call, own: u64) -> Result<()> {
-    let mut total = own;
-    for (parameter, bytes) in local_arguments(call) {
-        let start = total.checked_next_multiple_of(parameter.align);
-        total = start.unwrap_or(u64::MAX).saturating_add(bytes);
-    }
+    let total = call.local_bytes(own);
     if total > call.device.info().local_bytes {
         return Err(too_much_local_memory(call, own, total));
     }
     Ok(())
 }
 
-/// The `local` parameters, each with the bytes of its argument.
-#[inline]
-fn local_arguments<'a>(call: &Call<'a>) -> impl Iterator<Item = (&'a Parameter, u64)> {
-    let pairs = call.plan.parameters.iter().zip(call.arguments);
-    pairs.filter_map(|(parameter, argument)| match argument.0 {
-        Kind::Local { bytes } => Some((&parameter.declared, bytes)),
-        _ => None,
-    })
-}
-
 #[cold]
 fn too_much_local_memory(call: &Call, own: u64, total: u64) -> Error {
     let info = call.device.info();
     let mut parts = format!("{own} for its variables");
-    for (parameter, bytes) in local_arguments(call) {
+    for (parameter, bytes) in call.locals() {
         parts += &format!(", {bytes} for `{}`", parameter.name);
     }
     call.plan.refusal(format_args!(

@@ -3,10 +3,12 @@
 use super::bind;
 use super::call::Call;
 use super::groups::Groups;
+use super::shadow::Shadow;
 use crate::device::stream::Seat;
 use crate::driver::EventObject;
 use crate::event::{Guards, Work};
 use crate::faults::fault::Outcome;
+use crate::faults::findings::PendingFindings;
 use crate::faults::log::GuardedLaunch;
 use crate::program::instance::Instance;
 use crate::schedule::Schedule;
@@ -18,6 +20,8 @@ pub struct Ready<'a> {
     pub call: Call<'a>,
     pub instance: &'a Instance,
     pub groups: Groups,
+    /// Of a sanitized launch.
+    pub shadow: Option<&'a Shadow>,
     pub wants_event: bool,
 }
 
@@ -49,6 +53,9 @@ impl Ready<'_> {
         for operand in call.operands() {
             schedule.prepare(seat.id, &operand)?;
         }
+        if let Some(shadow) = self.shadow {
+            schedule.prepare(seat.id, &shadow.operand())?;
+        }
         if self.wants_event && stream.is_exported.load(Relaxed) {
             schedule.follow(seat.id, stream.main.id)?;
         }
@@ -60,12 +67,12 @@ impl Ready<'_> {
         }
 
         let mut entry = None;
-        if self.instance.faults.is_some() {
+        if self.instance.can_fault() {
             let log = &mut schedule.lane(seat.id).log;
             entry = Some(log.entry(call.device.target(), &seat.queue)?);
         }
         bind::own(call, &mut kernel)?;
-        bind::hidden(call, &mut kernel, &self.instance.hidden, entry)?;
+        bind::hidden(call, &mut kernel, &self.instance.hidden, entry, self.shadow)?;
 
         let mut events = Vec::new();
         let mut failure = None;
@@ -82,7 +89,11 @@ impl Ready<'_> {
         }
         drop(kernel);
 
-        let outcome = self.add_to_log(&mut schedule, seat);
+        let findings = self.fetch_findings(seat).unwrap_or_else(|error| {
+            failure.get_or_insert(error);
+            None
+        });
+        let outcome = self.add_to_log(&mut schedule, seat, findings);
         if let Some(error) = failure {
             schedule.record_failure(seat.id, &error, call.operands());
             return Ok(Err(error));
@@ -97,14 +108,31 @@ impl Ready<'_> {
     }
 
     #[inline]
-    fn add_to_log(&self, schedule: &mut Schedule, seat: &Seat) -> Option<Arc<Outcome>> {
-        let faults = self.instance.faults.clone()?;
+    fn fetch_findings(&self, seat: &Seat) -> Result<Option<PendingFindings>> {
+        let Some((shadow, meanings)) = self.shadow.zip(self.instance.meanings.as_ref()) else {
+            return Ok(None);
+        };
+        let memory = &shadow.allocation.block().memory;
+        PendingFindings::fetch(&seat.queue, memory, meanings.clone(), shadow.layout.items).map(Some)
+    }
+
+    #[inline]
+    fn add_to_log(
+        &self,
+        schedule: &mut Schedule,
+        seat: &Seat,
+        findings: Option<PendingFindings>,
+    ) -> Option<Arc<Outcome>> {
+        if !self.instance.can_fault() {
+            return None;
+        }
         let device = self.call.device;
         let outcome = Arc::new(Outcome::new());
         let statistics = &device.target().statistics;
         schedule.lane(seat.id).log.push(GuardedLaunch {
             order: statistics.guarded_launches.fetch_add(1, Relaxed),
-            faults,
+            faults: self.instance.faults.clone(),
+            findings,
             dimensions: self.call.grid.size.dimensions,
             outcome: outcome.clone(),
             inbox: device.inbox().clone(),
@@ -121,7 +149,8 @@ impl Ready<'_> {
     ) -> Result<Event> {
         let device = self.call.device;
         let lane = schedule.lane(seat.id);
-        let end = lane.marker_or(pieces.last())?;
+        // The read of the sanitizer's findings comes after the last piece.
+        let end = lane.marker_or(pieces.last().filter(|_| self.shadow.is_none()))?;
         let guards = outcome.map(|outcome| Guards {
             outcome,
             lane: seat.id,

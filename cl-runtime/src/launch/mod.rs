@@ -11,6 +11,7 @@ mod fit;
 mod grid;
 mod groups;
 mod request;
+mod shadow;
 mod tuple;
 mod untyped;
 

@@ -6,12 +6,15 @@ use super::checks;
 use super::enqueue::Ready;
 use super::grid::Grid;
 use super::groups::{self, Groups};
+use super::shadow::{self, Shadow};
 use crate::memory::allocation::Allocation;
 use crate::memory::region::Region;
 use crate::program::definition::{Defines, Definition};
+use crate::program::instance::Instance;
 use crate::program::plan::{KernelSignature, Variant};
 use crate::program::specialization::Checked;
 use crate::{Device, Event, Result};
+use cl_check::{CopyRequest, GuardLevel, Requirements};
 use std::mem::MaybeUninit;
 use std::sync::Arc;
 
@@ -67,7 +70,13 @@ impl Request<'_> {
             call.arguments = &arguments;
         }
 
-        let launched = self.choose(checked, &call, fixed).and_then(|ready| {
+        let mut shadow = None;
+        let ready = if device.is_sanitized() {
+            self.choose_sanitized(checked, &call, fixed, &mut shadow)
+        } else {
+            self.choose_plainly(checked, &call, fixed)
+        };
+        let launched = ready.and_then(|ready| {
             checks::local_memory(&call, ready.instance.local_bytes)?;
             event!(
                 trace,
@@ -76,7 +85,7 @@ impl Request<'_> {
                 device.name(),
                 grid.size,
                 ready.groups.size,
-                ready.instance.faults.is_some()
+                ready.instance.can_fault()
             );
             // SAFETY: the arguments are checked. In a safe launch the analysis chose the variant;
             // otherwise the caller vouches for the kernel.
@@ -85,37 +94,81 @@ impl Request<'_> {
         launched.map_err(|error| checks::explain(&call, error))
     }
 
-    /// The variant depends on the group size, and the limit on that size depends on the variant.
     #[inline]
-    fn choose<'a>(
+    fn choose_plainly<'a>(
         &self,
         checked: &Checked,
         call: &Call<'a>,
         fixed: Option<[usize; 3]>,
     ) -> Result<Ready<'a>> {
         let plan = call.plan;
+        self.choose(checked, call, fixed, &plan.requirements, |group| {
+            let variant = self.variant(checked, call, group)?;
+            checked.instance(call.device.target(), plan, variant)
+        })
+    }
+
+    /// Even an unchecked launch gets a guarded copy here, if there is one.
+    #[cold]
+    fn choose_sanitized<'a>(
+        &self,
+        checked: &Checked,
+        call: &Call<'a>,
+        fixed: Option<[usize; 3]>,
+        shadow: &'a mut Option<Shadow>,
+    ) -> Result<Ready<'a>> {
+        let plan = call.plan;
+        let target = call.device.target();
+        if self.mode.is_safe {
+            checked.safety(target, plan)?;
+        }
+        let Some(kernel) = checked.sanitizable(target, plan)? else {
+            return self.choose_plainly(checked, call, fixed);
+        };
+        let safety = checked.safety(target, plan)?;
+        let mut ready = self.choose(checked, call, fixed, &kernel.requirements, |group| {
+            let level = safety.copy_for(|input| call.input(input, group));
+            let request = CopyRequest {
+                level: level.unwrap_or(GuardLevel::Untested),
+                style: safety.style,
+            };
+            let watch = shadow::layout(call, kernel, group)?.watch;
+            kernel.instance(request.level, &watch, || {
+                checked.build_sanitized(target, plan, request, &watch)
+            })
+        })?;
+        let layout = shadow::layout(call, kernel, ready.groups.size)?;
+        ready.shadow = Some(shadow.insert(Shadow::new(call, layout)?));
+        Ok(ready)
+    }
+
+    /// The kernel object depends on the group size, and the limit on that size depends on the object.
+    #[inline]
+    fn choose<'a>(
+        &self,
+        checked: &Checked,
+        call: &Call<'a>,
+        fixed: Option<[usize; 3]>,
+        requirements: &Requirements,
+        instance_for: impl Fn([usize; 3]) -> Result<&'a Instance>,
+    ) -> Result<Ready<'a>> {
+        let plan = call.plan;
         let target = call.device.target();
         let mut max_items = ASSUMED_GROUP_LIMIT;
         loop {
-            let groups = Groups::new(
-                &call.grid,
-                fixed,
-                &plan.requirements,
-                max_items,
-                &target.info,
-            );
+            let groups = Groups::new(&call.grid, fixed, requirements, max_items, &target.info);
             // Even a refusal needs a kernel, to name its limit.
-            let variant = match &groups {
-                Ok(groups) => self.variant(checked, call, groups.size)?,
-                Err(_) => Variant::Plain,
+            let instance = match &groups {
+                Ok(groups) => instance_for(groups.size)?,
+                Err(_) => checked.instance(target, plan, Variant::Plain)?,
             };
-            let instance = checked.instance(target, plan, variant)?;
             match groups {
                 Ok(groups) if groups.items() <= instance.max_group_items => {
                     return Ok(Ready {
                         call: *call,
                         instance,
                         groups,
+                        shadow: None,
                         wants_event: self.mode.wants_event,
                     });
                 }

@@ -3,6 +3,7 @@
 use super::compile::Built;
 use super::overlap::{Held, Runs};
 use crate::driver::{EventObject, KernelObject, Piece, Queue};
+use crate::faults::findings::Meanings;
 use crate::target::Target;
 use crate::{Error, Result};
 use cl_check::{Faults, Hidden, KernelText};
@@ -23,6 +24,8 @@ pub struct Instance {
     pub hidden: Vec<Hidden>,
     /// What its faults mean, if it has guards.
     pub faults: Option<Arc<Faults>>,
+    /// What its findings mean, if it is sanitized.
+    pub meanings: Option<Arc<Meanings>>,
     pub max_group_items: usize,
     /// The local memory that it needs before any argument's.
     pub local_bytes: u64,
@@ -52,10 +55,12 @@ impl Instance {
 
         let mut hidden = Vec::new();
         let mut faults = None;
+        let mut meanings = None;
         let mut counted_bytes = outline.local_bytes;
         if let Some(text) = text {
             hidden = text.hidden;
             faults = text.faults.map(Arc::new);
+            meanings = text.findings.map(Meanings::new).map(Arc::new);
             counted_bytes = counted_bytes.saturating_add(text.local_bytes);
         }
         let held = vec![None; outline.parameters + hidden.len()];
@@ -64,10 +69,17 @@ impl Instance {
             kernel: Mutex::new(Bound { object, runs, held }),
             hidden,
             faults,
+            meanings,
             max_group_items,
             local_bytes: counted_bytes.max(reported_bytes),
             built,
         })
+    }
+
+    /// Whether its launches have a place in the log.
+    #[inline]
+    pub fn can_fault(&self) -> bool {
+        self.faults.is_some() || self.meanings.is_some()
     }
 }
 

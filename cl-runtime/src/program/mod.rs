@@ -20,5 +20,6 @@ pub mod plan;
 pub mod reload;
 pub mod review;
 pub mod rust_side;
+pub mod sanitized;
 pub mod specialization;
 mod successor;

@@ -1,6 +1,7 @@
 //! What the runtime keeps of a checked kernel.
 
 use super::instance::{Instance, Outline};
+use super::sanitized::Sanitizable;
 use crate::target::info::DeviceInfo;
 use crate::{Error, Result, lock};
 use cl_check::{
@@ -113,6 +114,8 @@ pub struct KernelPlan {
     pub obstacle: Option<Error>,
     pub safety: OnceCell<Result<Safety, Unsafety>>,
     pub instances: [OnceCell<Instance>; 5],
+    /// `None` if it has no safe launch.
+    pub sanitizable: OnceCell<Option<Sanitizable>>,
 }
 
 impl KernelPlan {
@@ -135,6 +138,7 @@ impl KernelPlan {
             obstacle: None,
             safety: OnceCell::new(),
             instances: Default::default(),
+            sanitizable: OnceCell::new(),
         };
         plan.obstacle = plan.check_device(device).err();
         plan

@@ -4,10 +4,12 @@ use super::compile::{Built, compile};
 use super::definition::{Defines, Definition};
 use super::instance::Instance;
 use super::plan::{KernelPlan, KernelSignature, Safety, Variant};
+use super::sanitized::Sanitizable;
+use crate::faults::findings::give_caveat;
 use crate::faults::page::Page;
 use crate::target::Target;
 use crate::{Error, Result};
-use cl_check::{CopyRequest, Kernel, KernelText, Unit};
+use cl_check::{Bounds, CopyRequest, Kernel, KernelText, Unit, Watch};
 use once_cell::sync::OnceCell;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
@@ -170,18 +172,56 @@ impl Checked {
             Variant::WithOffsets => self.inspect(plan.index, |kernel| kernel.with_offsets())?,
             Variant::Copy(level) => {
                 let style = self.safety(target, plan)?.style;
-                self.copy(plan, CopyRequest { level, style })?
+                self.copy(plan, |bounds| bounds.copy(CopyRequest { level, style }))?
             }
         };
+        self.build_text(target, plan, text)
+    }
+
+    fn build_text(&self, target: &Target, plan: &KernelPlan, text: KernelText) -> Result<Instance> {
         plan.check_hidden_bytes(&text.hidden, &target.info)?;
         let built = compile(target, &text.text, &self.build_options)?;
         Instance::new(target, Arc::new(built), plan.outline(), Some(text))
     }
 
-    fn copy(&self, plan: &KernelPlan, request: CopyRequest) -> Result<KernelText> {
+    /// `None` if the kernel has no safe launch. The first call then says that it goes unchecked.
+    pub fn sanitizable<'a>(
+        &self,
+        target: &Target,
+        plan: &'a KernelPlan,
+    ) -> Result<Option<&'a Sanitizable>> {
+        let sanitizable = plan.sanitizable.get_or_try_init(|| {
+            if let Err(cause) = self.safety(target, plan) {
+                give_caveat(&format!(
+                    "`{}` was not checked by the sanitizer, since {cause}",
+                    plan.name
+                ));
+            }
+            self.inspect(plan.index, Sanitizable::new)
+        });
+        sanitizable.map(Option::as_ref)
+    }
+
+    #[cold]
+    pub fn build_sanitized(
+        &self,
+        target: &Target,
+        plan: &KernelPlan,
+        request: CopyRequest,
+        watch: &Watch,
+    ) -> Result<Instance> {
+        Page::can_be_shared(target)?;
+        let text = self.copy(plan, |bounds| bounds.sanitized_copy(request, watch))?;
+        self.build_text(target, plan, text)
+    }
+
+    fn copy(
+        &self,
+        plan: &KernelPlan,
+        rewrite: impl FnOnce(Bounds) -> Result<KernelText, String> + Send,
+    ) -> Result<KernelText> {
         let copy = self.inspect(plan.index, |kernel| {
-            let bounds = kernel.bounds().map_err(|unsafety| unsafety.reason)?;
-            bounds.copy(request)
+            rewrite(kernel.bounds().map_err(|unsafety| unsafety.reason)?)
         })?;
         copy.map_err(|reason| {
             Error::Source(format!(
