@@ -106,7 +106,7 @@ fn a_wait_is_no_barrier() {
          event_t event = async_work_group_copy(tile, in, 64, 0);
          other[lid] = id; // <-
          wait_group_events(1, &event);
-         out[id] = tile[lid] + other[lid ^ 1]; // <-\n",
+         out[id] = tile[lid] + other[lid ^ 1]; // <-",
         &["other["],
     );
 }
@@ -137,7 +137,7 @@ fn a_copy_of_what_is_unset_or_a_read_past_what_was_copied() {
         "local int tile[64];
          event_t event = async_work_group_copy(tile, in, 63, 0);
          wait_group_events(1, &event);
-         out[id] = tile[lid]; // <-\n",
+         out[id] = tile[lid]; // <-",
         &["tile[63]"],
     );
 }

@@ -5,6 +5,7 @@ mod common;
 
 mod copies;
 mod correct;
+mod generated;
 mod launches;
 mod races;
 mod sub_groups;

@@ -86,12 +86,12 @@ fn a_writer_that_also_reads_does_not_hide_another_reader() {
 
 #[test]
 fn writes_of_different_values() {
-    races("out[0] = id; // <-\n", &["out[0]", "different values"]);
-    races("out[0] = id == 77; // <-\n", &["work-item 77"]);
-    races("out[lid] = group; // <-\n", &["global memory"]);
-    races("((global float*)out)[0] = 1 << group; // <-\n", &[]);
+    races("out[0] = id; // <-", &["out[0]", "different values"]);
+    races("out[0] = id == 77; // <-", &["work-item 77"]);
+    races("out[lid] = group; // <-", &["global memory"]);
+    races("((global float*)out)[0] = 1 << group; // <-", &[]);
     races(
-        "local long wide;\n wide = (long)(lid == 9) << 40; // <-\n",
+        "local long wide; out[id] = 1;\n wide = (long)(lid == 9) << 40; // <-",
         &["wide"],
     );
 }
@@ -120,7 +120,7 @@ fn no_barrier_orders_two_groups() {
 
 #[test]
 fn an_update_of_a_counter_that_is_not_atomic() {
-    races("out[in[id] % 4] += 1; // <-\n", &[]);
+    races("out[in[id] % 4] += 1; // <-", &[]);
 }
 
 #[test]
@@ -209,7 +209,7 @@ fn accesses_of_different_widths() {
          if (id == 99) ((global uchar*)out)[29] = 1; // <-",
         &["out[7]"],
     );
-    races("vstore4((int4)(id), 0, out + 3 * id); // <-\n", &[]);
+    races("vstore4((int4)(id), 0, out + 3 * id); // <-", &[]);
     races(
         "local int tile[260];
          vstore4((int4)(id), lid, tile); // <-
@@ -217,13 +217,10 @@ fn accesses_of_different_widths() {
         &[],
     );
     races(
-        "vstore_half((float)id, id / 2, (global half*)out); // <-\n",
+        "vstore_half((float)id, id / 2, (global half*)out); // <-",
         &[],
     );
-    races(
-        "sincos((float)id, (global float*)out + id / 2); // <-\n",
-        &[],
-    );
+    races("sincos((float)id, (global float*)out + id / 2); // <-", &[]);
 }
 
 #[test]
@@ -273,7 +270,7 @@ fn an_allowed_race_does_not_hide_another() {
         "local int seen;
          #pragma cl_kernel allow_races(seen)
          seen = id;
-         out[0] = id; // <-\n",
+         out[0] = id; // <-",
         &["allow_races(out)"],
     );
 }

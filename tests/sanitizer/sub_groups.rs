@@ -38,15 +38,15 @@ fn it_orders_neither_other_sub_groups_nor_what_comes_after_it() {
     let across = "local int tile[64];
         tile[lid] = id; // <-
         sub_group_barrier(CLK_LOCAL_MEM_FENCE);
-        out[id] = tile[63 - lid]; // <-\n";
+        out[id] = tile[63 - lid]; // <-";
     let after = "local int tile[64];
         sub_group_barrier(CLK_LOCAL_MEM_FENCE);
         tile[lid] = id; // <-
-        out[id] = tile[lid ^ 1]; // <-\n";
+        out[id] = tile[lid ^ 1]; // <-";
     let other_fence = "local int tile[64];
         tile[lid] = id; // <-
         sub_group_barrier(CLK_GLOBAL_MEM_FENCE);
-        out[id] = tile[lid ^ 1]; // <-\n";
+        out[id] = tile[lid ^ 1]; // <-";
     for text in [across, after, other_fence] {
         if let Some(result) = run_in_sub_groups(text) {
             assert_finding(result, text, &["data race"]);

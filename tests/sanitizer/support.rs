@@ -5,6 +5,7 @@
 
 use crate::common::device;
 use cl_kernel::{Device, Error, Grid, Program, Result};
+use std::collections::BTreeSet;
 
 pub const ITEMS: usize = 128;
 pub const GROUP: usize = 64;
@@ -18,7 +19,7 @@ fn source(text: &str) -> String {
     let (helpers, body) = text.split_once("---").unwrap_or(("", text));
     format!(
         "{helpers} kernel void k(global int* out, global const int* in) {{ \
-         int id = get_global_id(0), lid = get_local_id(0), group = get_group_id(0); {body} }}"
+         int id = get_global_id(0), lid = get_local_id(0), group = get_group_id(0); {body}\n}}"
     )
 }
 
@@ -30,6 +31,16 @@ pub fn run(device: &Device, standard: &str, text: &str) -> Result<Vec<i32>> {
     let grid = Grid::new(ITEMS).local(GROUP);
     device.launch(grid, kernel.call((&mut out, &input)))?;
     out.to_vec()
+}
+
+/// The lines of a run-time program that a message names.
+pub fn lines_in(message: &str) -> BTreeSet<usize> {
+    let mut lines = BTreeSet::new();
+    for rest in message.split("<source>:").skip(1) {
+        let line = rest.split(|c: char| !c.is_ascii_digit()).next();
+        lines.insert(line.unwrap().parse().unwrap());
+    }
+    lines
 }
 
 #[track_caller]
@@ -45,11 +56,7 @@ pub fn assert_finding(result: Result<Vec<i32>>, text: &str, words: &[&str]) -> S
             "`{word}` is missing from: {message}"
         );
     }
-    let mut named = Vec::new();
-    for rest in message.split("<source>:").skip(1) {
-        let line = rest.split(|c: char| !c.is_ascii_digit()).next();
-        named.push(line.unwrap().parse::<usize>().unwrap());
-    }
+    let named = lines_in(&message);
     for (line, code) in (1..).zip(text.lines()) {
         assert_eq!(
             named.contains(&line),

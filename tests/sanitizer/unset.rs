@@ -8,7 +8,7 @@ fn an_element_of_local_memory() {
         "local int tile[64];
          if (lid != 17) tile[lid] = id;
          barrier(CLK_LOCAL_MEM_FENCE);
-         out[id] = tile[63 - lid]; // <-\n",
+         out[id] = tile[63 - lid]; // <-",
         &["local memory, tile[17]", "read it (`tile[63 - lid]`)"],
     );
 }
@@ -19,7 +19,7 @@ fn what_only_another_group_has_set() {
         "local int value;
          if (id == 0) value = 1;
          barrier(CLK_LOCAL_MEM_FENCE);
-         if (lid == 2) out[id] = value; // <-\n",
+         if (lid == 2) out[id] = value; // <-",
         &["work-item 66"],
     );
 }
@@ -40,7 +40,7 @@ fn a_part_of_a_wide_load_or_a_field_in_local_memory() {
         "local int tile[68];
          tile[lid] = id;
          barrier(CLK_LOCAL_MEM_FENCE);
-         out[id] = vload2(0, tile + lid).y; // <-\n",
+         out[id] = vload2(0, tile + lid).y; // <-",
         &["tile[64]"],
     );
     reads_unset(
@@ -48,8 +48,18 @@ fn a_part_of_a_wide_load_or_a_field_in_local_memory() {
          ---
          local Pair pairs[64];
          pairs[lid].set = id;
-         out[id] = pairs[lid].unset; // <-\n",
+         out[id] = pairs[lid].unset; // <-",
         &["pairs[lid].unset"],
+    );
+    reads_unset(
+        "typedef struct { int set, unset; } Pair;
+         ---
+         local Pair pairs[64];
+         pairs[lid].set = id;
+         Pair copy = pairs[lid];
+         out[id] = copy.set;
+         out[id] += copy.unset; // <-",
+        &["copy.unset"],
     );
 }
 
@@ -58,7 +68,7 @@ fn a_variable_that_one_path_leaves_unset() {
     reads_unset(
         "int value;
          if (in[id] != 70) value = id;
-         out[id] = value + 1; // <-\n",
+         out[id] = value + 1; // <-",
         &["private memory, value", "work-item 70"],
     );
 }
@@ -80,7 +90,7 @@ fn a_variable_whose_initialiser_a_jump_passes() {
     reads_unset(
         "if (in[id] == 3) goto late;
          int value = 1;
-         late: out[id] = value; // <-\n",
+         late: out[id] = value; // <-",
         &["work-item 3"],
     );
 }
@@ -108,7 +118,7 @@ fn a_result_that_a_helper_does_not_always_give() {
          ---
          int at;
          find(in[id], &at);
-         out[id] = at; // <-\n",
+         out[id] = at; // <-",
         &["private memory, at"],
     );
 }
@@ -134,7 +144,7 @@ fn a_lane_of_a_vector() {
             "float4 v;
              v.xyz = (float3)(id);
              out[id] = v.y;
-             out[id] += {used}; // <-\n"
+             out[id] += {used}; // <-"
         );
         reads_unset(&text, &["private memory, v"]);
     }

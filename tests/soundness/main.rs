@@ -13,6 +13,7 @@ mod child;
 mod generator;
 mod judge;
 mod launch;
+#[path = "../common/random.rs"]
 mod random;
 mod reference;
 mod transcript;

@@ -1,5 +1,5 @@
 //! The private values that may have bytes which nothing has set: variables that may be used too
-//! early, and all that a struct among them may be copied to.
+//! early, structs from local memory, and all that a struct among those may be copied to.
 
 use super::origins::{Object, Origins};
 use super::reach::{Member, Reach, Slot};
@@ -14,7 +14,7 @@ use std::collections::{BTreeMap, BTreeSet};
 pub struct PartlySet {
     /// The variables that start without a value, and may be used so.
     pub sources: BTreeSet<Handle<Slot>>,
-    /// Those, and the variables, temporaries and results that they may be copied to.
+    /// Those, and the other variables, temporaries and results that may be partly set.
     pub all: BTreeSet<Handle<Slot>>,
 }
 
@@ -25,6 +25,7 @@ impl PartlySet {
             reach,
             origins,
             targets: BTreeMap::new(),
+            from_local: Vec::new(),
         };
         for member in reach.all() {
             let function = reach.function(member);
@@ -38,7 +39,8 @@ impl PartlySet {
             });
         }
 
-        let mut pending: Vec<Handle<Slot>> = found.sources.iter().copied().collect();
+        let mut pending = copies.from_local;
+        pending.extend(&found.sources);
         while let Some(slot) = pending.pop() {
             if found.all.insert(slot) {
                 pending.extend(copies.targets.remove(&slot).unwrap_or_default());
@@ -68,6 +70,8 @@ struct Copies<'a> {
     reach: &'a Reach<'a>,
     origins: &'a Origins,
     targets: BTreeMap<Handle<Slot>, Vec<Handle<Slot>>>,
+    /// The temporaries that a struct may be loaded into from local memory.
+    from_local: Vec<Handle<Slot>>,
 }
 
 impl Copies<'_> {
@@ -101,6 +105,11 @@ impl Copies<'_> {
             }
             StatementKind::Load { target, place, .. } if is_struct(target) => {
                 let objects = objects_of_place(reach, self.origins, member, place);
+                let is_local =
+                    |&object: &Object| self.origins.type_of(reach, object).space == Space::Local;
+                if objects.iter().any(is_local) {
+                    self.from_local.push(reach.slot(member, target));
+                }
                 for slot in self.private_slots(objects) {
                     self.add(Some(slot), reach.slot(member, target));
                 }

@@ -385,6 +385,17 @@ impl Function {
         found
     }
 
+    /// Whether any statement reads the variable.
+    pub fn uses(&self, variable: Handle<Variable>) -> bool {
+        let mut found = false;
+        self.walk(self.body, &mut |statement| {
+            self.for_each_expr(statement.kind, &mut |expr| {
+                found |= self.reads(expr, variable)
+            })
+        });
+        found
+    }
+
     /// The variable that the statement sets, wholly or in part, by naming it.
     #[inline(always)]
     pub fn written_variable(&self, kind: StatementKind) -> Option<Handle<Variable>> {

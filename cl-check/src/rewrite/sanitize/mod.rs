@@ -202,6 +202,7 @@ impl Rewrite for Sanitizer<'_, '_> {
         let Assessment { reach, origins, .. } = self.assessment;
         let touches = touches(reach, origins, self.member, kind);
         self.require_registers(kind);
+        self.reset_loaded_marks(kind);
         if let [target, source] = &touches[..]
             && target.is_async_copy()
         {

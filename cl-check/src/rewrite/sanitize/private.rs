@@ -7,7 +7,6 @@ use super::shared::hull;
 use crate::base::handle::Handle;
 use crate::base::operator::BinaryOp;
 use crate::base::types::{Space, Type};
-use crate::facts::origins::Object;
 use crate::facts::partly_set::struct_holder;
 use crate::facts::reach::Slot;
 use crate::facts::touch::{Action, Piece, Touch, pieces_of_lanes};
@@ -23,8 +22,11 @@ impl Sanitizer<'_, '_> {
         Piece::whole(reach.types.stride(reach.type_of(slot)))
     }
 
-    pub(super) fn needs_all(&self, ty: Type) -> bool {
-        !ty.is_vector() && self.draft.types.record(ty).is_none()
+    /// Whether all of a value must have been set. Correct programs copy structs that are set only
+    /// in part, and compute with vectors of which they need only some lanes.
+    pub(super) fn needs_all(&self, ty: Type, space: Space) -> bool {
+        let is_private_vector = ty.is_vector() && space == Space::Private;
+        !is_private_vector && self.draft.types.record(ty).is_none()
     }
 
     pub(super) fn require(&mut self, site: Site, start: Start, piece: Piece, needs_all: bool) {
@@ -47,13 +49,17 @@ impl Sanitizer<'_, '_> {
         }
     }
 
+    fn call_with_both(&mut self, function: &str, source: Start, target: Start, piece: Piece) {
+        let extents = [self.extent(source, piece), self.extent(target, piece)];
+        self.call(function, extents.as_flattened());
+    }
+
     /// Without marks to copy, all of the target is set.
     fn copy_marks(&mut self, source: Option<Start>, target: Start, piece: Piece) {
-        let Some(source) = source else {
-            return self.mark(target, piece, true);
-        };
-        let extents = [self.extent(source, piece), self.extent(target, piece)];
-        self.call("copy_marks", extents.as_flattened());
+        self.mark(target, piece, true);
+        if let Some(source) = source {
+            self.call_with_both("unset_as_private", source, target, piece);
+        }
     }
 
     fn copy_marks_to_slot(&mut self, source: Option<Handle<Slot>>, target: Handle<Slot>) {
@@ -83,14 +89,24 @@ impl Sanitizer<'_, '_> {
         }
     }
 
+    /// Before a load of a struct that may be partly set, for whatever it turns out to come from.
+    pub(super) fn reset_loaded_marks(&mut self, statement: StatementKind) {
+        if let StatementKind::Load { target, .. } = statement {
+            self.mark_slot(self.slot(target), true);
+        }
+    }
+
+    /// Has one of the device's functions take a loaded struct's marks from its source.
+    pub(super) fn load_marks(&mut self, function: &str, statement: StatementKind, source: Start) {
+        if let StatementKind::Load { target, .. } = statement
+            && let Some(start) = self.start_of_slot(self.slot(target))
+        {
+            self.call_with_both(function, source, start, self.whole(self.slot(target)));
+        }
+    }
+
     pub(super) fn watch_private(&mut self, statement: StatementKind, touch: &Touch) {
         let objects = self.watched(&touch.objects, Space::Private);
-        let loaded_struct = match statement {
-            StatementKind::Load { target, .. } => Some(self.slot(target)),
-            _ => None,
-        };
-        let loaded_struct =
-            loaded_struct.filter(|&slot| self.shadow.objects.contains_key(&Object::Variable(slot)));
         if objects.is_empty() {
             return;
         }
@@ -98,11 +114,7 @@ impl Sanitizer<'_, '_> {
         if self.uses_old_value(statement, touch) {
             self.require_set(Space::Private, touch, start);
         }
-        if let Some(slot) = loaded_struct
-            && let Some(target) = self.start_of_slot(slot)
-        {
-            self.copy_marks(Some(start), target, self.whole(slot));
-        }
+        self.load_marks("unset_as_private", statement, start);
 
         if let StatementKind::Store { value, .. } = statement
             && let Some(holder) = self.holder(value)
@@ -236,7 +248,12 @@ impl Sanitizer<'_, '_> {
         {
             let Expr { ty, span, .. } = self.original.exprs[read];
             let site = self.site_at(span, Space::Private, Action::Read);
-            self.require(site, start, piece, uses_all_lanes || self.needs_all(ty));
+            self.require(
+                site,
+                start,
+                piece,
+                uses_all_lanes || self.needs_all(ty, Space::Private),
+            );
         }
     }
 }

@@ -22,6 +22,7 @@ impl Sanitizer<'_, '_> {
             let start = self.start_of(statement, touch.route, &objects);
             if space == Space::Local && self.uses_old_value(statement, touch) {
                 self.require_set(Space::Local, touch, start);
+                self.load_marks("unset_as_local", statement, start);
             }
             if space == Space::Local
                 && touch.action == Action::Read
@@ -43,7 +44,7 @@ impl Sanitizer<'_, '_> {
                 },
             ) => {
                 let replaces = self.draft.module.builtins[builtin].behaviour.role == Role::Replace;
-                !replaces || target.is_some()
+                !replaces || target.is_some_and(|target| self.original.uses(target))
             }
             (action, _) => action == Action::Read,
         }
@@ -149,16 +150,20 @@ impl Sanitizer<'_, '_> {
         )
     }
 
-    /// Reports unless what an access reads has been set: all of a number, and some of a struct or a
-    /// vector, which programs often fill only in part.
+    /// Reports unless what an access reads has been set.
     pub(super) fn require_set(&mut self, space: Space, touch: &Touch, start: Start) {
-        let pieces = touch.pieces(self.original, self.assessment.reach.types);
+        let mut pieces = touch.pieces(self.original, self.assessment.reach.types);
         let needs_all = match touch.route {
-            Route::Place(place) => self.needs_all(self.original.places[place].ty),
+            Route::Place(place) => self.needs_all(self.original.places[place].ty, space),
             Route::Builtin(_) => true,
         };
-        let site = self.site_at(self.span_of(touch), space, touch.action);
-        self.require(site, start, hull(&pieces), needs_all);
+        if !needs_all {
+            pieces = vec![hull(&pieces)];
+        }
+        for piece in pieces {
+            let site = self.site_at(self.span_of(touch), space, touch.action);
+            self.require(site, start, piece, needs_all);
+        }
     }
 
     pub(super) fn async_copy(&mut self, statement: StatementKind, target: &Touch, source: &Touch) {

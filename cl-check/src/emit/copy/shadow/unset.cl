@@ -1,10 +1,13 @@
 // What has been set: in local memory, the cells with a value; in private memory, a bit for each byte.
 
+static inline bool $is_local_set(const private $state* state, ulong object, ulong at) {
+    return state->local_cells[$VALUE_PLANE * state->local_plane + (uint)$cell(object, at)] != 0;
+}
+
 static inline void $require_local(private $state* state, uint site, $EXTENT, int needs_all) {
     if ($IS_UNWATCHED) return;
-    volatile $LOCAL_HOME uint* values = state->local_cells + $VALUE_PLANE * state->local_plane;
     for (uint done = 0; done < bytes; done += 1u << $grain_bits(object)) {
-        bool is_set = values[(uint)$cell(object, offset + done)] != 0;
+        bool is_set = $is_local_set(state, object, offset + done);
         if (is_set && !needs_all) return;
         if (!is_set && needs_all) {
             $report_unset(state, site, object, offset + done);
@@ -40,14 +43,21 @@ static inline void $require_private(private $state* state, uint site, $EXTENT, i
     if (set < bytes && (needs_all || set == 0)) $report_unset(state, site, object, offset);
 }
 
-// Makes the marks of the second extent those of the first.
-static inline void $copy_marks(private $state* state, $EXTENT, ulong to, ulong to_offset, ulong to_size, ulong to_bytes) {
-    $mark(state, to, to_offset, to_size, to_bytes, 1);
-    if ($IS_UNWATCHED || to == 0 || to_offset > to_size || bytes > to_size - to_offset) return;
-    for (uint done = 0; done < bytes; done++) {
-        uint source = $start(object) + offset + done;
-        uint target = $start(to) + to_offset + done;
-        state->marks[target >> 5] &= ~((~state->marks[source >> 5] >> (source & 31) & 1) << (target & 31));
+// These two clear the marks of a copy where its source is unset.
+#define $TARGET ulong to, ulong to_offset, ulong to_size, ulong to_bytes
+
+static inline void $unset_as_private(private $state* state, $EXTENT, $TARGET) {
+    if ($IS_UNWATCHED) return;
+    for (uint done = 0; done < to_bytes; done++) {
+        uint at = $start(object) + offset + done;
+        if ((state->marks[at >> 5] >> (at & 31) & 1) == 0) $mark(state, to, to_offset + done, to_size, 1, 0);
     }
+}
+
+static inline void $unset_as_local(private $state* state, $EXTENT, $TARGET) {
+    if ($IS_UNWATCHED) return;
+    uint grain = 1u << $grain_bits(object);
+    for (uint done = 0; done < to_bytes; done += grain)
+        if (!$is_local_set(state, object, offset + done)) $mark(state, to, to_offset + done, to_size, grain, 0);
 }
 #endif
