@@ -1,15 +1,11 @@
 //! Random operations on several queues, against a model that learns of each fault at once.
 
 use crate::common::device;
+use crate::common::random::Random;
 use crate::mock::{HOST_UNIFIED_MEMORY, with_mock};
 use crate::{add, gather};
 use cl_kernel::{Buffer, Device, Error, Event, Result};
 use std::ops::Range;
-
-#[path = "../soundness/random.rs"]
-#[allow(dead_code, reason = "the generator of kernels uses the rest")]
-mod random;
-use random::Random;
 
 const QUEUES: usize = 3;
 const BUFFERS: usize = 5;

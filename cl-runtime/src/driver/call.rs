@@ -3,18 +3,7 @@
 use crate::{Error, Result};
 use std::ffi::c_void;
 
-pub const INSTALL_ADVICE: &str = "Install your GPU vendor's driver, or PoCL to run on the CPU: \
-    `apt install pocl-opencl-icd` (Debian, Ubuntu), `dnf install pocl` (Fedora) or `pacman -S pocl` (Arch).";
 const FUNCTION_MISSING: i32 = cl3::error_codes::DLOPEN_FUNCTION_NOT_AVAILABLE;
-
-#[inline]
-pub fn library() -> Result<&'static cl3::OpenClRuntime> {
-    cl3::load_library().as_ref().map_err(|cause| {
-        Error::NoDevice(format!(
-            "no OpenCL library could be loaded ({cause}). {INSTALL_ADVICE}"
-        ))
-    })
-}
 
 /// The code is `None` if the library lacks the function.
 #[inline]
@@ -36,7 +25,7 @@ pub unsafe fn unchecked<T>(result: T) -> T {
 /// through `unchecked` makes each caller say why its pointers are valid.
 macro_rules! call {
     ($name:ident($($argument:expr),* $(,)?)) => {
-        $crate::driver::call::library().and_then(|library| {
+        $crate::driver::library().and_then(|library| {
             let code = $crate::driver::call::unchecked(library.$name($($argument),*));
             $crate::driver::call::status(stringify!($name), code)
         })
@@ -46,7 +35,7 @@ macro_rules! call {
 /// Calls a function that returns a pointer, and takes a place for its status last.
 macro_rules! create {
     ($name:ident($($argument:expr),* $(,)?)) => {
-        $crate::driver::call::library().and_then(|library| {
+        $crate::driver::library().and_then(|library| {
             let mut code = 0;
             let made = $crate::driver::call::unchecked(library.$name($($argument,)* &mut code));
             $crate::driver::call::status(stringify!($name), made.map(|_| code))?;

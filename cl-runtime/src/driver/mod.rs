@@ -8,14 +8,16 @@ mod call;
 
 mod context;
 mod event;
+mod library;
 mod memory;
 mod platform;
 mod program;
 mod queue;
 
-pub use call::{INSTALL_ADVICE, Raw, library};
+pub use call::Raw;
 pub use context::{Context, ImageLayout};
 pub use event::{EventObject, Moment, Status};
+pub use library::{INSTALL_ADVICE, library, share_library};
 pub use memory::{Memory, SamplerObject};
 pub use platform::{DeviceId, PlatformId};
 pub use program::{KernelObject, ProgramObject};

@@ -58,7 +58,7 @@ impl PlatformId {
 
     /// The address of a vendor's function, or null.
     pub(super) fn extension(self, name: &CStr) -> Result<*mut c_void> {
-        let library = super::call::library()?;
+        let library = super::library()?;
         let address = library.clGetExtensionFunctionAddressForPlatform(self.0.0, name.as_ptr());
         Ok(address.unwrap_or(null_mut()))
     }

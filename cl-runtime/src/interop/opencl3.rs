@@ -1,6 +1,6 @@
 //! opencl3's objects, each of which holds a reference to a handle.
 
-use crate::driver::{Context, DeviceId};
+use crate::driver::{Context, DeviceId, share_library};
 use crate::{Buffer, Device, DeviceType, Result};
 use opencl3::command_queue::CommandQueue;
 use opencl3::memory::ClMem;
@@ -27,12 +27,14 @@ impl Device {
 
     /// The device's context, for use with opencl3.
     pub fn opencl3_context(&self) -> Result<opencl3::context::Context> {
+        share_library()?;
         let context = self.target().context.share()?;
         Ok(opencl3::context::Context::new(context, &[self.raw_id()]))
     }
 
     /// This handle's queue, for use with opencl3.
     pub fn opencl3_queue(&self) -> Result<CommandQueue> {
+        share_library()?;
         self.stream().export()?;
         Ok(CommandQueue::new(self.stream().main.queue.share()?, 3))
     }
@@ -50,6 +52,7 @@ impl<T: DeviceType> Buffer<T> {
     /// The same memory as a buffer of opencl3's. Use it on [`Device::opencl3_queue`] of the buffer's
     /// device handle, which keeps the order of operations.
     pub fn to_opencl3(&self) -> Result<opencl3::memory::Buffer<T>> {
+        share_library()?;
         self.raw()?;
         let memory = &self.region().allocation.block().memory;
         Ok(opencl3::memory::Buffer::new(memory.share()?))
