@@ -2,10 +2,10 @@
 
 /// `both!(device, work, grid, launch)` prints the time of a safe launch against an unchecked one's.
 macro_rules! both {
-    ($device:expr, $work:literal, $grid:expr, $launch:expr) => {{
+    ($device:expr, $work:expr, $grid:expr, $launch:expr) => {{
         let device: &cl_kernel::Device = $device;
-        let work = concat!($work, ": safe, against unchecked");
-        $crate::measure::compare(device, work, |is_safe| {
+        let work = format!("{}: safe, against unchecked", $work);
+        $crate::measure::compare(device, &work, |is_safe| {
             let grid = $grid;
             let launch = $launch;
             if is_safe {

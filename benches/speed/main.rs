@@ -1,16 +1,18 @@
 //! Measures cl-kernel beside hand-written opencl3, and safe launches beside unchecked ones, in one process.
 //!
-//! Arguments pick parts by name: `launch`, `transfer`, `startup`, `safety`, `solver`, `rays`, `cold`,
-//! `ending` and `memory`.
+//! Arguments pick parts by name: `launch`, `transfer`, `startup`, `safety`, `sanitizer`, `solver`,
+//! `rays`, `cold`, `ending` and `memory`.
 
 mod both;
 mod cold;
 mod ending;
+mod kernels;
 mod launch;
 mod measure;
 mod memory;
 mod rays;
 mod safety;
+mod sanitizer;
 mod solver;
 mod startup;
 mod transfer;
@@ -29,6 +31,9 @@ fn main() -> Outcome {
     if wanted == [startup::CHILD] {
         return startup::child(&device);
     }
+    if wanted == [sanitizer::CHILD] {
+        return sanitizer::child(&device);
+    }
     if wanted == [ending::CHILD] {
         return ending::child(&device);
     }
@@ -42,11 +47,12 @@ fn main() -> Outcome {
         "{}\n\n| work | measured | baseline | ratio |\n| --- | ---: | ---: | ---: |",
         device.name()
     );
-    let parts: [(&str, Part); 9] = [
+    let parts: [(&str, Part); 10] = [
         ("launch", launch::run),
         ("transfer", transfer::run),
         ("startup", startup::run),
         ("safety", safety::run),
+        ("sanitizer", sanitizer::run),
         ("solver", solver::run),
         ("rays", rays::run),
         ("cold", cold::run),

@@ -28,9 +28,16 @@ pub fn print(work: &str, measured: f64, baseline: f64) {
     );
 }
 
-/// Prints the median time of one call of `job(true)` against one of `job(false)`. Each round makes
-/// as many calls as fill about 20 ms, then waits for the device.
-pub fn compare(device: &Device, work: &str, mut job: impl FnMut(bool) -> Outcome) -> Outcome {
+/// Prints the median time of one call of `job(true)` against one of `job(false)`.
+pub fn compare(device: &Device, work: &str, job: impl FnMut(bool) -> Outcome) -> Outcome {
+    let [measured, baseline] = medians(device, job)?;
+    print(work, measured, baseline);
+    Ok(())
+}
+
+/// The seconds of `job(true)` and of `job(false)`. Each round makes as many calls as fill about
+/// 20 ms, then waits for the device.
+pub fn medians(device: &Device, mut job: impl FnMut(bool) -> Outcome) -> Outcome<[f64; 2]> {
     let mut round = |is_measured: bool, calls: usize| -> Outcome<f64> {
         let start = Instant::now();
         (0..calls).try_for_each(|_| job(is_measured))?;
@@ -45,6 +52,5 @@ pub fn compare(device: &Device, work: &str, mut job: impl FnMut(bool) -> Outcome
         measured.push(round(true, calls)?);
         baseline.push(round(false, calls)?);
     }
-    print(work, median(measured), median(baseline));
-    Ok(())
+    Ok([median(measured), median(baseline)])
 }

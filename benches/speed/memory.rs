@@ -1,8 +1,8 @@
 //! Heap allocations in a launch, and the process's size after many launches and many devices.
 
 use crate::Outcome;
+use crate::kernels::gather;
 use crate::launch::add_one;
-use crate::safety::gather;
 use cl_kernel::Device;
 use cl_kernel::opencl3::context::Context;
 use std::alloc::{GlobalAlloc, Layout, System};

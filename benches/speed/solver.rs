@@ -1,8 +1,8 @@
 //! One step of a solver: a guarded launch, and a read of a few bytes that it wrote.
 
 use crate::Outcome;
+use crate::kernels::gather;
 use crate::measure::compare;
-use crate::safety::gather;
 use cl_kernel::Device;
 
 pub fn run(device: &Device) -> Outcome {

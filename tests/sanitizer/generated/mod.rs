@@ -9,7 +9,7 @@ use crate::common::{device, is_child, passes, rerun};
 use crate::support::{lines_in, sanitized};
 use cl_kernel::{Device, Error, Grid, Program, Result};
 use kernel::{BYTES, GROUP, GROUPS, Kernel};
-use model::{Deed, Flaws, Verdict, generate};
+use model::{Deed, Flaws, Race, Verdict, generate};
 use std::collections::BTreeMap;
 use std::ops::Range;
 
@@ -22,7 +22,8 @@ fn seeds() -> Range<u64> {
 fn run(device: &Device, kernel: &Kernel, is_safe: bool) -> Result<()> {
     let program = Program::from_source(kernel.text())?.kernel("k")?;
     let mut data = device.upload(&[0; BYTES / 4])?;
-    let input = device.upload(&[3; BYTES / 4])?;
+    // No step writes any of these bytes' values.
+    let input = device.upload(&[0x7f7f_7f7f; BYTES / 4])?;
     let mut out = device.upload(&[0; GROUPS * GROUP])?;
     let grid = Grid::new(GROUPS * GROUP).local(GROUP);
     let launch = program.call((&mut data, &input, &mut out));
@@ -79,10 +80,28 @@ fn the_sanitizer_agrees_with_the_model() {
     println!("{counts:?}");
 }
 
-/// Why Oclgrind's verdict may differ from the sanitizer's.
+/// How Oclgrind's verdict relates to the sanitizer's, unless they differ for no known reason.
 fn explanation(flaws: &Flaws, ours: Verdict, theirs: Verdict) -> Option<&'static str> {
-    let _ = (flaws, ours, theirs, Deed::Read);
-    None
+    let spans_a_wait = |race: &Race| {
+        race.earlier.waits != race.later.waits && race.earlier.id / GROUP == race.later.id / GROUP
+    };
+    let is_overwritten = |race: &Race| {
+        race.has_second_write && race.earlier.deed != Deed::Read && race.later.deed != Deed::Read
+    };
+    let races = || flaws.races.iter();
+    match (ours, theirs) {
+        _ if ours == theirs => Some("they agree"),
+        (Verdict::Race, _) if races().all(spans_a_wait) => {
+            Some("Oclgrind takes `wait_group_events` for a barrier")
+        }
+        (Verdict::Race, _) if races().all(|race| spans_a_wait(race) || is_overwritten(race)) => {
+            Some("Oclgrind compares only the first values written to a byte")
+        }
+        (Verdict::Correct, Verdict::Unset) if has_only_unset_lanes(flaws) => {
+            Some("the sanitizer allows a private vector with some lanes unset")
+        }
+        _ => None,
+    }
 }
 
 #[test]
@@ -117,26 +136,16 @@ fn the_sanitizer_agrees_with_oclgrind() {
         };
         let kernel = generate(seed);
         let flaws = Flaws::of(&kernel);
-        let ours = if std::env::var_os("MODEL").is_some() {
-            flaws.verdict()
-        } else {
-            sanitize(&device, seed, &kernel, &flaws)
-        };
-        let outcome = if ours == theirs {
-            Some("they agree")
-        } else {
-            explanation(&flaws, ours, theirs)
-        };
-        let Some(outcome) = outcome else {
-            println!(
-                "seed {seed}: {ours:?}, but Oclgrind: {theirs:?} {:?}\n{}\n{}",
-                flaws.races.first(),
-                kernel.text(),
-                &report[..report.len().min(700)]
+        let ours = sanitize(&device, seed, &kernel, &flaws);
+        let Some(outcome) = explanation(&flaws, ours, theirs) else {
+            panic!(
+                "seed {seed}: {ours:?}, but Oclgrind: {theirs:?}\n{}{report}",
+                kernel.text()
             );
-            continue;
         };
         *counts.entry((outcome, ours)).or_insert(0) += 1;
     }
-    println!("{counts:#?}");
+    for ((outcome, ours), count) in counts {
+        println!("{count} {ours:?}: {outcome}");
+    }
 }

@@ -22,19 +22,18 @@ pub struct Event {
     pub id: usize,
     /// The barriers passed that order its memory.
     pub epoch: usize,
-    /// The steps that the work-item has taken before.
-    pub time: usize,
+    /// The waits for a copy that have come before.
+    pub waits: usize,
     pub line: usize,
     pub is_of_private_vector: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
 pub struct Race {
-    pub space: Space,
     pub earlier: Event,
     pub later: Event,
-    /// How many accesses the byte has in all.
-    pub accesses: usize,
+    /// One of the two is not the first write of the byte by its group.
+    pub has_second_write: bool,
 }
 
 #[derive(Default, Debug)]
@@ -55,6 +54,7 @@ fn events(kernel: &Kernel) -> BTreeMap<(Space, usize, usize), Vec<Event>> {
     let mut events: BTreeMap<_, Vec<Event>> = BTreeMap::new();
     let mut local_epoch = 0;
     let mut global_epoch = 0;
+    let mut waits = 0;
     for time in 0..kernel.rounds * kernel.steps.len() {
         let position = time % kernel.steps.len();
         let line = line_of(position);
@@ -63,7 +63,7 @@ fn events(kernel: &Kernel) -> BTreeMap<(Space, usize, usize), Vec<Event>> {
                 deed: Deed::Copy,
                 id,
                 epoch: local_epoch,
-                time,
+                waits,
                 line,
                 is_of_private_vector: false,
             };
@@ -112,6 +112,7 @@ fn events(kernel: &Kernel) -> BTreeMap<(Space, usize, usize), Vec<Event>> {
                 _ => {}
             }
         }
+        waits += usize::from(matches!(kernel.steps[position], Step::Copy { .. }));
     }
     events
 }
@@ -127,6 +128,15 @@ fn race(earlier: Event, later: Event) -> bool {
     }
 }
 
+fn is_second_write(events: &[Event], position: usize) -> bool {
+    let writes = |event: &Event| event.deed != Deed::Read;
+    let own = &events[position];
+    let mut of_group = events[..position]
+        .iter()
+        .filter(|event| event.id / GROUP == own.id / GROUP);
+    writes(own) && of_group.any(writes)
+}
+
 impl Flaws {
     pub fn of(kernel: &Kernel) -> Self {
         let mut flaws = Self::default();
@@ -138,16 +148,15 @@ impl Flaws {
                     Deed::Write(_) | Deed::Copy => is_set = true,
                     _ => {}
                 }
-                for &earlier in events[..position]
-                    .iter()
-                    .filter(|&&earlier| race(earlier, later))
-                {
-                    flaws.races.push(Race {
-                        space,
-                        earlier,
-                        later,
-                        accesses: events.len(),
-                    });
+                for (before, &earlier) in events[..position].iter().enumerate() {
+                    if race(earlier, later) {
+                        flaws.races.push(Race {
+                            earlier,
+                            later,
+                            has_second_write: is_second_write(&events, before)
+                                || is_second_write(&events, position),
+                        });
+                    }
                 }
             }
         }
