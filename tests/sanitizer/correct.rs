@@ -55,7 +55,7 @@ fn neighbouring_fields() {
          barrier(CLK_LOCAL_MEM_FENCE);
          Pair pair = pairs[lid / 2];
          out[id] = pair.low + pair.high + tight[lid / 2].tag * tight[lid / 2].value;",
-        |id| (id % 64 & !1) + (id | 1) + 1000,
+        |id| id % 64 / 2 * 2 + (id | 1) + 1000,
     );
 }
 
