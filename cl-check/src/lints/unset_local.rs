@@ -15,6 +15,7 @@ use crate::ir::{
 
 /// The statements that are walked for one kernel, beyond its own.
 const HELPER_STATEMENTS: usize = 4000;
+const CALL_DEPTH: usize = 64;
 /// A kernel's first local objects are watched.
 const OBJECTS: usize = 64;
 
@@ -31,6 +32,7 @@ struct Unset {
 /// One call of a function.
 struct Frame<'a> {
     function: &'a Function,
+    depth: usize,
     /// The objects that its parameters and local variables stand for.
     bound: Vec<(Handle<Variable>, Object)>,
     /// The temporaries that hold what was read from an unset object.
@@ -79,6 +81,7 @@ impl Linter<'_> {
         };
         let mut frame = Frame {
             function: kernel,
+            depth: 0,
             bound: objects.iter().map(|&object| (object, object)).collect(),
             loaded: Vec::new(),
         };
@@ -207,11 +210,13 @@ impl<'a> Walk<'a> {
     }
 
     fn call(&mut self, frame: &Frame, callee: &'a Function, arguments: Operands) {
-        if !callee.is_defined || callee.is_recursive || callee.has_goto {
+        if !callee.is_defined || callee.is_recursive || callee.has_goto || frame.depth == CALL_DEPTH
+        {
             return self.write(None);
         }
         let mut inner = Frame {
             function: callee,
+            depth: frame.depth + 1,
             bound: Vec::new(),
             loaded: Vec::new(),
         };

@@ -139,6 +139,17 @@ kernel void narrow_rows(global const float* a, global float* b, local float* t, 
     SYNC;
     b[gy * n + gx] = t[x * 8 + y];
 }
+kernel void two_rows(global float* a, local float* t) {
+    IDS;
+    t[y * 24 + x] = a[gy * 24 + gx];
+    t[48 + y * 24 + x] = t[y * 24 + x] * 2;
+}
+kernel void two_tiles_in_one_array(global float* a) {
+    local float t[1280];
+    IDS;
+    t[y * 64 + x] = a[gy * 64 + gx];
+    t[1024 + x * 16 + y] = t[y * 64 + x] * 2;
+}
 kernel void two_planes(global float* a) {
     local float t[64];
     int l = get_local_id(0);
@@ -347,8 +358,23 @@ kernel void meant_for_one_group(global int* a, global int* b) {
 kernel void one_total(global const int* v, global int* total) {
     if (get_local_id(0) == 0) *total += v[get_global_id(0)]; //~ warning: [data_race] & of group 1
 }
-kernel void local_id_for_global(global const int* a, global int* b) {
-    b[get_local_id(0)] = a[get_global_id(0)]; //~ warning: [data_race] & of group 1
+kernel void group_left_out(global const int* a, global int* b) {
+    int mine = a[get_group_id(0) * get_local_size(0) + get_local_id(0)];
+    b[get_local_id(0)] = mine; //~ warning: [data_race] & several groups
+}
+kernel void last_step_in_one_group(global int* parts, global int* total) {
+    size_t l = get_local_id(0), g = get_global_id(0);
+    for (size_t s = get_local_size(0) / 2; s > 0; s /= 2) {
+        if (l < s) parts[g] += parts[l + s];
+        barrier(CLK_GLOBAL_MEM_FENCE);
+    }
+    if (l == 0) *total = parts[g];
+}
+kernel void one_group_for_each_row(global const int* a, global int* b, local int* t, int w) {
+    size_t x = get_global_id(0), y = get_global_id(1);
+    t[x] = a[y * w + x];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    b[y * w + x] = t[x ^ 1];
 }
 kernel void last_group_finishes(global int* parts, global int* done, global int* total) {
     local int turn;
@@ -426,4 +452,68 @@ kernel void named_barrier(global int* o, local int* t) {
     t[get_local_id(0)] = o[get_global_id(0)];
     work_group_barrier(CLK_LOCAL_MEM_FENCE, memory_scope_work_group);
     o[get_global_id(0)] = t[get_local_id(0) + 1];
+}
+kernel void merged_without_atomics(global const uchar* v, global int* all) {
+    local int bins[256];
+    size_t l = get_local_id(0);
+    bins[l] = 0;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    atomic_inc(bins + v[get_global_id(0)]);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    all[l] += bins[l]; //~ warning: [data_race] & of group 1
+}
+kernel void bins_for_each(global const uchar* v, global int* o) {
+    local int bins[16 * 64];
+    size_t l = get_local_id(0);
+    for (int bin = 0; bin < 16; bin++) bins[bin * 64 + l] = 0;
+    bins[(v[get_global_id(0)] & 15) * 64 + l]++;
+}
+kernel void last_reads_the_count(global int* count, global int* o) {
+    atomic_inc(count);
+    if (get_global_id(0) == get_global_size(0) - 1) *o = *count; //~ warning: [data_race]
+}
+//# unknown arguments
+#define SWAP(a, b) { int kept = a; a = b; b = kept; }
+kernel void neighbours_sorted(global int* v, int n) {
+    int i = get_global_id(0);
+    if (i + 1 < n && v[i] > v[i + 1]) SWAP(v[i], v[i + 1]) //~ warning: [data_race]
+}
+kernel void odd_or_even_pairs(global int* v, int n, int phase) {
+    int i = get_global_id(0);
+    if ((i + phase) % 2 == 0 && i + 1 < n && v[i] > v[i + 1]) SWAP(v[i], v[i + 1])
+}
+kernel void butterfly(global int* v, int span) {
+    int i = get_global_id(0), at = i / span * 2 * span + i % span;
+    SWAP(v[at], v[at + span])
+}
+kernel void rotated(global int* v, int n) {
+    int i = get_global_id(0);
+    v[i] = v[(i - 1 + n) % n]; //~ warning: [data_race]
+}
+kernel void flat_rows(global int* v, int w) {
+    int x = get_global_id(0) % w, y = get_global_id(0) / w;
+    v[y * w + x] = v[y * w + x + 1]; //~ warning: [data_race]
+}
+kernel void one_too_many(global int* v) {
+    for (int i = 0; i <= 16; i++) v[get_global_id(0) * 16 + i]++; //~ warning: [data_race]
+}
+kernel void modes_apart(global int* v, int mode) {
+    size_t i = get_global_id(0);
+    if (mode == 1) v[i] = 1;
+    if (mode & 4) v[i + 1] = 2;
+}
+kernel void parities_apart(global int* v, int mode) {
+    size_t i = get_global_id(0);
+    if (mode & 1) v[i] = 1;
+    if (mode % 2 == 0) v[i + 1] = 2;
+}
+kernel void flags_together(global int* v, int mode) {
+    size_t i = get_global_id(0);
+    if (mode & 1) v[i] = 1;
+    if (mode & 4) v[i + 1] = 2; //~ warning: [data_race]
+}
+kernel void barrier_on_the_same_condition(global int* v, local int* t, int mode) {
+    t[get_local_id(0)] = v[get_global_id(0)];
+    if (mode > 1) barrier(CLK_LOCAL_MEM_FENCE);
+    if (mode > 2) v[get_global_id(0)] = t[get_local_id(0) + 1];
 }

@@ -8,6 +8,7 @@ mod encodings;
 mod exercise;
 mod limits;
 mod properties;
+mod races;
 mod refusals;
 mod snippets;
 mod support;

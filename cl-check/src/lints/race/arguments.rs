@@ -93,7 +93,7 @@ impl Uses<'_> {
         Some(Argument { parameter, value })
     }
 
-    /// `n` of `n - 1 - id`, if the kernel also compares that id with `n`.
+    /// `n` of `n - 1 - id`, if the kernel also compares that id with `n`, or it is a local id.
     fn mirrored_lengths(&self) -> Vec<Argument> {
         let mut mirrored = Vec::new();
         let mut limits = Vec::new();
@@ -110,6 +110,9 @@ impl Uses<'_> {
                 && let Some(parameter) = self.parameter(self.without_constant(length))
             {
                 found.push(Argument { parameter, value });
+                if matches!(self.id(id), Some((Role::LocalId, _))) && limits.len() < USES {
+                    limits.push(Argument { parameter, value });
+                }
             }
         }
         mirrored.retain(|argument| limits.contains(argument));
@@ -125,18 +128,26 @@ impl Uses<'_> {
         }
     }
 
-    /// How many values the expression takes, if it is an id.
-    fn count_of(&self, id: Handle<Expr>) -> Option<i64> {
-        let ExprKind::Builtin(builtin, arguments) = self.kind(id) else {
+    /// The role and the dimension, if the expression asks about the launch.
+    fn id(&self, expr: Handle<Expr>) -> Option<(Role, usize)> {
+        let ExprKind::Builtin(builtin, arguments) = self.kind(expr) else {
             return None;
         };
         let dimension = self
             .kernel
-            .integer(*self.kernel.operands[arguments].first()?)? as usize;
-        let size = *self.launch.size.get(dimension)?;
-        match self.module.builtins[builtin].behaviour.role {
-            Role::LocalId => Some(size),
-            Role::GlobalId => Some(size * self.launch.groups[dimension]),
+            .integer(*self.kernel.operands[arguments].first()?)?;
+        let role = self.module.builtins[builtin].behaviour.role;
+        (0..3)
+            .contains(&dimension)
+            .then_some((role, dimension as usize))
+    }
+
+    /// How many values the expression takes, if it is an id.
+    fn count_of(&self, expr: Handle<Expr>) -> Option<i64> {
+        let Launch { size, groups, .. } = self.launch;
+        match self.id(expr)? {
+            (Role::LocalId, dimension) => Some(size[dimension]),
+            (Role::GlobalId, dimension) => Some(size[dimension] * groups[dimension]),
             _ => None,
         }
     }

@@ -3,13 +3,24 @@
 use super::launch::{Item, Launch};
 use super::memory::overlap;
 use super::trace::{Access, Site, Trace, written_objects};
-use super::value::{CHOSEN, COARSE, GROUP, GROUP_CHOSEN, ITEM, SIZE, mix};
+use super::value::{CHOSEN, COARSE, GLOBAL_ID, GROUP, GROUP_CHOSEN, ITEM, SIZE, mix};
 use crate::base::types::Space;
 
-/// Work-items this close exist side by side in a group of any likely size.
-const NEAR: i64 = 2;
-/// So do those below this id, if the kernel names their element by its number.
-const LOW: i64 = 16;
+/// In each dimension, a group of any likely size has the work-items up to this id.
+const LOW: [i64; 3] = [2, 1, 1];
+/// In a row, it also has those below this id if the kernel names them or their element.
+const NAMED: i64 = 16;
+
+const LEAST_STEPS: isize = 200;
+
+/// How much a collision owes to the size that was guessed for the groups.
+#[derive(Clone, Copy, PartialEq)]
+enum Standing {
+    Sure,
+    /// The work-items are side by side, but a small group may not have them.
+    Near,
+    Far,
+}
 
 /// Two accesses that race.
 #[derive(Clone, Copy)]
@@ -20,8 +31,9 @@ pub struct Collision {
     pub later_item: Item,
     /// The barrier before the later access.
     pub last_barrier: Option<Site>,
-    /// It holds for any size of group.
-    is_sure: bool,
+    standing: Standing,
+    /// Any order gives the same result.
+    is_harmless: bool,
 }
 
 impl Collision {
@@ -44,10 +56,13 @@ impl Collision {
 struct Search<'a> {
     launch: &'a Launch,
     traces: &'a [Trace],
+    named_ids: &'a [i64],
     /// The barriers that all work-items pass alike, if they part ways after that.
     agreed: u32,
     /// An atomic on global memory may tell a group that the others are done.
     counts_groups: bool,
+    /// Atomics on local memory gather a group's share of a result.
+    gathers_locally: bool,
 }
 
 /// Where an access is taken to be.
@@ -61,20 +76,30 @@ fn position(access: &Access) -> (u32, u64, i64) {
     (access.object, symbol, access.offset)
 }
 
-pub fn collisions(launch: &Launch, traces: &[Trace], steps_left: &mut isize) -> Vec<Collision> {
+pub fn collisions(
+    launch: &Launch,
+    traces: &[Trace],
+    named_ids: &[i64],
+    steps_left: &mut isize,
+) -> Vec<Collision> {
     let accesses = of_written_objects(traces);
     *steps_left -= 4 * accesses.len() as isize;
+    let has_atomic = |space| {
+        accesses
+            .iter()
+            .any(|access| access.is_atomic && access.space == space)
+    };
     let search = Search {
         launch,
         traces,
+        named_ids,
         agreed: agreed_barriers(traces),
-        counts_groups: accesses
-            .iter()
-            .any(|access| access.is_atomic && access.space == Space::Global),
+        counts_groups: has_atomic(Space::Global),
+        gathers_locally: has_atomic(Space::Local),
     };
     let mut found = Vec::new();
     let mut start = 0;
-    while start < accesses.len() && *steps_left > 0 {
+    while start < accesses.len() && *steps_left >= LEAST_STEPS {
         let (object, symbol, offset) = position(&accesses[start]);
         let mut reach = offset;
         let mut end = start;
@@ -85,21 +110,41 @@ pub fn collisions(launch: &Launch, traces: &[Trace], steps_left: &mut isize) -> 
             reach = reach.max(next.saturating_add(access.bytes));
             end += 1;
         }
-        search.among(&accesses[start..end], &mut found, steps_left);
+        // One crowded address must leave steps for the others.
+        let granted = *steps_left / 4;
+        let mut steps = granted;
+        search.among(&accesses[start..end], &mut found, &mut steps);
+        *steps_left -= granted - steps;
         start = end;
     }
 
-    // Far work-items that overwrite each other's values show that the size was guessed wrong.
-    let shows_wrong_size =
-        |found: &Collision| !found.is_sure && found.earlier.writes && found.later.writes;
-    if found.iter().any(shows_wrong_size) {
-        found.retain(|found| found.is_sure);
+    // The search may have stopped short of what shows a wrong size.
+    if *steps_left < LEAST_STEPS {
+        found.retain(|found| found.standing != Standing::Far);
     }
+    keep_likely(&mut found);
+    found
+}
+
+fn keep_likely(found: &mut Vec<Collision>) {
+    // Work-items that overwrite each other's values, where the first ones do not, show that the
+    // size was guessed wrong.
+    let shows_wrong_size = |found: &Collision| {
+        let is_doubtful = match found.standing {
+            Standing::Sure => false,
+            Standing::Near => found.later.space == Space::Local,
+            Standing::Far => true,
+        };
+        is_doubtful && found.earlier.writes && found.later.writes
+    };
+    if found.iter().any(shows_wrong_size) {
+        found.retain(|found| found.standing == Standing::Sure);
+    }
+    found.retain(|found| !found.is_harmless);
     found.retain(|found| {
         let follows_size = (found.earlier.taint | found.later.taint) & SIZE != 0;
-        found.is_sure || follows_size || found.later.space == Space::Local
+        found.standing != Standing::Far || follows_size || found.later.space == Space::Local
     });
-    found
 }
 
 /// The accesses of objects that some work-item writes, in the order of their positions.
@@ -155,12 +200,20 @@ impl Search<'_> {
             }
             *steps_left -= accesses.len() as isize / 4;
             for other in accesses {
-                if other.item == write.item || self.is_ordered(write, other) {
+                let are_atomic = write.is_atomic && other.is_atomic;
+                if other.item == write.item || are_atomic || self.is_ordered(write, other) {
                     continue;
                 }
                 *steps_left -= 2 + accesses.len() as isize / 8;
-                if self.can_meet(write, other) && !is_harmless(write, other, accesses) {
-                    found.push(self.collision(write, other));
+                if *steps_left < 0 {
+                    return;
+                }
+                if !self.can_meet(write, other) {
+                    continue;
+                }
+                let is_harmless = is_harmless(write, other, accesses);
+                if !is_harmless || are_own_elements(write, other) {
+                    found.push(self.collision(write, other, is_harmless));
                 }
             }
         }
@@ -228,32 +281,48 @@ impl Search<'_> {
         if self.counts_groups && taint & GROUP_CHOSEN != 0 {
             return false;
         }
+        // Code for one group mixes local and global ids freely, but does not add its result to
+        // another's.
+        let first = &self.traces[write.item].item;
+        let second = &self.traces[other.item].item;
+        let may_be_one = |dimension: usize| {
+            first.group[dimension] != second.group[dimension]
+                && self.launch.may_be_one_group >> dimension & 1 != 0
+        };
+        let adds_up = write.updates && other.updates && (taint & ITEM == 0 || self.gathers_locally);
+        if (0..3).any(may_be_one) && !adds_up && write.taint & other.taint & GLOBAL_ID == 0 {
+            return false;
+        }
         // A result that has an element for each group along one axis is meant for one across it.
         let is_one_statement = write.site.span.token == other.site.span.token;
         !(is_one_statement && taint & (GROUP | ITEM) == GROUP && !write.updates && other.writes)
     }
 
-    /// Whether the work-items exist, and stand as they do here, whatever the size of the groups.
-    fn is_sure(&self, a: &Access, b: &Access) -> bool {
+    fn standing(&self, a: &Access, b: &Access) -> Standing {
         let launch = self.launch;
         let first = &self.traces[a.item].item;
         let second = &self.traces[b.item].item;
-        let is_one_group = a.group == b.group;
-        let is_named = is_one_group && a.taint & b.taint & ITEM == 0;
+        let highest = [0, 1, 2].map(|axis| first.local[axis].max(second.local[axis]));
+        let is_by_last = (a.taint | b.taint) & ITEM == 0 && highest[0] == launch.size[0] - 1;
+        let is_named = a.taint & b.taint & ITEM == 0 || self.named_ids.contains(&highest[0]);
+        let is_low = (0..3).all(|dimension| highest[dimension] <= LOW[dimension]);
+        let is_in_row = a.group == b.group && launch.dimensions() == 1;
+        let is_named_in_row = is_in_row && (is_by_last || is_named && highest[0] < NAMED);
+        if launch.is_required || is_low || is_named_in_row {
+            return Standing::Sure;
+        }
         let is_near = |dimension: usize| {
-            let local = first.local[dimension].abs_diff(second.local[dimension]) as i64;
-            let global = launch.global_id(first, dimension) - launch.global_id(second, dimension);
-            let is_low = first.local[dimension].max(second.local[dimension]) < LOW;
-            if is_one_group {
-                local <= NEAR || is_named && is_low && launch.dimensions() == 1
-            } else {
-                local <= 1 || global.abs() <= NEAR
-            }
+            let distance = launch.global_id(first, dimension) - launch.global_id(second, dimension);
+            distance.abs() <= LOW[dimension]
         };
-        launch.is_required || (0..3).all(is_near)
+        if (0..3).all(is_near) {
+            Standing::Near
+        } else {
+            Standing::Far
+        }
     }
 
-    fn collision(&self, a: &Access, b: &Access) -> Collision {
+    fn collision(&self, a: &Access, b: &Access, is_harmless: bool) -> Collision {
         let time = |access: &Access| (access.clock.all, access.moment);
         let (earlier, later) = if time(a) <= time(b) {
             (*a, *b)
@@ -270,16 +339,20 @@ impl Search<'_> {
             last_barrier: later_trace.barriers[..later.clock.all as usize]
                 .last()
                 .copied(),
-            is_sure: self.is_sure(a, b),
+            standing: self.standing(a, b),
+            is_harmless,
         }
     }
 }
 
+/// Whether both work-items mean to write an element of local memory that is theirs alone.
+fn are_own_elements(a: &Access, b: &Access) -> bool {
+    let is_own = |access: &Access| access.writes && !access.is_atomic && access.taint & ITEM != 0;
+    a.space == Space::Local && is_own(a) && is_own(b)
+}
+
 /// Whether the race leaves the same result in any order, as code means it to.
 fn is_harmless(write: &Access, other: &Access, all: &[Access]) -> bool {
-    if write.is_atomic && other.is_atomic {
-        return true;
-    }
     if write.is_atomic && !other.writes {
         // A peek before an atomic of one's own, or OpenCL 1.2's way to write an atomic load.
         return other.updates && write.updates || other.is_volatile && other.space == Space::Global;

@@ -2,7 +2,7 @@
 
 use super::outline::{COPIES, Outline, READS, USES_LOCAL, WAITS, WRITES, WRITES_PRIVATE};
 use super::run::{Flow, Run};
-use super::value::{DATA, GROUP, GUARDS, ITEM, NO_OBJECT, SIGNAL, Taint, Value};
+use super::value::{CHOSEN, DATA, GROUP, GUARDS, ITEM, NO_OBJECT, SIGNAL, Taint, Value};
 use super::world::Truth;
 use crate::base::handle::{Handle, List};
 use crate::base::operator::BinaryOp;
@@ -92,6 +92,11 @@ impl Run<'_> {
         flow
     }
 
+    /// The kernel's trials before this one.
+    pub fn turn(&self) -> usize {
+        (self.trial - self.earlier_trials - 1) as usize
+    }
+
     /// How much a trial gains by entering the block.
     fn promise(&mut self, block: Block, outline: &Outline) -> u8 {
         if outline.effects & (READS | WRITES | WAITS | COPIES) == 0 {
@@ -99,7 +104,7 @@ impl Run<'_> {
         }
         let entered_in = self.notes(block).entered_in;
         let is_new = entered_in <= self.earlier_trials || entered_in == self.trial;
-        let is_first_trial = self.trial == self.earlier_trials + 1;
+        let is_first_trial = self.turn() == 0;
         match (is_new, outline.exits.is_empty()) {
             (true, true) if outline.effects & (WRITES | WAITS | COPIES) != 0 => 6,
             (true, true) => 5,
@@ -128,7 +133,7 @@ impl Run<'_> {
         let wanted = (yes_promise != no_promise).then_some(yes_promise > no_promise);
         let truth = self.decide(condition, wanted);
         let taken = if truth.holds { then } else { otherwise };
-        if truth.is_assumed {
+        if truth.is_assumed || truth.taint & CHOSEN != 0 {
             self.note_choice(then, &yes, truth.holds);
             self.note_choice(otherwise, &no, !truth.holds);
         } else if truth.taint & (GUARDS | ITEM | GROUP) == 0 {
@@ -204,7 +209,7 @@ impl Run<'_> {
         let mut start = cases
             .iter()
             .position(|case| case.selector == Selector::Default);
-        let turn = (self.trial - self.earlier_trials - 1) as usize;
+        let turn = self.turn();
         for (position, case) in cases.iter().enumerate() {
             let Selector::Values { least, greatest } = case.selector else {
                 continue;

@@ -28,6 +28,8 @@ pub struct Launch {
     pub is_required: bool,
     pub sub_group_size: Option<i64>,
 
+    /// The dimensions, as bits, in which the kernel asks for a local id but not for the group's.
+    pub may_be_one_group: u8,
     pub arguments: Vec<Argument>,
 }
 
@@ -48,10 +50,12 @@ impl Launch {
     pub fn new(kernel: &Function, survey: Survey, types: &Types) -> Self {
         // Code that uses local ids in some dimensions only tends to run groups one wide in the
         // others.
-        let wide = if survey.local_ids == 0 {
-            survey.global_ids
-        } else {
-            survey.local_ids
+        // Code that indexes local memory with a global id is meant for one group along one row.
+        let is_one_group = survey.local_ids == 0 && survey.effects & USES_LOCAL != 0;
+        let wide = match survey.local_ids {
+            0 if is_one_group => survey.global_ids & survey.global_ids.wrapping_neg(),
+            0 => survey.global_ids,
+            local_ids => local_ids,
         };
         let size = match kernel.required_group_size {
             Some(size) => size.map(|side| side.clamp(1, 1 << 16) as i64),
@@ -59,8 +63,7 @@ impl Launch {
         };
         // Without local ids or barriers, neighbours in one group show all that two groups would.
         let knows_groups = survey.local_ids != 0 || survey.effects & (WAITS | COPIES) != 0;
-        // Code that indexes local memory with global ids is meant for one group.
-        let is_one_group = survey.local_ids == 0 && survey.effects & USES_LOCAL != 0;
+
         let mut groups = [1; 3];
         for dimension in 0..3 {
             let mut ids = survey.group_ids;
@@ -81,6 +84,7 @@ impl Launch {
             groups,
             is_required: kernel.required_group_size.is_some(),
             sub_group_size,
+            may_be_one_group: survey.local_ids & !survey.group_ids,
             arguments: Vec::new(),
         }
     }
@@ -121,6 +125,16 @@ impl Launch {
             .collect()
     }
 
+    /// The first of the group, by their linear ids.
+    pub fn items_in_turn(&self, count: i64) -> Vec<Item> {
+        let [width, height, depth] = self.size;
+        let item = |id: i64| Item {
+            local: [id % width, id / width % height, id / width / height],
+            ..Item::FIRST
+        };
+        (0..count.min(width * height * depth)).map(item).collect()
+    }
+
     pub fn global_id(&self, item: &Item, dimension: usize) -> i64 {
         item.group[dimension] * self.size[dimension] + item.local[dimension]
     }
@@ -151,6 +165,9 @@ fn guess_size(kernel: &Function, wide: u8, types: &Types) -> [i64; 3] {
         }
         let side = if rank == 1 {
             lengths.iter().copied().max().unwrap_or(0)
+        } else if lengths.len() == 1 {
+            // A flat array may hold several tiles, and too small a guess does no harm.
+            (lengths[0] / rank).min(USUAL_SIDES[rank as usize - 1].ilog2())
         } else {
             lengths.iter().sum::<u32>() / rank
         };

@@ -15,6 +15,9 @@ use std::rc::Rc;
 const GEOMETRIC_ROUNDS: u32 = 11;
 const WRITING_ROUNDS: u32 = 4;
 const READING_ROUNDS: u32 = 3;
+/// Those of a short outer loop that writes, where the last round may stray into another's part.
+const SHORT_ROUNDS: u32 = 17;
+const SHORT_STATEMENTS: usize = 8;
 /// Those of a loop whose count is unknown, or that lies inside two others.
 const FEW_ROUNDS: u32 = 2;
 
@@ -27,6 +30,11 @@ impl Run<'_> {
             GEOMETRIC_ROUNDS
         } else if self.loops >= 2 || effects & (READS | WRITES | WAITS | COPIES) == 0 {
             FEW_ROUNDS
+        } else if self.loops == 0
+            && effects & WRITES != 0
+            && outlines[0].statements <= SHORT_STATEMENTS
+        {
+            SHORT_ROUNDS
         } else if effects & (WRITES | WAITS | COPIES) != 0 {
             WRITING_ROUNDS
         } else {

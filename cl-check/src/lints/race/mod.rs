@@ -11,6 +11,7 @@
 mod aim;
 mod arguments;
 mod collide;
+mod condition;
 mod control;
 mod copies;
 mod effect;
@@ -46,6 +47,10 @@ const ITEM_STEPS: isize = 8_000;
 const KERNEL_STEPS: isize = 80_000;
 const PROGRAM_STEPS: isize = 240_000;
 const STEPS_FOR_EACH_KERNEL: isize = 4_000;
+/// A short kernel spends these on its first work-items in turn, which finds what no aim would.
+const SWEEP_STEPS: isize = 8_000;
+const LEAST_SWEEP: isize = 16;
+const GREATEST_SWEEP: isize = 64;
 /// Later trials take branches that the earlier ones did not.
 const TRIALS: usize = 3;
 
@@ -118,13 +123,28 @@ impl Search<'_, '_> {
         for _ in 0..TRIALS {
             self.run.start_trial();
             let mut traces = Vec::new();
+            let steps_before = self.steps_left;
             self.run_whole(launch.first_items(), &mut traces);
-            if self.cooperates || needs_further_items(&traces) {
+            let item_steps = (steps_before - self.steps_left) / traces.len().max(1) as isize;
+            let names_ids = !self.run.named_ids.is_empty();
+            if self.cooperates || names_ids || needs_further_items(&traces) {
                 self.run_further_items(&launch, &mut traces);
+                let count = (SWEEP_STEPS / item_steps.max(1)).min(GREATEST_SWEEP);
+                if count >= LEAST_SWEEP
+                    && (self.cooperates || launch.is_required)
+                    && self.run.turn() == 0
+                {
+                    self.run_whole(launch.items_in_turn(count as i64), &mut traces);
+                }
             }
             // The search has its own share, so that long runs are not wasted.
             let mut steps = ITEM_STEPS * 4;
-            found.extend(collisions(&launch, &traces, &mut steps));
+            found.extend(collisions(
+                &launch,
+                &traces,
+                &self.run.named_ids,
+                &mut steps,
+            ));
             self.steps_left -= ITEM_STEPS * 4 - steps;
             if !self.run.has_more_paths || self.steps_left <= 0 {
                 break;
@@ -174,25 +194,14 @@ impl Search<'_, '_> {
     }
 }
 
-/// Whether the first work-items leave open what the others do: none writes, or one that writes
-/// an object also reads it elsewhere.
+/// Whether the first work-items leave open what the others do: they take different ways, none
+/// writes, or one that writes an object also reads it elsewhere.
 fn needs_further_items(traces: &[Trace]) -> bool {
-    let mut has_write = false;
-    for trace in traces {
-        let mut written: Vec<&Access> = Vec::new();
-        for access in &trace.accesses {
-            if access.writes && !written.iter().any(|write| write.object == access.object) {
-                written.push(access);
-            }
-        }
-        has_write |= !written.is_empty();
-        for write in written {
-            let is_elsewhere =
-                |read: &Access| read.object == write.object && !read.writes && !read.updates;
-            if trace.accesses.iter().any(is_elsewhere) {
-                return true;
-            }
-        }
-    }
-    !has_write
+    traces.iter().any(|trace| {
+        let is_elsewhere =
+            |read: &Access| !read.writes && !read.updates && trace.written.contains(&read.object);
+        trace.written.is_empty()
+            || trace.accesses.len() != traces[0].accesses.len()
+            || trace.accesses.iter().any(is_elsewhere)
+    })
 }

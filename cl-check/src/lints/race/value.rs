@@ -33,6 +33,8 @@ pub const OPAQUE: Taint = 1 << 8;
 pub const CHOSEN: Taint = 1 << 9;
 /// A condition that may hold for just one group.
 pub const GROUP_CHOSEN: Taint = 1 << 10;
+/// The global id, other than as the address of a load.
+pub const GLOBAL_ID: Taint = 1 << 11;
 pub const GUARDS: Taint = OPAQUE | CHOSEN | GROUP_CHOSEN;
 
 /// One more than the slot of a variable or a parameter. Globals come after the slots.
