@@ -154,7 +154,9 @@ impl Guards<'_, '_> {
             return None;
         };
         let leaves = matches!(self.builder.function.statements[otherwise], [Statement { kind: StatementKind::Break(left), .. }] if left == label);
-        let is_truth = matches!(self.original.exprs[condition].kind, ExprKind::Binary(op, ..) if op.gives_truth());
+        // The test may be the exit that an earlier pass gave a loop that never ends.
+        let test = self.builder.function.exprs[condition].kind;
+        let is_truth = matches!(test, ExprKind::Binary(op, ..) if op.gives_truth());
         (then.is_empty() && leaves && is_truth).then_some(condition)
     }
 
