@@ -210,8 +210,7 @@ impl Program {
         let shared = device.shared();
         self.with_current(|definition| {
             let specialization = shared.builds.get(definition, &[]);
-            let checked = specialization.checked(&shared.target, definition, &[])?;
-            checked.build_all(&shared.target)
+            specialization.build_all(&shared.target, definition)
         })
     }
 }

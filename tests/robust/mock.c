@@ -20,6 +20,7 @@ struct {
     long changed_query;    // Of the platform or the device.
     const void* answer;
     size_t answer_bytes;
+    const char* prelude;   // Text that the compiler reads before each program.
 } mock;
 
 // No function has more arguments, and each is an integer or a pointer.
@@ -147,10 +148,19 @@ CREATE(clCreateCommandQueue, a3, made(result))
 CREATE(clCreateBuffer, a4, made(result))
 CREATE(clCreateImage, a5, made(result))
 CREATE(clCreateSampler, a4, made(result))
-CREATE(clCreateProgramWithSource, a4, made(result))
 CREATE(clCreateProgramWithBinary, a6, made(result))
 CREATE(clCreateKernel, a2, made(result))
 CREATE(clEnqueueMapBuffer, a9, if (a8) made(*(void**)a8); used(a1); find(a1)->mappings++)
+
+void* clCreateProgramWithSource(PARAMETERS) {
+    if (fails("clCreateProgramWithSource")) return *(int*)a4 = mock.code, NULL;
+    const char* texts[] = { mock.prelude, *(const char**)a2 };
+    size_t lengths[] = { 0, a3 ? *(size_t*)a3 : 0 };
+    if (mock.prelude) a1 = (void*)2, a2 = texts, a3 = lengths;
+    void* result = REAL(void*, clCreateProgramWithSource);
+    made(result);
+    return result;
+}
 
 ENQUEUE(clEnqueueUnmapMemObject, a5, find(a1)->mappings--)
 ENQUEUE(clEnqueueReadBuffer, a8, used(a1))

@@ -1,4 +1,5 @@
 //! Runs a test in a process of its own, with `mock.c` in front of the driver.
+#![allow(dead_code, reason = "each test program uses a part of it")]
 
 use crate::common::{is_child, passes, rerun};
 use std::cell::Cell;
@@ -26,6 +27,7 @@ pub struct Mock {
     changed_query: Cell<c_long>,
     answer: Cell<*const u8>,
     answer_bytes: Cell<usize>,
+    prelude: Cell<*const c_char>,
 }
 
 impl Mock {
@@ -46,6 +48,11 @@ impl Mock {
         let name = self.failed.replace(std::ptr::null());
         // SAFETY: it is a string literal of a library that stays loaded.
         (!name.is_null()).then(|| unsafe { CStr::from_ptr(name) }.to_str().unwrap())
+    }
+
+    /// Gives the compiler this text before each program, as if it were part of the compiler.
+    pub fn predefine(&self, text: &'static CStr) {
+        self.prelude.set(text.as_ptr());
     }
 
     /// Changes what the platforms or the devices say to one query.

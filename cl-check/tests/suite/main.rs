@@ -12,3 +12,4 @@ mod races;
 mod refusals;
 mod snippets;
 mod support;
+mod vendors;

@@ -3,7 +3,9 @@
 use super::platform::DeviceId;
 use crate::Result;
 use cl3::kernel::{CL_KERNEL_LOCAL_MEM_SIZE, CL_KERNEL_WORK_GROUP_SIZE};
-use cl3::program::{CL_PROGRAM_BINARIES, CL_PROGRAM_BINARY_SIZES, CL_PROGRAM_BUILD_LOG};
+use cl3::program::{
+    CL_PROGRAM_BINARIES, CL_PROGRAM_BINARY_SIZES, CL_PROGRAM_BUILD_LOG, CL_PROGRAM_KERNEL_NAMES,
+};
 use std::ffi::{CStr, c_void};
 use std::ptr::null_mut;
 
@@ -36,6 +38,13 @@ impl ProgramObject {
             ))
         }?;
         Ok(log.text())
+    }
+
+    /// Separated by `;`.
+    pub fn kernel_names(&self) -> Result<String> {
+        // SAFETY: the program is live.
+        let names = unsafe { info!(clGetProgramInfo(self.raw(), CL_PROGRAM_KERNEL_NAMES)) }?;
+        Ok(names.text())
     }
 
     /// A program in a context with several devices has no binary that is plainly ours.

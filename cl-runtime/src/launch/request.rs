@@ -42,8 +42,21 @@ impl Request<'_> {
     pub unsafe fn run(&self, device: &Device, grid: Grid) -> Result<Event> {
         let target = device.target();
         let specialization = device.shared().builds.get(self.definition, self.defines);
-        let checked = specialization.checked(target, self.definition, self.defines)?;
-        let plan = checked.plan(target, self.signature)?;
+        let find = |is_safe| {
+            specialization.plan(
+                target,
+                self.definition,
+                self.defines,
+                self.signature,
+                is_safe,
+            )
+        };
+        // The sanitizer can check only what has a safe launch.
+        let sanitizable = device.is_sanitized().then(|| find(true).ok()).flatten();
+        let (checked, plan) = match sanitizable {
+            Some(found) => found,
+            None => find(self.mode.is_safe)?,
+        };
 
         let mut call = Call {
             device,

@@ -43,8 +43,9 @@ impl Untyped<'_> {
             // The device's macros and the defines may decide the parameters' types.
             let target = self.device.target();
             let specialization = self.device.shared().builds.get(definition, self.defines);
-            let checked = specialization.checked(target, definition, self.defines)?;
-            let plan = checked.find(target, kernel.name(), kernel.index())?;
+            let plan = specialization.first(target, definition, self.defines, |checked| {
+                checked.find(kernel.name(), kernel.index())
+            })?;
             let signature = KernelSignature {
                 name: &plan.name,
                 index: plan.index,

@@ -23,3 +23,4 @@ pub mod rust_side;
 pub mod sanitized;
 pub mod specialization;
 mod successor;
+mod vendor;

@@ -5,22 +5,33 @@ use super::definition::{Defines, Definition};
 use super::instance::Instance;
 use super::plan::{KernelPlan, KernelSignature, Safety, Variant};
 use super::sanitized::Sanitizable;
+use super::vendor::guises;
 use crate::faults::findings::give_caveat;
 use crate::faults::page::Page;
 use crate::target::Target;
+use crate::target::info::DeviceInfo;
 use crate::{Error, Result};
 use cl_check::{Bounds, CopyRequest, Kernel, KernelText, Unit, Watch};
 use once_cell::sync::OnceCell;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
-/// A source with errors is remembered too.
+/// Most programs have one reading. One with a vendor's paths has more, from the most tuned to the most
+/// portable, and a launch takes the first that it can.
 #[derive(Default)]
-pub struct Specialization(OnceCell<Result<Checked>>);
+pub struct Specialization(OnceCell<Vec<Reading>>);
+
+struct Reading {
+    device: Arc<DeviceInfo>,
+    /// A source with errors is remembered too.
+    checked: OnceCell<Result<Checked>>,
+}
 
 /// One that has passed the front end.
 pub struct Checked {
     unit: Unit,
+    /// With the macros that it was read with.
+    device: Arc<DeviceInfo>,
     /// "on DEVICE with N = 3", for messages.
     circumstances: String,
     build_options: String,
@@ -35,35 +46,110 @@ struct Slot {
 }
 
 impl Specialization {
-    /// Every call must give the same definition and defines.
+    /// Tries `accept` on each reading that passes the front end. If all fail, the error is the first
+    /// one's. Every call must give the same definition and defines.
     #[inline]
-    pub fn checked(
+    pub fn first<'a, T>(
+        &'a self,
+        target: &Target,
+        definition: &Definition,
+        defines: &Defines,
+        mut accept: impl FnMut(&'a Checked) -> Result<T>,
+    ) -> Result<T> {
+        let readings = self
+            .0
+            .get_or_try_init(|| Reading::all(target, definition))?;
+        let mut attempt = |reading: &'a Reading| {
+            let new = || Checked::new(target, &reading.device, definition, defines);
+            accept(
+                reading
+                    .checked
+                    .get_or_init(new)
+                    .as_ref()
+                    .map_err(Error::clone)?,
+            )
+        };
+        attempt(&readings[0]).or_else(|error| {
+            let fallback = readings[1..]
+                .iter()
+                .find_map(|reading| attempt(reading).ok());
+            if fallback.is_some() {
+                event!(
+                    debug,
+                    "took more portable code than the vendor's, since {error}"
+                );
+            }
+            fallback.ok_or(error)
+        })
+    }
+
+    /// The kernel for a launch, in the first reading that can run it.
+    #[inline]
+    pub fn plan(
         &self,
         target: &Target,
         definition: &Definition,
         defines: &Defines,
-    ) -> Result<&Checked> {
-        let checked = self
-            .0
-            .get_or_init(|| Checked::new(target, definition, defines));
-        checked.as_ref().map_err(Error::clone)
+        signature: &KernelSignature,
+        is_safe: bool,
+    ) -> Result<(&Checked, &KernelPlan)> {
+        self.first(target, definition, defines, |checked| {
+            let plan = checked.plan(signature)?;
+            if is_safe && self.has_fallback() {
+                checked.safety(target, plan)?;
+            }
+            Ok((checked, plan))
+        })
+    }
+
+    fn has_fallback(&self) -> bool {
+        self.0.get().is_some_and(|readings| readings.len() > 1)
+    }
+
+    /// Builds readings until one has a safe launch for every kernel. The outcome is the first one's.
+    pub fn build_all(&self, target: &Target, definition: &Definition) -> Result<()> {
+        let mut outcome = None;
+        let complete = self.first(target, definition, &[], |checked| {
+            outcome.get_or_insert(checked.build_all(target));
+            checked.is_all_safe(target)
+        });
+        outcome.unwrap_or(complete)
     }
 
     /// Not if a launch may have left values in its program-scope variables.
     pub fn can_be_rebuilt(&self) -> bool {
-        let Some(Ok(checked)) = self.0.get() else {
-            return true;
-        };
-        let mut plans = checked.kernels.iter().filter_map(|slot| slot.plan.get());
+        let readings = self.0.get().into_iter().flatten();
+        let checked = readings.filter_map(|reading| reading.checked.get()?.as_ref().ok());
+        let slots = checked.flat_map(|checked| &checked.kernels);
+        let mut plans = slots.filter_map(|slot| slot.plan.get());
         !plans.any(|plan| plan.requirements.has_program_state)
+    }
+}
+
+impl Reading {
+    #[cold]
+    fn all(target: &Target, definition: &Definition) -> Result<Vec<Self>> {
+        let reading = |device| Self {
+            device: Arc::new(device),
+            checked: OnceCell::new(),
+        };
+        Ok(guises(target, definition)?
+            .into_iter()
+            .map(reading)
+            .collect())
     }
 }
 
 impl Checked {
     #[cold]
-    fn new(target: &Target, definition: &Definition, defines: &Defines) -> Result<Self> {
+    fn new(
+        target: &Target,
+        device: &Arc<DeviceInfo>,
+        definition: &Definition,
+        defines: &Defines,
+    ) -> Result<Self> {
         target.statistics.checked.fetch_add(1, Relaxed);
-        let unit = definition.check(Some(&target.info), defines)?;
+        let unit = definition.check(Some(device), defines)?;
         let mut circumstances = format!("on {}", target.info.name);
         for (name, value) in defines {
             circumstances += &format!(" with {name} = {value}");
@@ -75,6 +161,7 @@ impl Checked {
         Ok(Self {
             kernels: unit.kernels().map(slot).collect(),
             unit,
+            device: device.clone(),
             circumstances,
             build_options: definition.build_options() + target.info.build_options(),
             plain: OnceCell::new(),
@@ -89,14 +176,14 @@ impl Checked {
     }
 
     #[inline]
-    fn plan_at(&self, target: &Target, index: usize) -> Result<&KernelPlan> {
-        let new = || self.inspect(index, |kernel| KernelPlan::new(kernel, index, &target.info));
+    fn plan_at(&self, index: usize) -> Result<&KernelPlan> {
+        let new = || self.inspect(index, |kernel| KernelPlan::new(kernel, index, &self.device));
         self.kernels[index].plan.get_or_try_init(new)
     }
 
     /// The kernel of this name, which is most likely at this position.
     #[inline]
-    pub fn find(&self, target: &Target, name: &str, likely: usize) -> Result<&KernelPlan> {
+    pub fn find(&self, name: &str, likely: usize) -> Result<&KernelPlan> {
         let circumstances = &self.circumstances;
         let index = match self.kernels.get(likely) {
             Some(slot) if slot.name == name => Some(likely),
@@ -107,15 +194,15 @@ impl Checked {
                 "`{name}` does not exist {circumstances}: an `#if` around it is false there"
             ))
         })?;
-        self.plan_at(target, index)
+        self.plan_at(index)
     }
 
     /// The kernel that a generated function stands for, if it still fits that function and the device.
     #[inline]
-    pub fn plan(&self, target: &Target, signature: &KernelSignature) -> Result<&KernelPlan> {
+    fn plan(&self, signature: &KernelSignature) -> Result<&KernelPlan> {
         let name = signature.name;
         let circumstances = &self.circumstances;
-        let plan = self.find(target, name, signature.index)?;
+        let plan = self.find(name, signature.index)?;
         if let Some(change) = plan.mismatch(signature) {
             return Err(Error::Source(format!(
                 "`{name}` no longer fits its Rust function {circumstances}: {change}"
@@ -231,19 +318,24 @@ impl Checked {
         })
     }
 
+    fn is_all_safe(&self, target: &Target) -> Result<()> {
+        for index in 0..self.kernels.len() {
+            self.safety(target, self.plan_at(index)?)?;
+        }
+        Ok(())
+    }
+
     /// Builds the program and the copies that safe launches always need, and stores them in the cache.
-    pub fn build_all(&self, target: &Target) -> Result<()> {
+    fn build_all(&self, target: &Target) -> Result<()> {
         self.plain(target)?.save();
         // One thread for all the analyses, rather than two each. The loop below meets their errors again.
         _ = self.unit.inspect(|_| {
             for index in 0..self.kernels.len() {
-                _ = self
-                    .plan_at(target, index)
-                    .map(|plan| self.safety(target, plan));
+                _ = self.plan_at(index).map(|plan| self.safety(target, plan));
             }
         });
         for index in 0..self.kernels.len() {
-            let plan = self.plan_at(target, index)?;
+            let plan = self.plan_at(index)?;
             if plan.obstacle.is_none()
                 && let Ok(safety) = self.safety(target, plan)
                 && let Some(level) = safety.least_copy

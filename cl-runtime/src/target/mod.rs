@@ -11,8 +11,9 @@ use cl3::memory::{CL_MEM_ALLOC_HOST_PTR, CL_MEM_READ_WRITE};
 use info::DeviceInfo;
 use once_cell::sync::OnceCell;
 use pinned::PinnedBlock;
-use std::sync::Arc;
+use std::collections::BTreeMap;
 use std::sync::atomic::AtomicUsize;
+use std::sync::{Arc, Mutex};
 
 /// The context comes last, so that it is released last.
 pub struct Target {
@@ -20,6 +21,8 @@ pub struct Target {
     pub statistics: Statistics,
     /// Whether its commands work on the host's memory itself, once that has been tried.
     pub works_in_place: OnceCell<bool>,
+    /// The vendor's macros that its compiler has reported, by the text and the options that asked.
+    pub vendor_answers: Mutex<BTreeMap<(String, String), Vec<String>>>,
     service: OnceCell<Arc<Queue>>,
     pub context: Context,
 }
@@ -47,6 +50,7 @@ impl Target {
             info,
             statistics: Statistics::default(),
             works_in_place: OnceCell::new(),
+            vendor_answers: Mutex::default(),
             service: OnceCell::new(),
             context,
         }
