@@ -32,6 +32,9 @@ int f(global float* o, uchar b, char c, int n) {
     o[0] = 1e39f; //~ warning: [constant_overflow] & infinity
     o[0] = DBL_MAX; //~ warning: [constant_overflow] & infinity
     o[0] = 1e-60; //~ warning: [constant_overflow] & becomes 0
+    short count = 40000; //~ warning: [constant_overflow] & becomes -25536
+    int least = UINT_MAX; //~ warning: [constant_overflow] & becomes -1
+    char bytes[] = {200, 255};
     uint all = -1, mask = (1 << 31) - 1, bits = ~0UL;
     n = 0xFFFFFFFF; b = ~0x80; b = (uchar)300; n = 1e6f; o[0] = 3.4028235e38f; o[0] = 3.4028235e38;
     n = NONE ? n / NONE : 0;
@@ -82,6 +85,8 @@ void f(global int4* o, global float4* x, float4 a, float4 b, int4 i, int n) {
     o[0] = (a > b) == 1; //~ warning: [vector_truth]
     int4 above = a > b;
     o[0] += above; //~ warning: [vector_truth]
+    n += above.x; //~ warning: [vector_truth] & `above.x`
+    n -= above.y + 1;
     x[0] = select(a, b, i & 1); //~ warning: [vector_truth] & top bit
     x[0] = i & 4 ? a : b; //~ warning: [vector_truth] & top bit
     x[0] = select(a, b, (int4)(n > 0)); //~ warning: [vector_truth] & negate
@@ -126,6 +131,13 @@ kernel void shared_out(int n) {
     local int tile[32];
     for (int i = get_local_id(0); i < 32; i += get_local_size(0)) tile[i] = 0;
     for (int i = get_local_id(0); i < 64; i += get_local_size(0)) tile[i] = 0; //~ warning: [index_out_of_range] & reaches 63
+}
+void through_variables(global ulong* o, uint u, int n) {
+    int a[8] = {0}, length = 8, half_width = 32;
+    a[length] = 1; //~ warning: [index_out_of_range] & reaches 8
+    o[0] = u << half_width; //~ warning: [shift_out_of_range] & reaches 32
+    if (n && length < 8) a[length] = 1;
+    a[length - 1] = 1;
 }
 //# samplers
 constant sampler_t linear = CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_CLAMP | CLK_FILTER_LINEAR;

@@ -33,8 +33,7 @@ pub struct Walk<'w, 'a> {
 }
 
 pub fn run(linter: &mut Linter, function: &Function) {
-    let has_counters = function.labels.len() > 0 || function.required_group_size.is_some();
-    if !has_counters || function.has_goto || !has_subject(function) {
+    if function.has_goto || !has_subject(function) {
         return;
     }
     let mut counters = vec![None; 2 * AXES];
@@ -240,7 +239,12 @@ impl Walk<'_, '_> {
 
     /// A value below 0, or from `limit` on, that the expression must take.
     fn excess_over(&self, expr: Handle<Expr>, limit: i64) -> Option<i64> {
-        let value = self.value(expr).filter(|value| !value.terms.is_empty())?;
+        let value = self.value(expr)?;
+        // Literals have a lint of their own, and a condition may be there to rule out a fixed value.
+        if value.terms.is_empty() && (self.first_sure > 0 || self.function.integer(expr).is_some())
+        {
+            return None;
+        }
         let sure = |counter: Counter| self.counters[counter].filter(|_| counter >= self.first_sure);
         let (least, greatest) = value.extremes(sure)?;
         [greatest, least]

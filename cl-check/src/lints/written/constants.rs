@@ -4,6 +4,7 @@ use super::Scan;
 use crate::base::constant::Constant;
 use crate::base::lint::Lint;
 use crate::base::operator::{BinaryOp, UnaryOp};
+use crate::base::text::symbol::sym;
 use crate::base::types::Scalar;
 use crate::front::tree::{ExprId, ExprKind};
 
@@ -149,24 +150,33 @@ impl Scan<'_, '_> {
         }
     }
 
-    /// A change of sign alone keeps the bits, and `~mask` is meant to lose its upper ones.
+    /// A change of sign keeps the bits, and `~mask` is meant to lose its upper ones.
     fn narrowed_integer(&mut self, id: ExprId, to: Scalar) {
-        let source = self.tree.expr(id);
-        if source
-            .ty
-            .as_scalar()
-            .is_none_or(|from| from.size() <= to.size())
-        {
+        let value = self.number(id).unwrap_or(0);
+        if to.holds(value) {
             return;
         }
-        let value = self.number(id).unwrap_or(0);
         let is_bit_pattern = matches!(
-            source.kind,
+            self.tree.expr(id).kind,
             ExprKind::Unary(UnaryOp::Complement, _) | ExprKind::Binary(BinaryOp::Shr, ..)
         );
-        if !to.signed().holds(value) && !to.unsigned().holds(value) && !is_bit_pattern {
+        let loses_bits = !to.signed().holds(value) && !to.unsigned().holds(value);
+        if loses_bits && !is_bit_pattern || to.is_signed() && self.is_quantity(id) {
             self.report_change(id, to, &to.value(to.wrap(value as i64)).to_string());
         }
+    }
+
+    /// A limit such as `UINT_MAX` or a decimal number, other than in a list, which may be of bytes.
+    fn is_quantity(&self, id: ExprId) -> bool {
+        let expr = self.tree.expr(id);
+        let is_decimal = self
+            .syntax
+            .spelling(expr.token)
+            .starts_with(|c| matches!(c, '1'..='9'));
+        let before = self.syntax.token(expr.first.saturating_sub(1));
+        let is_listed = matches!(before.symbol, sym::COMMA | sym::L_BRACE);
+        matches!(expr.kind, ExprKind::Named)
+            || matches!(expr.kind, ExprKind::Literal) && is_decimal && !is_listed
     }
 
     fn narrowed_float(&mut self, id: ExprId, value: f64, to: Scalar) {

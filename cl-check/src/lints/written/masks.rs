@@ -15,12 +15,12 @@ impl Scan<'_, '_> {
     /// A vector comparison that is added, multiplied or compared as if true were 1.
     pub(super) fn mask_as_number(&mut self, id: ExprId, op: BinaryOp, left: ExprId, right: ExprId) {
         for (mask, other) in [(right, left), (left, right)] {
-            if !self.is_truth(mask) {
+            if !self.is_mask(mask) {
                 continue;
             }
             let is_mistaken = match op {
                 BinaryOp::Add => !self.is_constant(other),
-                BinaryOp::Mul => !self.is_negative(other) && !self.is_truth(other),
+                BinaryOp::Mul => !self.is_negative(other) && !self.is_mask(other),
                 BinaryOp::Eq | BinaryOp::Ne => self.number(other) == Some(1),
                 BinaryOp::Gt => mask == left && self.number(other) == Some(0),
                 _ => false,
@@ -86,6 +86,14 @@ impl Scan<'_, '_> {
         self.warn(Lint::VectorTruth, mask, message).help(help);
     }
 
+    /// Whether it is the outcome of a test on vectors, or some lanes of one.
+    fn is_mask(&self, id: ExprId) -> bool {
+        match self.tree.expr(id).kind {
+            ExprKind::Swizzle(vector) => self.is_truth(vector),
+            _ => self.tree.ty(id).is_vector() && self.is_truth(id),
+        }
+    }
+
     fn is_scalar_truth(&self, id: ExprId) -> bool {
         self.tree.ty(id).id == Type::INT.id && self.is_truth(id)
     }
@@ -118,7 +126,7 @@ impl Scan<'_, '_> {
     fn lane(&self, id: ExprId) -> Constant {
         match self.tree.expr(id).kind {
             ExprKind::Convert(lane) | ExprKind::Cast(lane) => self.tree.expr(lane).constant,
-            _ => Constant::None,
+            _ => self.tree.expr(id).constant,
         }
     }
 

@@ -103,7 +103,8 @@ impl Scan<'_, '_> {
 
     #[inline(always)]
     fn operation(&mut self, id: ExprId, op: BinaryOp, left: ExprId, right: ExprId) {
-        if self.tree.ty(left).is_vector() {
+        let is_lanes = |operand| matches!(self.tree.expr(operand).kind, ExprKind::Swizzle(_));
+        if self.tree.ty(left).is_vector() || is_lanes(left) || is_lanes(right) {
             self.mask_as_number(id, op, left, right);
         }
         match op {
