@@ -5,7 +5,8 @@
 //! `defined`, or one that is also `guarded`. If there is no safe launch, it is `withheld`.
 
 use cl_check::{
-    CopyRequest, Disk, Files, GuardLevel, GuardStyle, Kernel, Options, Source, Unit, check,
+    Bounds, CopyRequest, Disk, Files, GuardLevel, GuardStyle, Input, Kernel, Options,
+    SanitizedLaunch, Source, Unit, check,
 };
 use std::collections::BTreeMap;
 
@@ -74,5 +75,28 @@ fn add_kernel(kernel: Kernel, texts: &mut Texts) -> Result<(), String> {
             texts.entry(copy.text.text).or_insert(file);
         }
     }
+    texts.insert(sanitized(&bounds)?, format!("{name}.sanitized"));
     Ok(())
+}
+
+/// The copy for a launch in which all buffers are the same memory, so that all are watched.
+fn sanitized(bounds: &Bounds) -> Result<String, String> {
+    let launch = SanitizedLaunch {
+        input: &|input| {
+            if matches!(input, Input::Offset(_)) {
+                0
+            } else {
+                8
+            }
+        },
+        memory: &|_| 0,
+        dimensions: 3,
+        local_room: 1 << 15,
+    };
+    let watch = bounds.shadow_plan().layout(&launch)?.watch;
+    let request = CopyRequest {
+        level: GuardLevel::All,
+        style: GuardStyle::Leave,
+    };
+    Ok(bounds.sanitized_copy(request, &watch)?.text.text)
 }

@@ -19,7 +19,7 @@ use super::draft::Draft;
 use super::hidden::{Hidden, ShadowArgument};
 use super::pointer::ULONG;
 use crate::base::handle::Handle;
-use crate::base::types::{Space, Type};
+use crate::base::types::{Scalar, Space, Type};
 use crate::facts::coverage::Assessment;
 use crate::facts::origins::Object;
 use crate::facts::partly_set::PartlySet;
@@ -27,17 +27,24 @@ use crate::facts::reach::{Member, Slot};
 use crate::facts::sharing::Sharing;
 use crate::facts::touch::{Action, touches};
 use crate::front::builtins::{Group, Memory, PURE, Role};
-use crate::ir::{Builder, Expr, Function, Global, Operands, Rewrite, Span, StatementKind, Support};
+use crate::ir::{
+    Builder, Expr, Function, Global, Label, Operands, Rewrite, Span, StatementKind, Support,
+};
 use findings::{Name, Site};
 use format::{GRAIN_SHIFT, NAME_SHIFT, PREFIX, RACES_SHIFT};
 use layout::FIXED_NUMBERS;
 use std::collections::{BTreeMap, BTreeSet};
+
+/// The calls of the device's functions up to which those are inlined.
+const MOST_INLINED_CALLS: usize = 24;
 
 /// What the emitter and the runtime need of a sanitized copy.
 pub struct Sanitized {
     pub watch: Watch,
     /// One for each private byte that may be unset.
     pub private_bits: u64,
+    /// With the device's functions inlined at each call, a driver would take long to build it.
+    pub is_large: bool,
     pub findings: Findings,
 }
 
@@ -64,6 +71,7 @@ struct Shadow {
     findings: Findings,
     /// The sites that cells can name so far, in global and in local memory.
     recorded_sites: [u64; 2],
+    calls: usize,
 }
 
 struct Sanitizer<'a, 'b> {
@@ -98,9 +106,19 @@ pub fn run(draft: &mut Draft, watch: &Watch) -> Result<(), String> {
     draft.sanitized = Some(Sanitized {
         watch: shadow.watch,
         private_bits: shadow.private_bits,
+        is_large: shadow.calls > MOST_INLINED_CALLS || unrolls(assessment),
         findings: shadow.findings,
     });
     Ok(())
+}
+
+fn unrolls(assessment: &Assessment) -> bool {
+    let reach = &assessment.reach;
+    let is_unrolled = |label: &Label| {
+        label.unroll_hint.is_some() || assessment.syntax.tree.loop_hints.contains_key(&label.token)
+    };
+    let mut functions = reach.all().into_iter().map(|member| reach.function(member));
+    functions.any(|function| function.labels.items().iter().any(is_unrolled))
 }
 
 impl Shadow {
@@ -120,6 +138,7 @@ impl Shadow {
             private_bits: 0,
             findings: Findings::default(),
             recorded_sites: [0; 2],
+            calls: 0,
         };
         shadow.findings.kernel = syntax.name(reach.function(origins.kernel).name).to_owned();
 
@@ -290,6 +309,7 @@ impl Sanitizer<'_, '_> {
     /// Calls one of the device's functions.
     fn call(&mut self, name: &str, arguments: &[Handle<Expr>]) {
         let name = format!("{PREFIX}{name}");
+        self.shadow.calls += 1;
         self.draft
             .run(&mut self.builder, &name, arguments, Type::VOID);
     }
@@ -327,7 +347,6 @@ impl Sanitizer<'_, '_> {
 
     fn add_site(&mut self, site: Site) -> Handle<Expr> {
         let number = self.shadow.findings.add_site(site);
-        self.builder
-            .integer(number, crate::base::types::Scalar::Uint)
+        self.builder.integer(number, Scalar::Uint)
     }
 }

@@ -17,9 +17,9 @@ static inline uint $enter_SPACE(volatile HOME uint* word, $scope scope, uint rec
 }
 
 static inline bool $is_first_value_SPACE(volatile HOME uint* word, $scope scope, uint hash) {
-    uint own = scope.tag | hash >> popcount(scope.tag_mask);
+    uint own = scope.tag | hash >> scope.tag_bits;
     uint seen = *word;
-    while ((seen & scope.tag_mask) != scope.tag) {
+    while ((seen ^ own) >> (32 - scope.tag_bits) != 0) {
         uint found = atomic_cmpxchg(word, seen, own);
         seen = found == seen ? own : found;
     }
@@ -52,14 +52,15 @@ static inline void $visit_SPACE(
         if (rival != 0) break;
         uint level = IS_LOCAL ? $GROUP + depth : $GRID + depth;
         $scope scope = $scope_at(state, level, depth + 1 == LEVELS, IS_LOCAL, SITE_BITS);
+        bool is_exhausted = scope.epoch > scope.last_epoch;
         bool goes_deeper = false;
         uint what = action;
         if (is_copy && level == $GROUP) {
-            if (state->group_items > 1 && !scope.is_exhausted) rival = $before_copy_SPACE(words, plane, scope, what);
+            if (state->group_items > 1 && !is_exhausted) rival = $before_copy_SPACE(words, plane, scope, what);
         } else {
             if (what == $WRITE && !$is_first_value_SPACE(words + $VALUE_PLANE * plane, scope, hash)) what = $OTHER_WRITE;
-            if (scope.is_exhausted) {
-                state->findings[$EXHAUSTED_WORD] = (ulong)(scope.epoch_mask >> (32 - popcount(scope.epoch_mask)));
+            if (is_exhausted) {
+                state->findings[$EXHAUSTED_WORD] = scope.last_epoch;
                 break;
             }
             uint record = scope.stamp | $record(site, what);
@@ -80,7 +81,7 @@ static inline void $visit_SPACE(
         $report(state->findings + $RACE_FINDING, site, action, object, at, state->item, rival_item, rival, dropped_bits);
 }
 
-static inline void $cells_SPACE(
+static $BULKY void $cells_SPACE(
     private $state* state, uint site, uint action, $EXTENT, const private uchar* value, bool is_copy)
 {
     if ($IS_UNWATCHED) return;

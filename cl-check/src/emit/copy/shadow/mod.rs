@@ -24,7 +24,12 @@ pub fn text(sanitized: &Sanitized) -> String {
         ("IS_LOCAL_AT_HOME", watch.is_local_at_home.into()),
         ("MARK_WORDS", sanitized.private_bits.div_ceil(32)),
     ];
-    let mut text = format!("#define $LOCAL_HOME {local_home}\n");
+    let bulky = if sanitized.is_large {
+        "__attribute__((noinline))"
+    } else {
+        "inline"
+    };
+    let mut text = format!("#define $LOCAL_HOME {local_home}\n#define $BULKY {bulky}\n");
     for (name, value) in format::CONSTANTS.into_iter().chain(settings) {
         text += &format!("#define ${name} {value}\n");
     }

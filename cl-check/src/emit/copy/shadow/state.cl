@@ -75,8 +75,8 @@ static inline uint $hash(const private uchar* value, uint bytes) {
     uint hash = 0;
     for (uint at = 0; at < bytes; at += 4) {
         uint word = 0;
-        for (uint byte = 0; byte < min(bytes, 4u); byte++) word |= (uint)value[at + byte] << 8 * byte;
-        hash = (rotate(hash, 13u) + word) * 0x9E3779B1u;
+        for (uint byte = 0; byte < 4 && byte < bytes; byte++) word |= (uint)value[at + byte] << 8 * byte;
+        hash = ((hash << 13 | hash >> 19) + word) * 0x9E3779B1u;
     }
     // The value may be one that the compiler takes as undefined.
     volatile uint frozen = hash;
@@ -147,8 +147,10 @@ typedef struct {
     uint own;
     // A written value's hash is kept under this tag.
     uint tag;
-    uint tag_mask;
-    bool is_exhausted;
+    uint tag_bits;
+    uint epoch;
+    // The greatest that a record can hold.
+    uint last_epoch;
 } $scope;
 
 static inline $scope $scope_at(const private $state* state, uint level, bool is_last, uint is_local, uint site_bits) {
@@ -164,8 +166,9 @@ static inline $scope $scope_at(const private $state* state, uint level, bool is_
         scope.first_own = who & ~(scope.own - 1);
         scope.stamp = 0;
         scope.epoch_mask = 0;
-        scope.tag = scope.tag_mask = 1u << 31;
-        scope.is_exhausted = false;
+        scope.tag = 1u << 31;
+        scope.tag_bits = 1;
+        scope.epoch = scope.last_epoch = 0;
     } else {
         uint epoch = level == $GROUP ? state->group_epoch[is_local] : state->sub_group_epoch[is_local];
         uint epoch_shift = scope.who_shift + state->inner_bits;
@@ -176,8 +179,9 @@ static inline $scope $scope_at(const private $state* state, uint level, bool is_
         scope.epoch_mask = UINT_MAX << epoch_shift;
         // An old tag that comes round again can hide a race, but never fakes one.
         scope.tag = 1u << 31 | (epoch + 47 * scope.first_peer) << 20;
-        scope.tag_mask = UINT_MAX << 20;
-        scope.is_exhausted = epoch > UINT_MAX >> epoch_shift;
+        scope.tag_bits = 12;
+        scope.epoch = epoch;
+        scope.last_epoch = UINT_MAX >> epoch_shift;
     }
     scope.stamp |= who << scope.who_shift;
     return scope;

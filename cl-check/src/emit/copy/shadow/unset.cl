@@ -24,7 +24,7 @@ static inline uint $bits(uint at, uint end) {
     return end >> 5 > at >> 5 ? from_start : from_start & ~(UINT_MAX << (end & 31));
 }
 
-static inline void $mark(private $state* state, $EXTENT, int is_set) {
+static $BULKY void $mark(private $state* state, $EXTENT, int is_set) {
     if ($IS_UNWATCHED) return;
     uint first = $start(object) + offset;
     uint end = first + bytes;
@@ -34,7 +34,7 @@ static inline void $mark(private $state* state, $EXTENT, int is_set) {
     }
 }
 
-static inline void $require_private(private $state* state, uint site, $EXTENT, int needs_all) {
+static $BULKY void $require_private(private $state* state, uint site, $EXTENT, int needs_all) {
     if ($IS_UNWATCHED) return;
     uint first = $start(object) + offset;
     uint end = first + bytes;
@@ -46,7 +46,7 @@ static inline void $require_private(private $state* state, uint site, $EXTENT, i
 // These two clear the marks of a copy where its source is unset.
 #define $TARGET ulong to, ulong to_offset, ulong to_size, ulong to_bytes
 
-static inline void $unset_as_private(private $state* state, $EXTENT, $TARGET) {
+static $BULKY void $unset_as_private(private $state* state, $EXTENT, $TARGET) {
     if ($IS_UNWATCHED) return;
     for (uint done = 0; done < to_bytes; done++) {
         uint at = $start(object) + offset + done;
@@ -54,7 +54,7 @@ static inline void $unset_as_private(private $state* state, $EXTENT, $TARGET) {
     }
 }
 
-static inline void $unset_as_local(private $state* state, $EXTENT, $TARGET) {
+static $BULKY void $unset_as_local(private $state* state, $EXTENT, $TARGET) {
     if ($IS_UNWATCHED) return;
     uint grain = 1u << $grain_bits(object);
     for (uint done = 0; done < to_bytes; done += grain)
