@@ -51,6 +51,11 @@ need_opencl() {
     fi
 }
 
+# The tests of moving from the crate `ocl` link with the OpenCL library, as that crate does.
+need_opencl_to_link() {
+    [[ $(uname) != Linux || $(cc -print-file-name=libOpenCL.so) == /* ]] || install_packages ocl-icd-opencl-dev
+}
+
 # Puts Python, pip and the linters on the PATH.
 need_python_tools() {
     local environment=$downloads/python

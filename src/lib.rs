@@ -72,6 +72,8 @@ macro_rules! cl_kernel {
 mod manual {
     #[doc = include_str!("../README.md")]
     mod readme {}
+    #[doc = include_str!("../docs/debugging.md")]
+    mod debugging {}
     #[doc = include_str!("../docs/devices.md")]
     mod devices {}
     #[cfg(all(

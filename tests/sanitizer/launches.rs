@@ -3,7 +3,7 @@
 use crate::common::{
     assert_fails, device, fresh_device, is_child, passes, rerun, with_environment,
 };
-use crate::support::sanitized;
+use crate::support::{gives, sanitized};
 use cl_kernel::{Buffer, Error, Grid, Local, Program, Result, cl_kernel};
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -144,12 +144,12 @@ fn a_launch_in_pieces_with_an_offset_is_one_launch() -> Result<()> {
 #[test]
 fn more_work_items_than_a_cell_can_name() -> Result<()> {
     let device = sanitized();
-    let many_sites = "if (id < 0) out[1] = 0;".repeat(128);
+    let many_sites = "out[1] = 0;".repeat(128);
     let text = format!(
         "kernel void k(global int* out, int a, int b) {{
             int id = get_global_id(0);
             if (id == a || id == b) out[0] = id;
-            {many_sites}
+            if (a < 0) {{ {many_sites} }}
         }}"
     );
     let kernel = Program::from_source(text)?.kernel("k")?;
@@ -270,4 +270,42 @@ fn launches_of_one_shape_share_a_build() -> Result<()> {
         1
     );
     Ok(())
+}
+
+#[test]
+fn more_barriers_than_a_cell_can_count_are_said_to_be_unchecked() {
+    if !is_child() {
+        let printed = passes(&mut rerun(None));
+        let caveat = "`k` was not checked for races within a group after its first 65535 barriers";
+        return assert!(printed.contains(caveat), "{printed}");
+    }
+    let many_sites = "tile[0] = 0;".repeat(128);
+    let text = format!(
+        "local int tile[64];
+         if (in[id] < 0) {{ {many_sites} }}
+         tile[lid] = id;
+         for (int round = 0; round < 65536; round++) barrier(CLK_LOCAL_MEM_FENCE);
+         out[id] = tile[lid ^ 1];"
+    );
+    gives(&text, |id| id ^ 1);
+}
+
+#[test]
+fn a_plain_oclgrind_command_runs_the_program_on_oclgrind() -> Result<()> {
+    if !is_child() {
+        let mut command = rerun(Some("oclgrind"));
+        command
+            .env("OCLGRIND_DATA_RACES", "1")
+            .env("CL_KERNEL_SANITIZE", "0");
+        command
+            .env_remove("OPENCL_DYLIB_PATH")
+            .env_remove("CL_KERNEL_DEVICE");
+        assert!(passes(&mut command).contains("data race at global memory"));
+        return Ok(());
+    }
+    let device = device();
+    assert!(device.name().contains("Oclgrind"));
+    device.launch(2, collide(&mut device.zeros(1)?))?;
+    assert_fails(device.opencl3_context(), &["OPENCL_DYLIB_PATH="]);
+    device.finish()
 }

@@ -1,6 +1,7 @@
 //! Each kind of race is found, with both of its accesses.
 
-use crate::support::races;
+use crate::common::assert_fails;
+use crate::support::{races, run, sanitized};
 
 #[test]
 fn a_reduction_without_its_barrier() {
@@ -258,10 +259,10 @@ fn after_a_great_many_barriers() {
 
 #[test]
 fn among_more_sites_than_a_cell_can_name() {
-    let harmless = "if (in[id] < 0) out[in[1]] = 0;\n".repeat(260);
-    let text = format!("{harmless} if (id == 0) out[9] = 1;\n if (id == 1) out[9] = 2;");
-    let message = crate::support::run(&crate::support::sanitized(), "CL1.2", &text);
-    crate::common::assert_fails(message, &["out[9]", "<source>:261", "<source>:262"]);
+    let never = format!("if (in[id] < 0) {{\n{} }}", "out[1] = 0;\n".repeat(260));
+    let text = format!("{never} if (id == 0) out[9] = 1;\n if (id == 1) out[9] = 2;");
+    let result = run(&sanitized(), "CL1.2", &text);
+    assert_fails(result, &["out[9]", "<source>:262", "<source>:263"]);
 }
 
 #[test]
