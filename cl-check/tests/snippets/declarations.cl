@@ -76,6 +76,7 @@ void f(int n) {
     _Pragma("unroll (2) times") for (;;);
     _Pragma("unroll n") for (;;); //~ error: `n` is not one
     _Pragma("unroll ROUNDS") for (;;); //~ error: `ROUNDS`
+    _Pragma("unroll -") for (;;); //~ error: positive
     _Pragma("unroll -1") for (;;); //~ error: positive
     _Pragma("unroll 4") _Pragma("nounroll") for (;;); //~ error: follows another
 }

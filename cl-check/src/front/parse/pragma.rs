@@ -202,13 +202,14 @@ impl Parser<'_> {
             return Some("lacks a `)`".to_owned());
         }
         let plain = count.trim_matches([' ', '(', ')']);
-        let is_negative = plain
-            .strip_prefix('-')
-            .is_some_and(|rest| matches!(literal::number(rest), Ok(Number::Integer(1.., _))));
-        if is_negative
-            || plain.starts_with(|c: char| c.is_ascii_digit())
-                && matches!(literal::number(plain), Ok(Number::Float(..)))
-        {
+        let magnitude = plain.trim_start_matches('-');
+        let is_number = magnitude.starts_with(|c: char| c.is_ascii_digit());
+        let is_unfit = match is_number.then(|| literal::number(magnitude)) {
+            Some(Ok(Number::Integer(value, _))) => value > 0 && magnitude != plain,
+            Some(Ok(Number::Float(..))) => true,
+            _ => plain == "-",
+        };
+        if is_unfit {
             return Some("needs a positive integer".to_owned());
         }
         // clang ignores what follows a count in parentheses.
