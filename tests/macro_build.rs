@@ -42,6 +42,47 @@ fn a_renamed_dependency_works_under_strict_lints_and_adds_no_doctests() {
 }
 
 #[test]
+fn a_library_offers_generic_kernels_to_another_crate() {
+    let package = Package::new("client", "shapes = { path = \"shapes\" }");
+    let manifest = format!(
+        "[package]\nname = \"shapes\"\nedition = \"2021\"\n[dependencies]\n\
+         opencl = {{ package = \"cl-kernel\", path = {:?} }}",
+        env!("CARGO_MANIFEST_DIR")
+    );
+    let library = r#"
+        //! A library.
+        #![forbid(unsafe_code)]
+        #![deny(warnings, missing_docs, unused_qualifications, unnameable_types, rust_2018_idioms)]
+        pub use kernels::{Circle, Real, grow, PROGRAM};
+
+        mod kernels {
+            const STEP: usize = 2;
+            opencl::cl_kernel! {
+                #![cl(generic(T: Real = [float, double]), consts(STEP: usize = STEP), program = PROGRAM)]
+                #![cl(file = "grow.cl")]
+            }
+        }
+    "#;
+    let kernel = "typedef struct { T_VECTOR(2) centre; T radius; } Circle;
+        kernel void grow(global Circle* all) { all[get_global_id(0)].radius += STEP; }";
+    let program = r#"
+        fn grown<T: shapes::Real>(radius: T) -> gpu::Result<T> {
+            let device = gpu::Device::best()?;
+            let mut all = device.upload(&[shapes::Circle { radius, ..Default::default() }])?;
+            device.launch(1, shapes::grow(&mut all))?;
+            Ok(all.to_vec()?[0].radius)
+        }
+        fn main() { println!("{:?}", (grown(0.5f32), grown(1e-9f64))); }
+    "#;
+    package.write("shapes/Cargo.toml", &manifest);
+    package.write("shapes/src/lib.rs", library);
+    package.write("shapes/grow.cl", kernel);
+    package.write("src/main.rs", program);
+    let output = package.passes(&["run"]);
+    assert!(output.contains("(Ok(2.5), Ok(2.000000001))"), "{output}");
+}
+
+#[test]
 fn editing_any_file_that_was_read_rebuilds() {
     let package = Package::new("edited", "");
     let library = r#"

@@ -20,6 +20,7 @@ cl_kernel! {
     kernel void by_pointer(global Grid* grids, global float (*rows)[CELLS]) {}
     kernel void misuse(global int* x) {
         int steps[(int)(1 / DT)];
+        const sampler_t sampler = CELLS | CLK_FILTER_NEAREST;
         CELLS = 1;
     }
 }

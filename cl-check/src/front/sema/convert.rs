@@ -182,6 +182,11 @@ impl Sema<'_> {
             }
             (Kind::Pointer(_), Kind::Number(Scalar::Bool, 1)) => true,
             (Kind::Number(scalar, 1), Kind::Sampler) => {
+                if let Some(unknown) = self.unknown(id) {
+                    let first = self.tree.expr(id).first;
+                    self.refuse_unknown(first, "a sampler", unknown);
+                    return self.invalid(first);
+                }
                 let has_width = scalar.size() == 4 || !matches!(purpose, Purpose::Initialize);
                 has_width && self.tree.integer(id).is_some()
             }
