@@ -7,16 +7,24 @@ use crate::program::rust_side::RustSide;
 use crate::{Device, Error, Result};
 use cl_check::{Generics, Unit};
 use once_cell::sync::OnceCell;
+use std::mem::ManuallyDrop;
 use std::sync::{Arc, OnceLock};
 
 /// A checked program. The option `program = NAME` names that of a `cl_kernel!` call, and
 /// [`Program::from_source`] and [`Program::builder`] make one at run time.
 ///
 /// Clones share their builds, which are released when the last clone, kernel and launch has gone.
-pub struct Program(Origin);
+pub struct Program(ManuallyDrop<Origin>);
 
-// Each `cl_kernel!` has a static of this type. Without these, rustc would go through all the checker's
-// types for each user's crate, which takes longer than checking a small kernel does.
+// Each `cl_kernel!` has a static of this type. To learn whether that is `Sync`, and what dropping it
+// touches, rustc would go through all the checker's types in each user's crate. That takes longer than
+// checking a small kernel, so these three answer for it.
+impl Drop for Program {
+    fn drop(&mut self) {
+        // SAFETY: the field is not used again.
+        unsafe { ManuallyDrop::drop(&mut self.0) }
+    }
+}
 // SAFETY: the assertion below shows that its only field is `Sync`.
 unsafe impl Sync for Program {}
 // SAFETY: likewise.
@@ -66,7 +74,7 @@ impl Instances {
     fn get(&self, index: usize) -> &Program {
         self.programs[index].get_or_init(|| {
             let contents = Contents::embedded(&self.embedded, self.rust_side, index);
-            Program(Origin::RunTime(Arc::new(contents)))
+            Program::of(Origin::RunTime(Arc::new(contents)))
         })
     }
 
@@ -102,6 +110,10 @@ impl Contents {
 }
 
 impl Program {
+    const fn of(origin: Origin) -> Self {
+        Self(ManuallyDrop::new(origin))
+    }
+
     #[doc(hidden)]
     pub const fn __new(embedded: Embedded) -> Self {
         Self::__with(embedded, &RustSide::NONE)
@@ -109,7 +121,7 @@ impl Program {
 
     #[doc(hidden)]
     pub const fn __with(embedded: Embedded, rust_side: &'static RustSide) -> Self {
-        Self(Origin::Macro(embedded, rust_side, OnceLock::new()))
+        Self::of(Origin::Macro(embedded, rust_side, OnceLock::new()))
     }
 
     #[doc(hidden)]
@@ -140,7 +152,7 @@ impl Program {
 
     /// `files` are the positions of the sources that are files.
     pub(crate) fn reviewed(definition: Definition, files: &[usize], review: Review) -> Self {
-        Self(Origin::RunTime(Arc::new(Contents {
+        Self::of(Origin::RunTime(Arc::new(Contents {
             review: OnceCell::with_value(review),
             ..Contents::new(definition, "", files)
         })))
@@ -148,7 +160,7 @@ impl Program {
 
     #[inline]
     fn contents(&self) -> &Arc<Contents> {
-        match &self.0 {
+        match &*self.0 {
             Origin::Macro(embedded, rust_side, contents) => contents.get_or_init(|| {
                 Arc::new(Contents {
                     instances: Instances::of(embedded, rust_side),
@@ -217,7 +229,7 @@ impl Program {
 
 impl Clone for Program {
     fn clone(&self) -> Self {
-        Self(Origin::RunTime(self.contents().clone()))
+        Self::of(Origin::RunTime(self.contents().clone()))
     }
 }
 
