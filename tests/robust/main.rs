@@ -12,6 +12,7 @@ mod defines;
 mod exit;
 mod failures;
 mod faults;
+mod generics;
 mod limits;
 mod model;
 mod traits;

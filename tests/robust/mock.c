@@ -21,6 +21,7 @@ struct {
     const void* answer;
     size_t answer_bytes;
     const char* prelude;   // Text that the compiler reads before each program.
+    long unknown_query;    // Of the platform or the device: it is an invalid value.
 } mock;
 
 // No function has more arguments, and each is an integer or a pointer.
@@ -113,6 +114,7 @@ static int fails(const char* name) {
 
 #define QUERY(name) int name(PARAMETERS) { \
     if (fails(#name)) return mock.code; \
+    if ((unsigned)(size_t)a1 == mock.unknown_query) return -30; \
     int is_changed = (unsigned)(size_t)a1 == mock.changed_query; \
     answered((size_t)a1, (size_t)a2, a3, a4); \
     return is_changed ? 0 : REAL(int, name); }

@@ -28,6 +28,7 @@ pub struct Mock {
     answer: Cell<*const u8>,
     answer_bytes: Cell<usize>,
     prelude: Cell<*const c_char>,
+    pub unknown_query: Cell<c_long>,
 }
 
 impl Mock {
