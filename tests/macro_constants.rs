@@ -69,10 +69,11 @@ fn every_number_arrives_exactly_and_with_its_type() -> Result<()> {
     }
     const LOCAL: i16 = -300;
     cl_kernel! {
-        #![cl(consts(A: i8 = i8::MIN, B: u8 = 1 << 7, C: i16 = LOCAL, D: i32 = i32::MIN, E: u32 = u32::MAX))]
-        #![cl(consts(F: i64 = i64::MIN, G: u64 = larger::<1, { u64::MAX }>(), H: usize = CELLS, I: bool = 1 < 2))]
-        #![cl(consts(J: f32 = f32::MIN_POSITIVE, K: f32 = -0.0, L: f32 = f32::NEG_INFINITY, M: f32 = f32::NAN))]
-        #![cl(consts(N: f64 = 0.1 + 0.2, O: f64 = f64::MAX, P: isize = -1))]
+        #![cl(consts(A: i8 = i8::MIN, B: u8 = 1 << 7, C: i16 = LOCAL, D: i32 = i32::MIN))]
+        #![cl(consts(E: u32 = u32::MAX, F: i64 = i64::MIN, G: u64 = larger::<1, { u64::MAX }>()))]
+        #![cl(consts(H: usize = CELLS, I: bool = 1 < 2))]
+        #![cl(consts(J: f32 = f32::MIN_POSITIVE, K: f32 = -0.0, L: f32 = f32::NEG_INFINITY))]
+        #![cl(consts(M: f32 = f32::NAN, N: f64 = 0.1 + 0.2, O: f64 = f64::MAX, P: isize = -1))]
         kernel void copy_all(global long* whole, global float* floats, global double* doubles) {
             long integers[] = {A, B, C, D, E, F, G, H, I, 1-P, sizeof(A), sizeof(H), sizeof(J), -E};
             for (int i = 0; i < 14; i++) whole[i] = integers[i];
@@ -114,7 +115,8 @@ fn vectors_and_tables_are_constants_too() -> Result<()> {
     const UP: Float3 = Float3::from_array([0.0, 0.5, 2.0]);
     const PAIRS: [Uchar2; 2] = [Uchar2::from_array([1, 2]), Uchar2::splat(3)];
     cl_kernel! {
-        #![cl(consts(UP: Float3 = UP, WEIGHTS: [[i32; 3]; 2] = [[1, 2, 3], [4, 5, 6]], PAIRS: [Uchar2; 2] = PAIRS))]
+        #![cl(consts(UP: Float3 = UP, PAIRS: [Uchar2; 2] = PAIRS))]
+        #![cl(consts(WEIGHTS: [[i32; 3]; 2] = [[1, 2, 3], [4, 5, 6]]))]
         constant int weights[][3] = WEIGHTS;
         constant uchar2 pairs[] = PAIRS;
         kernel void look_up(global float* out) {

@@ -49,7 +49,8 @@ pub fn run(input: &Input, generics: &Generics, disk: &Disk) -> Outcome {
         outcome.interfaces.push(checked.output.unwrap_or_default());
         diagnostics.push(checked.diagnostics);
     }
-    // Where the source has no such struct, the list is at fault and the errors only follow from that.
+    // Where the source has no such struct, the list is at fault and the errors only follow from
+    // that.
     if outcome.interfaces.iter().any(|one| one.is_accepted) {
         for (interface, found) in outcome.interfaces.iter().zip(&mut diagnostics) {
             if interface.choices.contains(&None) {
@@ -133,7 +134,8 @@ fn findings(diagnostics: Vec<Vec<Diagnostic>>) -> Vec<Finding> {
 }
 
 impl Finding {
-    /// With a note on the types that it arose for; `None` for a warning that generic code cannot avoid.
+    /// With a note on the types that it arose for; `None` for a warning that generic code cannot
+    /// avoid.
     fn explained(self, generics: &Generics) -> Option<Diagnostic> {
         let mut diagnostic = self.first;
         let is_everywhere = self.instances.len() == generics.count();

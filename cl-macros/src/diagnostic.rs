@@ -51,7 +51,8 @@ fn without_snippet(diagnostic: &Diagnostic) -> String {
     message
 }
 
-/// rustc cannot point into a string or at a file that is not Rust, so the message shows the place itself.
+/// rustc cannot point into a string or at a file that is not Rust, so the message shows the place
+/// itself.
 fn with_snippet(diagnostic: &Diagnostic) -> String {
     let text = diagnostic.human(false);
     text.split_once(": ")

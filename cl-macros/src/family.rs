@@ -11,7 +11,8 @@ pub struct Family<'a> {
     pub instances: Vec<&'a Kernel>,
     /// Its position among the kernels of the first instance that has it.
     pub index: usize,
-    /// Why one Rust function cannot stand for them all. Those that do not fit were replaced by the first.
+    /// Why one Rust function cannot stand for them all. Those that do not fit were replaced by the
+    /// first.
     pub defect: Option<String>,
 }
 
@@ -59,13 +60,15 @@ impl<'a> Family<'a> {
         let defect = if !missing.is_empty() {
             Some(format!(
                 "`{name}` does not exist with {}\n\
-                 help: a kernel for only some of the types needs a call of its own, with a shorter list",
+                 help: a kernel for only some of the types needs a call of its own, with a \
+                 shorter list",
                 describe(generics, &missing)
             ))
         } else if !unlike.is_empty() {
             Some(format!(
                 "`{name}` has other parameters with {}\n\
-                 note: their types may change, but not their number, nor which are buffers, values or images",
+                 note: their types may change, but not their number, nor which are buffers, \
+                 values or images",
                 describe(generics, &unlike)
             ))
         } else {

@@ -1,4 +1,5 @@
-//! What code generation needs to know of a checked program, as data that can leave the checker's thread.
+//! What code generation needs to know of a checked program, as data that can leave the checker's
+//! thread.
 
 use cl_check::{CheckedAccess, Coverage, Generics, KernelConstant, Location, Parameter};
 use cl_check::{Shape, Unit, Unsafety, parse_type_name};

@@ -1,4 +1,5 @@
-//! The procedural macros of [cl-kernel](https://docs.rs/cl-kernel). Depend on that crate, not on this one.
+//! The procedural macros of [cl-kernel](https://docs.rs/cl-kernel). Depend on that crate, not on
+//! this one.
 #![forbid(unsafe_code)]
 
 mod check;
@@ -28,11 +29,12 @@ pub fn __cl_kernel(input: TokenStream) -> TokenStream {
 
 /// Lets a `#[repr(C)]` struct of plain data be put on a device.
 ///
-/// Every field must be a `DeviceType` itself, and the struct must be `Copy`. To pass it to a kernel, name it in
-/// that kernel's `types(..)` option, which checks its layout against the OpenCL C struct.
+/// Every field must be a `DeviceType` itself, and the struct must be `Copy`. To pass it to a
+/// kernel, name it in that kernel's `types(..)` option, which checks its layout against the OpenCL
+/// C struct.
 ///
-/// The derive finds `cl-kernel` in `Cargo.toml`, also under another name. Where it is only reachable through
-/// another crate, give its path with `#[device_type(crate = path)]`.
+/// The derive finds `cl-kernel` in `Cargo.toml`, also under another name. Where it is only
+/// reachable through another crate, give its path with `#[device_type(crate = path)]`.
 #[proc_macro_derive(DeviceType, attributes(device_type))]
 pub fn derive_device_type(input: TokenStream) -> TokenStream {
     syn::parse(input)

@@ -9,7 +9,8 @@ pub fn directory() -> PathBuf {
     std::path::absolute(&directory).unwrap_or(directory)
 }
 
-/// The path relative to the crate, if it lies inside, so that messages and programs do not hold the rest.
+/// The path relative to the crate, if it lies inside, so that messages and programs do not hold the
+/// rest.
 pub fn shorten(path: String) -> String {
     if Path::new(&path).is_relative() {
         return path;
@@ -20,7 +21,8 @@ pub fn shorten(path: String) -> String {
     }
 }
 
-/// The name of the file that holds `span`, relative to the crate, so that no path of this machine is compiled in.
+/// The name of the file that holds `span`, relative to the crate, so that no path of this machine
+/// is compiled in.
 pub fn source_name(span: proc_macro::Span) -> String {
     let path = span.local_file().unwrap_or_else(|| span.file().into());
     let absolute = std::path::absolute(&path).unwrap_or_default();

@@ -1,8 +1,9 @@
 //! The names that other calls in the same module have defined.
 //!
-//! rustc reports such a clash with an error for each of the item's implementations, and none names the
-//! fix. A macro is told nothing of its surroundings, so the calls of one compilation leave their names
-//! here. This only ever replaces rustc's errors: where a call cannot be placed, they stay.
+//! rustc reports such a clash with an error for each of the item's implementations, and none names
+//! the fix. A macro is told nothing of its surroundings, so the calls of one compilation leave
+//! their names here. This only ever replaces rustc's errors: where a call cannot be placed, they
+//! stay.
 
 use crate::input::rust_file::{self, CallSite};
 use proc_macro::Span;
@@ -68,8 +69,8 @@ impl Neighbours {
         owner == *call
     }
 
-    /// The error for the names that were taken, if any. `structs` are those among them that `types(..)`
-    /// can share, by their names in OpenCL C and in Rust.
+    /// The error for the names that were taken, if any. `structs` are those among them that
+    /// `types(..)` can share, by their names in OpenCL C and in Rust.
     pub fn clash(&self, structs: &[(String, String)]) -> Option<String> {
         let (_, line) = self.taken.first()?;
         let names: Vec<&str> = self.taken.iter().map(|(name, _)| name.as_str()).collect();
@@ -85,7 +86,7 @@ impl Neighbours {
                 pairs.collect::<Vec<_>>().join(", ")
             );
         }
-        Some(message + "\nhelp: to have two of a name, put each call in a `mod` of its own")
+        Some(message + "\nhelp: to have two, rename one or put each call in a `mod` of its own")
     }
 }
 

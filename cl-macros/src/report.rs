@@ -58,8 +58,8 @@ impl Report {
         });
     }
 
-    /// The items that report everything. With `alias`, the first error also defines a type of that name, which
-    /// rustc lets stand for any type without a further error.
+    /// The items that report everything. With `alias`, the first error also defines a type of that
+    /// name, which rustc lets stand for any type without a further error.
     pub fn finish(self, alias: Option<&str>) -> proc_macro::TokenStream {
         let mut errors = self.errors.into_iter();
         let alias = alias.map(|name| {

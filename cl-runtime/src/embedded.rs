@@ -16,9 +16,9 @@ use std::sync::{Arc, OnceLock};
 /// Clones share their builds, which are released when the last clone, kernel and launch has gone.
 pub struct Program(ManuallyDrop<Origin>);
 
-// Each `cl_kernel!` has a static of this type. To learn whether that is `Sync`, and what dropping it
-// touches, rustc would go through all the checker's types in each user's crate. That takes longer than
-// checking a small kernel, so these three answer for it.
+// Each `cl_kernel!` has a static of this type. To learn whether that is `Sync`, and what dropping
+// it touches, rustc would go through all the checker's types in each user's crate. That takes
+// longer than checking a small kernel, so these three answer for it.
 impl Drop for Program {
     fn drop(&mut self) {
         // SAFETY: the field is not used again.
@@ -131,8 +131,9 @@ impl Program {
         instances.map_or(self, |instances| instances.get(index))
     }
 
-    /// Of a generic program, the instance that has these types: one for each parameter, as its list in
-    /// `generic(..)` spells it. The whole stands for its first instance, except in [`Program::build`].
+    /// Of a generic program, the instance that has these types: one for each parameter, as its list
+    /// in `generic(..)` spells it. The whole stands for its first instance, except in
+    /// [`Program::build`].
     pub fn instance(&self, types: &[&str]) -> Result<&Self> {
         let Some(instances) = &self.contents().instances else {
             return Err(Error::Source("the program is not generic".to_owned()));
@@ -175,7 +176,8 @@ impl Program {
         &self.contents().definition
     }
 
-    /// Runs `attempt` with the definition; under `CL_KERNEL_RELOAD`, with that of the last good edit.
+    /// Runs `attempt` with the definition; under `CL_KERNEL_RELOAD`, with that of the last good
+    /// edit.
     #[inline]
     pub(crate) fn with_current<T>(
         &self,

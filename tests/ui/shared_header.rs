@@ -15,4 +15,13 @@ fn call(device: &Device, circles: &mut Buffer<Circle>) -> Result<()> {
     device.launch(1, shift(circles, Point { x: 0.0, y: 1.0 }))
 }
 
-fn main() {}
+fn main() {
+    cl_kernel! {
+        #![cl(generic(T: Real = [float, double]))]
+        kernel void clear(global T* x) { *x = 0; }
+    }
+    cl_kernel! {
+        #![cl(generic(T: Real = [float, double]))]
+        kernel void negate(global T* x) { *x = -*x; }
+    }
+}

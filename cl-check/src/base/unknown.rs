@@ -44,7 +44,13 @@ impl UnknownConstant {
     pub(crate) fn explain(error: &mut Diagnostic, subject: &str, name: &str) {
         error.message = format!("{subject} cannot depend on the Rust constant `{name}`");
         error
-            .help("`#define` the number in OpenCL C instead; Rust can read it from the kernel's module")
-            .note("`cargo build` checks the program before rustc has computed the value", None);
+            .help(
+                "`#define` the number in OpenCL C instead; Rust can read it from the \
+                kernel's module",
+            )
+            .note(
+                "`cargo build` checks the program before rustc has computed the value",
+                None,
+            );
     }
 }

@@ -1,6 +1,7 @@
 //! Generated code as text, with holes for the tokens whose spans matter.
 //!
-//! Macros run unoptimised, so it is much faster to have the compiler lex one string than to build each token.
+//! Macros run unoptimised, so it is much faster to have the compiler lex one string than to build
+//! each token.
 
 use proc_macro::{Group, Ident, Span, TokenStream, TokenTree};
 
@@ -44,7 +45,8 @@ impl Code {
         self.hole(TokenTree::Ident(name).into())
     }
 
-    /// The text that stands for `text` with every token at the user's `span`. It can hold no other hole.
+    /// The text that stands for `text` with every token at the user's `span`. It can hold no other
+    /// hole.
     pub fn located(&mut self, text: &str, span: Span) -> String {
         let tokens = lex(text).into_iter().map(|mut token| {
             token.set_span(span);

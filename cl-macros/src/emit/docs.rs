@@ -42,7 +42,8 @@ pub fn of_kernel(family: &Family, generic: Parameters, call: &Call) -> String {
         text += &bounds;
     } else {
         text += &UnknownConstant::restore_names(&bounds);
-        text += "\nThis is without the values of the Rust constants, with which a launch may prove more.\n";
+        text += "\nThis is without the values of the Rust constants, with which a launch may \
+            prove more.\n";
     }
     let fallback = format!("Prepares a launch of the kernel `{}`.", kernel.name);
     format!(

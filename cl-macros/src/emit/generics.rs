@@ -88,8 +88,8 @@ impl<'a> Spelling<'a> {
         format!("[{}][{index}]", table.join(","))
     }
 
-    /// The expression for the selected instance. Each parameter that makes no difference gets a type that
-    /// all devices have, if its list has one.
+    /// The expression for the selected instance. Each parameter that makes no difference gets a
+    /// type that all devices have, if its list has one.
     pub fn instance(&self, used: Parameters) -> String {
         let mut terms = Vec::new();
         for (parameter, declared) in self.declared.iter().enumerate() {

@@ -25,8 +25,8 @@ pub struct Given {
 /// A struct that it was found to stand for.
 struct Use {
     record: Arc<RecordShape>,
-    /// For one instance of a generic struct: the items that give the parameters their types, and the
-    /// words for that.
+    /// For one instance of a generic struct: the items that give the parameters their types, and
+    /// the words for that.
     aliases: String,
     label: String,
 }
@@ -172,7 +172,8 @@ impl Given {
             format!(
                 "struct __Types<const IS_REORDERED: bool>; \
                  impl __Types<false> {{ const {FIELD_ORDER}: () = (); }} \
-                 impl __Types<true> {{ #[deprecated(note = {message:?})] const {FIELD_ORDER}: () = (); }} \
+                 impl __Types<true> {{ #[deprecated(note = {message:?})] const {FIELD_ORDER}: \
+                 () = (); }} \
                  const __IS_REORDERED: bool = {condition}; {}",
                 code.located(
                     &format!("__Types::<__IS_REORDERED>::{FIELD_ORDER}"),

@@ -31,7 +31,8 @@ impl Function<'_> {
         format!("impl{}", self.spelling.parameters(self.signature.generic))
     }
 
-    /// Writes the function and the module, and returns what must stand where it can see the program.
+    /// Writes the function and the module, and returns what must stand where it can see the
+    /// program.
     pub fn write(&self, traits: &Traits, code: &mut Code) -> String {
         self.write_function(code);
         let constants = constants::of(self.family, self.signature.generic, self.spelling);
@@ -66,7 +67,8 @@ impl Function<'_> {
         }
         let body = if self.call.is_valid {
             format!(
-                "let mut __values = {RT}::__private::Bytes::new(); let __arguments = [{arguments}]; \
+                "let mut __values = {RT}::__private::Bytes::new(); \
+                 let __arguments = [{arguments}]; \
                  {RT}::Launch::__new(__arguments, __values)"
             )
         } else {
@@ -77,7 +79,8 @@ impl Function<'_> {
             None => self.name.to_owned(),
         };
         code.push(&format!(
-            "{} {ALLOW} #[inline] pub fn {name}<'a, {}>({parameters}) -> {RT}::Launch<'a, {}> {{ {body} }}",
+            "{} {ALLOW} #[inline] pub fn {name}<'a, {}>({parameters}) -> {RT}::Launch<'a, {}> \
+             {{ {body} }}",
             docs::of_kernel(self.family, self.signature.generic, self.call),
             self.spelling.with_bounds(self.signature.generic),
             self.marker(),
@@ -92,7 +95,8 @@ impl Function<'_> {
         };
         code.push(&format!(
             "#[doc = \"The constants that the kernel `{}` uses.\"] {ALLOW} pub mod {} {{ \
-             #[doc = \"Stands for the kernel in the type of its launches.\"] {marker} {constants} }}",
+             #[doc = \"Stands for the kernel in the type of its launches.\"] {marker} \
+             {constants} }}",
             self.family.first().name.escape_debug(),
             self.name,
         ));
@@ -129,7 +133,8 @@ impl Function<'_> {
                 type Arguments<'a> = [{RT}::__private::Argument<'a>; {count}]; \
                 type Values = {RT}::__private::Bytes<{bytes}>; \
                 const SIGNATURE: &'static {RT}::__private::KernelSignature<'static> = \
-                    &{RT}::__private::KernelSignature {{ name: {name:?}, index: {index}, parameters: &[{parameters}] }}; \
+                    &{RT}::__private::KernelSignature {{ name: {name:?}, index: {index}, \
+                    parameters: &[{parameters}] }}; \
                 #[inline] fn program() -> &'static {RT}::Program {{ {program} }} \
             }}",
             self.keyword(),
@@ -141,8 +146,8 @@ impl Function<'_> {
         )
     }
 
-    /// The implementation of `SafeKernel`. Where some instance has no safe launch, it has a bound that
-    /// holds only for the others, and whose message gives the reason.
+    /// The implementation of `SafeKernel`. Where some instance has no safe launch, it has a bound
+    /// that holds only for the others, and whose message gives the reason.
     fn safety(&self, traits: &Traits, code: &mut Code) -> String {
         let marker = self.marker();
         let Some((unsafety, refused)) = self.family.unsafety().filter(|_| self.call.is_valid)
@@ -172,8 +177,8 @@ impl Function<'_> {
             place.line
         );
         let message = message.replace('{', "{{").replace('}', "}}");
-        // The binder keeps rustc from judging the bound before a launch asks for it. With the marker as the bound's
-        // subject, rustc would print the message of `SafeKernel` instead.
+        // The binder keeps rustc from judging the bound before a launch asks for it. With the
+        // marker as the bound's subject, rustc would print the message of `SafeKernel` instead.
         let [definition, keyword, rest] = [
             "pub trait HasCheckedBounds {}".to_owned(),
             self.keyword(),
@@ -182,7 +187,8 @@ impl Function<'_> {
         .map(|text| code.located(&text, self.call.input.nearest(place).0));
         format!(
             "const _: () = {{ \
-                #[diagnostic::on_unimplemented(message = {message:?}, label = \"its accesses cannot be checked\", \
+                #[diagnostic::on_unimplemented(message = {message:?}, \
+                    label = \"its accesses cannot be checked\", \
                     note = \"change that line, or call `launch_unchecked` in an `unsafe` block\")] \
                 {definition} {keyword} {RT}::SafeKernel {rest} {exceptions} \
             }};"

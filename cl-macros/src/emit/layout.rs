@@ -44,8 +44,8 @@ pub fn plan(record: &RecordShape, aligns: &[FieldAlign]) -> Plan {
     }
 }
 
-/// The plan that gives a generic record its layout in every instance, if there is one, and the alignment
-/// that it then has in each. `aligns` are those of the fields in each instance.
+/// The plan that gives a generic record its layout in every instance, if there is one, and the
+/// alignment that it then has in each. `aligns` are those of the fields in each instance.
 pub fn common_plan(
     records: &[&Arc<RecordShape>],
     aligns: &[Vec<FieldAlign>],
@@ -81,7 +81,8 @@ pub fn common_plan(
 fn attempt(record: &RecordShape, aligns: &[FieldAlign], pack: Option<u64>) -> Option<Plan> {
     let mut align = if pack.is_some() { 1 } else { record.align };
     let (mut padding, mut end) = (Vec::new(), 0u64);
-    // What must be filled to get from `end` to `offset`, where Rust moves on only to a multiple of `align`.
+    // What must be filled to get from `end` to `offset`, where Rust moves on only to a multiple of
+    // `align`.
     let gap = |end: u64, offset: u64, align: u64| match end.checked_next_multiple_of(align)? {
         reached if reached == offset => Some(0),
         _ if offset.is_multiple_of(align) => offset.checked_sub(end),

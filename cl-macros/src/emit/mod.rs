@@ -40,7 +40,8 @@ pub struct Call<'a> {
     /// The paths and texts of the included files.
     pub included: &'a [(String, String)],
     pub disk: &'a Disk,
-    /// Whether it can run. If not, its items only keep the code that uses them free of further errors.
+    /// Whether it can run. If not, its items only keep the code that uses them free of further
+    /// errors.
     pub is_valid: bool,
 }
 

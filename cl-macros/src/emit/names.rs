@@ -39,7 +39,8 @@ impl Names {
         identifier
     }
 
-    /// An identifier for each name. Those that need no change are served first, so that they keep their spelling.
+    /// An identifier for each name. Those that need no change are served first, so that they keep
+    /// their spelling.
     pub fn distinct(&mut self, names: impl Iterator<Item = String>) -> Vec<String> {
         let kept: Vec<_> = names
             .map(|name| {

@@ -95,7 +95,8 @@ fn file_positions(call: &Call, sources: &[Source]) -> Vec<usize> {
     positions
 }
 
-/// Where reloading looks for the files. A build that hides its paths leaves it to the current directory.
+/// Where reloading looks for the files. A build that hides its paths leaves it to the current
+/// directory.
 fn directory<'a>(call: &Call<'a>) -> &'a str {
     let is_remap = |argument: OsString| {
         argument
@@ -146,8 +147,10 @@ fn embedded(call: &Call) -> String {
             &format!("(::core::option::Option::{lint}, {RT}::__private::Level::{level:?}),");
     }
     format!(
-        "{RT}::__private::Embedded {{ sources: &[{sources}], included: &[{included}], standard: {:?}, \
-         defines: &{:?}, include_dirs: &{:?}, driver_options: &{:?}, lint_levels: &[{lint_levels}], \
+        "{RT}::__private::Embedded {{ sources: &[{sources}], included: &[{included}], \
+         standard: {:?}, \
+         defines: &{:?}, include_dirs: &{:?}, driver_options: &{:?}, lint_levels: \
+         &[{lint_levels}], \
          files: &{files:?}, directory: {directory:?} }}",
         options.standard.name(),
         options.defines,

@@ -146,7 +146,8 @@ impl Record {
                 const LAYOUT: u64 = {fingerprint}; const FIELD_NAMES: &'static [u64] = &{names:?}; \
              }} \
              unsafe impl{parameters} {RT}::bytemuck::Zeroable for {name} {{}} \
-             impl{parameters} ::core::default::Default for {name} {{ #[inline] fn default() -> Self {{ {RT}::__private::zeroed() }} }}"
+             impl{parameters} ::core::default::Default for {name} {{ \
+                #[inline] fn default() -> Self {{ {RT}::__private::zeroed() }} }}"
         );
         if self.is_pod() {
             items += &format!("unsafe impl{parameters} {RT}::bytemuck::Pod for {name} {{}}");
@@ -225,8 +226,8 @@ impl Record {
         }
     }
 
-    /// Makes an implementation depend on the user's own types having the trait. The binder keeps that from being
-    /// an error where they do not.
+    /// Makes an implementation depend on the user's own types having the trait. The binder keeps
+    /// that from being an error where they do not.
     fn bounds(&self, name: &str) -> String {
         let foreign = self
             .fields
@@ -252,7 +253,8 @@ impl Record {
         };
         format!(
             "impl{} ::core::fmt::Debug for {} where {} {{ \
-                fn fmt(&self, __f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {{ __f.debug_struct({:?}){rest} }} \
+                fn fmt(&self, __f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {{ \
+                __f.debug_struct({:?}){rest} }} \
             }}",
             self.parameters(),
             self.path(),
@@ -270,7 +272,8 @@ impl Record {
             )
         };
         format!(
-            "impl{} ::core::cmp::PartialEq for {} where {} {{ #[inline] fn eq(&self, __other: &Self) -> bool {{ true {} }} }}",
+            "impl{} ::core::cmp::PartialEq for {} where {} {{ \
+                #[inline] fn eq(&self, __other: &Self) -> bool {{ true {} }} }}",
             self.parameters(),
             self.path(),
             self.bounds("::core::cmp::PartialEq"),

@@ -105,8 +105,8 @@ fn data_type(
     }
 }
 
-/// rustc cannot tell `T` from a `T::Vector4`, so where nothing else tells it, one argument is asked the
-/// other way round. A buffer comes first: its type is known, and that of a `.into()` is not.
+/// rustc cannot tell `T` from a `T::Vector4`, so where nothing else tells it, one argument is asked
+/// the other way round. A buffer comes first: its type is known, and that of a `.into()` is not.
 fn infer_the_rest(
     parameters: &[Parameter],
     data: &mut [Varying],
@@ -157,7 +157,8 @@ fn is_written(kind: &ParameterKind) -> bool {
     }
 }
 
-/// A parameter `N` would be read as a pattern where the user has a `const N`, so capitals become small letters.
+/// A parameter `N` would be read as a pattern where the user has a `const N`, so capitals become
+/// small letters.
 fn parameter_names(parameters: &[Parameter]) -> Vec<String> {
     let mut names = Names::default();
     names.reserve(&["__values", "__arguments"]);

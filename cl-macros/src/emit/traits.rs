@@ -111,7 +111,8 @@ impl<'a> Traits<'a> {
         }
     }
 
-    /// An implementation knows only its own parameter's type, so it asks the next parameter's trait.
+    /// An implementation knows only its own parameter's type, so it asks the next parameter's
+    /// trait.
     fn add(&self, associated: &Associated, step: &Step, bodies: &mut [Bodies]) {
         let (parameter, rest) = step.open.split_first();
         let owner = self.owner(parameter);
@@ -186,14 +187,16 @@ impl<'a> Traits<'a> {
             declared.name
         );
         let refusal = format!(
-            "#[diagnostic::on_unimplemented(message = {message:?}, label = {label:?}, note = {note:?})]"
+            "#[diagnostic::on_unimplemented(message = {message:?}, label = {label:?}, note \
+             = {note:?})]"
         );
         let name = code.name_at(bound, declared.bound.span().unwrap());
         code.push(&format!(
             "#[doc = {docs:?}] {ALLOW} {refusal} pub trait {name}: {RT}::DeviceType \
                 + ::core::default::Default + ::core::fmt::Debug + ::core::cmp::PartialEq \
                 + {module}::Sealed {{ {} }} \
-             {ALLOW} mod {module} {{ {refusal} pub trait Sealed {{ const __POSITION: usize; }} {} }}",
+             {ALLOW} mod {module} {{ {refusal} pub trait Sealed {{ const __POSITION: \
+             usize; }} {} }}",
             bodies.definition, bodies.module
         ));
         let mut items = bodies.beside.clone();

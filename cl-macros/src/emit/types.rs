@@ -217,8 +217,8 @@ impl Types {
         }
     }
 
-    /// Leaves out the records that another call has defined, and returns their names in OpenCL C and
-    /// in Rust. Code that names one then gets the other call's.
+    /// Leaves out the records that another call has defined, and returns their names in OpenCL C
+    /// and in Rust. Code that names one then gets the other call's.
     pub fn yield_to(&mut self, neighbours: &mut Neighbours) -> Vec<(String, String)> {
         let mut shared = Vec::new();
         for record in std::mem::take(&mut self.records) {

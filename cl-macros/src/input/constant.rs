@@ -73,7 +73,8 @@ fn template(shape: &Shape) -> String {
     }
 }
 
-/// The tokens up to the next constant. Only rustc need understand them, and `f::<A, B>()` holds a comma.
+/// The tokens up to the next constant. Only rustc need understand them, and `f::<A, B>()` holds a
+/// comma.
 fn expression(input: ParseStream) -> Result<TokenStream> {
     let mut tokens = TokenStream::new();
     while !input.is_empty() {
@@ -115,7 +116,8 @@ fn shape(ty: &Type) -> Result<Shape> {
             let numbers = count_numbers(&element).saturating_mul(length);
             if !(1..=MAX_NUMBERS).contains(&numbers) {
                 let message = format!(
-                    "a constant holds from 1 to {MAX_NUMBERS} numbers; pass a larger table in a buffer"
+                    "a constant holds from 1 to {MAX_NUMBERS} numbers; pass a larger table \
+                     in a buffer"
                 );
                 return Err(Error::new(array.len.span(), message));
             }
@@ -164,7 +166,8 @@ fn number(name: &str) -> Option<(Scalar, u8)> {
 fn unsupported(ty: &Type) -> Error {
     Error::new(
         ty.span(),
-        "the type of a constant is a Rust number, `bool`, a vector such as `Float4`, or an array of these\n\
+        "the type of a constant is a Rust number, `bool`, a vector such as `Float4`, or an \
+         array of these\n\
          note: a macro cannot look through an alias, so write the type that it stands for",
     )
 }

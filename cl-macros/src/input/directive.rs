@@ -1,7 +1,8 @@
 //! Finds where a directive ends, from the positions of its tokens.
 //!
-//! A token that a `macro_rules!` substituted has either the position of its `$name`, or that of the macro's call,
-//! where it seems to be on another line. The directive's line, read from the Rust file, tells these apart.
+//! A token that a `macro_rules!` substituted has either the position of its `$name`, or that of the
+//! macro's call, where it seems to be on another line. The directive's line, read from the Rust
+//! file, tells these apart.
 
 use super::token::{Kind, Token, after_tree};
 use std::collections::HashMap;

@@ -45,8 +45,8 @@ pub struct Generic {
     pub choices: Vec<Choice>,
 }
 
-/// The parameters of a call. Mistakes that leave them usable are kept apart, so that the functions and
-/// the traits still exist.
+/// The parameters of a call. Mistakes that leave them usable are kept apart, so that the functions
+/// and the traits still exist.
 #[derive(Default)]
 pub struct Declared {
     pub parameters: Vec<Generic>,
@@ -160,7 +160,8 @@ impl Declared {
                 return refuse(name, format!("`{name}` is a generic parameter already"));
             } else if old.bound == *bound && old.type_names() != new.type_names() {
                 let message = format!(
-                    "`{bound}` is the trait of `{}` too, which has another list; choose another name",
+                    "`{bound}` is the trait of `{}` too, which has another list; choose \
+                     another name",
                     old.name
                 );
                 return refuse(bound, message);
@@ -182,7 +183,8 @@ impl Declared {
         let message = format!(
             "the lists give {} combinations of types, more than the limit of {MAX_INSTANCES}\n\
              note: `cargo build` checks every combination\n\
-             help: shorten the lists, or give kernels that use different parameters calls of their own",
+             help: shorten the lists, or give kernels that use different parameters calls \
+             of their own",
             match self.parameters.len() {
                 1 => format!("at least {count}"),
                 _ => format!("{} = {count}", lengths.collect::<Vec<_>>().join(" x ")),

@@ -1,4 +1,5 @@
-//! Guesses line ends and spaces from the grammar, for tokens without positions, as rust-analyzer gives them.
+//! Guesses line ends and spaces from the grammar, for tokens without positions, as rust-analyzer
+//! gives them.
 
 use super::token::{Kind, Token, after_tree};
 

@@ -124,7 +124,8 @@ pub fn write(trees: Vec<TokenTree>) -> Option<Text> {
     }
     writer.source.text.push('\n');
     writer.source.name = manifest::source_name(first);
-    // Tokens from another procedural macro lack positions too, but there the compiler knows the file.
+    // Tokens from another procedural macro lack positions too, but there the compiler knows the
+    // file.
     let is_guessed =
         !has_positions && (first.local_file().is_none() || first.source_text().is_none());
     Some(Text {

@@ -26,7 +26,8 @@ pub struct Input {
     pub settings: Settings,
     pub sources: Vec<Source>,
     origins: Vec<Origin>,
-    /// Whether the text was put together without line numbers, as in an editor, so that its errors may be false.
+    /// Whether the text was put together without line numbers, as in an editor, so that its errors
+    /// may be false.
     pub is_guessed: bool,
     pub first_token: Option<Span>,
 }

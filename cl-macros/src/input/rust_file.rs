@@ -29,7 +29,8 @@ pub fn calls(text: &str) -> Vec<CallSite> {
     };
     // The offsets of the open brackets.
     let mut open = Vec::new();
-    // A macro may put what it holds in any module, or in several. This is the outermost one's depth.
+    // A macro may put what it holds in any module, or in several. This is the outermost one's
+    // depth.
     let mut macro_depth = None;
     let mut calls = Vec::new();
     while scanner.at < bytes.len() {

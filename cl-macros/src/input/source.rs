@@ -25,7 +25,8 @@ pub fn of_file(path: &Joined, disk: &Disk) -> Result<(Source, Origin), String> {
     }
 }
 
-/// A piece that can stand alone becomes a source of its own, so that messages name its file and line.
+/// A piece that can stand alone becomes a source of its own, so that messages name its file and
+/// line.
 pub fn of_string(string: &Joined) -> Vec<(Source, Origin)> {
     let span = string.span.unwrap();
     let mut sources = Vec::new();
@@ -112,7 +113,8 @@ fn string_source(literal: &syn::LitStr, text: &str, span: Span) -> Source {
     }
 }
 
-/// Maps the lines of a string to those of its literal, where `\n` adds a line and a final `\` removes one.
+/// Maps the lines of a string to those of its literal, where `\n` adds a line and a final `\`
+/// removes one.
 fn string_line_marks(literal: &str, first_line: u32) -> Vec<(u32, u32)> {
     let mut marks = vec![(1, first_line)];
     if literal.starts_with('r') {

@@ -18,7 +18,8 @@ pub struct Dependencies {
     pub variables: Vec<String>,
     /// Relative to the crate, or absolute.
     pub files: Vec<String>,
-    /// Whether an editor did not say which file holds an `include_str!`, so that its text may be missing.
+    /// Whether an editor did not say which file holds an `include_str!`, so that its text may be
+    /// missing.
     pub is_guessed: bool,
 }
 

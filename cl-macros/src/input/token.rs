@@ -8,8 +8,8 @@ pub enum Kind {
     Literal,
     /// Punctuation, and whether more follows without a space.
     Punct(bool),
-    /// An opening bracket, with the index of the token after its closing one. Around what a `macro_rules!`
-    /// substituted, it can have no text.
+    /// An opening bracket, with the index of the token after its closing one. Around what a
+    /// `macro_rules!` substituted, it can have no text.
     Open(usize),
     Close,
     /// A doc comment; the text is without the slashes.
@@ -124,7 +124,8 @@ fn has_statement(trees: &[TokenTree]) -> bool {
         .any(|tree| matches!(tree, TokenTree::Punct(mark) if *mark == ';'))
 }
 
-/// Turns `#[doc = ".."]` back into a comment and drops `#![doc = ".."]`, whose `#` is already among the tokens.
+/// Turns `#[doc = ".."]` back into a comment and drops `#![doc = ".."]`, whose `#` is already among
+/// the tokens.
 fn take_doc(tokens: &mut Vec<Token>, group: &Group, inner: &[TokenTree]) -> bool {
     let [TokenTree::Ident(name), TokenTree::Punct(_), text] = inner else {
         return false;

@@ -1,7 +1,8 @@
-//! A number for all that a kernel computes, to tell whether two sets of macros give the same kernel.
+//! A number for all that a kernel computes, to tell whether two sets of macros give the same
+//! kernel.
 //!
-//! It covers the tokens of the kernel and its helpers. What those name elsewhere shows in the types and
-//! the values of their expressions.
+//! It covers the tokens of the kernel and its helpers. What those name elsewhere shows in the types
+//! and the values of their expressions.
 
 use super::layout::mix;
 use crate::base::constant::Constant;

@@ -229,7 +229,8 @@ impl Parser<'_> {
         }
     }
 
-    /// The attribute's arguments, which must be positive integer constants. One that is not known yet is 0.
+    /// The attribute's arguments, which must be positive integer constants.
+    /// One that is not known yet is 0.
     fn numbers(&mut self, name: &str) -> Parsed<Vec<u64>> {
         if self.symbol != sym::L_PAREN {
             return Ok(Vec::new());

@@ -1,8 +1,8 @@
 //! Constants whose values only rustc knows, and all that is computed from them.
 //!
 //! Such an expression has no `constant`, so every later pass treats it as it does an argument. The
-//! questions here are asked only where a constant is required and none was found, so they cost other
-//! programs nothing.
+//! questions here are asked only where a constant is required and none was found, so they cost
+//! other programs nothing.
 
 use super::Sema;
 use crate::base::constant::Constant;
@@ -13,8 +13,9 @@ use crate::base::unknown::UnknownConstant;
 use crate::front::tree::{ExprId, ExprKind};
 use std::collections::BTreeMap;
 
-/// Lengths that stand in for an unknown one, each with the largest element that it is taken for. They
-/// are long so that no index seems out of range, yet arrays of arrays stay below the limit on objects.
+/// Lengths that stand in for an unknown one, each with the largest element that it is taken for.
+/// They are long so that no index seems out of range, yet arrays of arrays stay below the limit on
+/// objects.
 const STAND_IN_LENGTHS: [(u64, u64); 2] = [(1 << 16, 1 << 8), (1 << 10, 1 << 30)];
 const SHORTEST_STAND_IN: u64 = 16;
 
