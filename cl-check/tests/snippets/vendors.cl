@@ -35,6 +35,13 @@ _Static_assert(__UINT64_MAX__ == ULONG_MAX && __UINT32_MAX__ > 0 && __INT16_MAX_
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "");
 _Static_assert(__FLT_MAX__ == FLT_MAX && __FLT_MIN__ == FLT_MIN && __FLT_EPSILON__ == FLT_EPSILON, "");
 _Static_assert(__DBL_MAX__ == DBL_MAX && __DBL_MIN__ == DBL_MIN && __DBL_EPSILON__ == DBL_EPSILON, "");
+//# a macro of clang's that only pasting names
+#define TYPE(bits) _##_INT##bits##_TYPE_##_
+_Static_assert(sizeof(TYPE(16)) == 2, "");
+//# a macro of clang's that the program defines | -D__SIZEOF_INT__=4
+#undef __INT_MAX__
+#define __INT_MAX__ 7
+_Static_assert(__INT_MAX__ + __SIZEOF_INT__ + __CHAR_BIT__ == 19, "");
 //# a conditional without its middle
 constant int fixed[0 ?: 2] = {3 ?: 1};
 kernel void k(global int* o, global int* p, int4 v, float x) {

@@ -43,12 +43,6 @@
 #define __DBL_MANT_DIG__ 53
 #define __ORDER_LITTLE_ENDIAN__ 1234
 #define __ORDER_BIG_ENDIAN__ 4321
-#ifdef __ENDIAN_LITTLE__
-#define __BYTE_ORDER__ __ORDER_LITTLE_ENDIAN__
-#define __LITTLE_ENDIAN__ 1
-#else
-#define __BYTE_ORDER__ __ORDER_BIG_ENDIAN__
-#endif
 #define __builtin_expect(value, likely) ((long)(value))
 #define __builtin_expect_with_probability(value, likely, odds) ((long)(value))
 #define __builtin_unpredictable(value) ((long)(value))

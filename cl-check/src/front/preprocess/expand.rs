@@ -371,6 +371,7 @@ impl Preprocessor<'_> {
                     ..place
                 };
                 tokens.remove(right);
+                self.define_clang_macros_if_named();
             }
             _ => {
                 // A Rust constant is `((TYPE)WORD)`.

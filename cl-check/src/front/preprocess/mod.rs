@@ -1,5 +1,6 @@
 //! The C99 preprocessor.
 
+mod clang;
 mod condition;
 mod define;
 mod directive;
@@ -77,6 +78,8 @@ struct Preprocessor<'a> {
     isolation: u32,
     expanded_tokens: usize,
     counter: u32,
+    /// Where the search for the names of clang's macros goes on, while they are not defined.
+    first_unseen_name: Option<Symbol>,
 }
 
 pub fn preprocess(
@@ -108,6 +111,7 @@ pub fn preprocess(
         isolation: 0,
         expanded_tokens: 0,
         counter: 0,
+        first_unseen_name: None,
     };
     let mut end = preprocessor.predefine();
     for (index, source) in sources.into_iter().enumerate() {
@@ -192,7 +196,10 @@ impl Preprocessor<'_> {
                     limits::SOURCE_BYTES >> 20
                 ),
             ),
-            Ok(tokens) => return (index, tokens.into()),
+            Ok(tokens) => {
+                self.define_clang_macros_if_named();
+                return (index, tokens.into());
+            }
             Err(LexError::UnclosedComment(at)) => {
                 (at, "this `/*` comment is never closed".to_owned())
             }

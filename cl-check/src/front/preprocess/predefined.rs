@@ -4,7 +4,7 @@ use super::Preprocessor;
 use super::define::{Macro, Origin};
 use crate::base::options::Standard;
 use crate::base::text::source::Source;
-use crate::base::text::symbol::sym;
+use crate::base::text::symbol::{Symbol, sym};
 use crate::base::text::token::{LINE_START, Token};
 use crate::front::builtins::portable;
 use std::fmt::Write;
@@ -35,8 +35,6 @@ const LANGUAGE: &str = "#define CL_VERSION_1_0 100
 #define __kernel_exec(X, T) __kernel __attribute__((work_group_size_hint(X, 1, 1))) __attribute__((vec_type_hint(T)))
 #define kernel_exec(X, T) __kernel_exec(X, T)
 ";
-/// clang's own macros, and those of its builtins that OpenCL C can say as they stand.
-const CLANG: &str = include_str!("clang.h");
 const ATOMICS: &str = "#define ATOMIC_VAR_INIT(value) (value)\n#define ATOMIC_FLAG_INIT 0\n";
 
 impl Preprocessor<'_> {
@@ -53,13 +51,17 @@ impl Preprocessor<'_> {
             .iter_mut()
             .for_each(|definition| definition.origin = Origin::Implementation);
 
+        self.first_unseen_name = Some(self.text.names.len() as Symbol);
+
         let options = self.options;
         let overrides = self.macros.len();
         for (name, value) in &options.overrides {
             self.define_alone("<run-time define>", name, value);
         }
         for definition in &mut self.macros[overrides..] {
-            definition.origin = Origin::Override;
+            if definition.origin == Origin::User {
+                definition.origin = Origin::Override;
+            }
         }
         for (name, value) in &options.defines {
             self.define_alone("<define>", name, value);
@@ -125,6 +127,6 @@ impl Preprocessor<'_> {
                 _ = writeln!(text, "#define {name} {value}");
             }
         }
-        text + CLANG
+        text
     }
 }
