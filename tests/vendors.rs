@@ -76,7 +76,8 @@ fn assert_computes(expression: &str, reference: impl Fn(u32) -> u64) {
 
 #[test]
 fn counting_bits() {
-    let counts = "popcount | __builtin_clz(x) << 6 | __builtin_ctz(x) << 12 | __builtin_ffs(x) << 18 \
+    let counts = "popcount | __builtin_clz(x) << 6 | __builtin_ctz(x) << 12 | \
+        __builtin_ffs(x) << 18 \
         | __builtin_parity(x) << 24 | (ulong)__builtin_ctzll((ulong)x << 8) << 32 \
         | (ulong)__builtin_clzl(x) << 40 | (ulong)__builtin_ctz(48) << 48";
     assert_computes(counts, |x| {
@@ -115,7 +116,8 @@ fn moving_bits() {
 #[test]
 fn arithmetic_that_reports_overflow() {
     let sums = "({ uint sum; bool under = __builtin_add_overflow(x, -2, &spare); \
-        bool over = __builtin_uadd_overflow(x, x, &sum); (ulong)(sum ^ spare) << 2 | under << 1 | over; })";
+        bool over = __builtin_uadd_overflow(x, x, &sum); (ulong)(sum ^ spare) << 2 | under \
+        << 1 | over; })";
     assert_computes(sums, |x| {
         let (spare, under) = x.overflowing_sub(2);
         let (sum, over) = x.overflowing_add(x);
@@ -351,7 +353,8 @@ fn only_a_safe_launch_passes_over_a_path_with_assembly() {
 /// What a kernel leaves in its buffer if `tuned` is its body under `condition`.
 fn outcome(device: &Device, condition: &str, tuned: &str) -> Result<i32> {
     let source = format!(
-        "kernel void k(global int* out) {{\n#if {condition}\n{tuned}\n#else\nout[0] = 5;\n#endif\n}}"
+        "kernel void k(global int* out) {{\n#if {condition}\n{tuned}\n\
+         #else\nout[0] = 5;\n#endif\n}}"
     );
     let kernel = Program::from_source(&source)?.kernel("k")?;
     let mut out = device.upload(&[0i32])?;

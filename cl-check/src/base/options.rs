@@ -48,7 +48,8 @@ pub struct DeviceProfile {
     /// The value of `__OPENCL_VERSION__`.
     pub version: u32,
     /// The macros that it defines, as `NAME` for 1 or as `NAME=VALUE`: extensions, features,
-    /// `__IMAGE_SUPPORT__` and its vendor's. A `__builtin_` name says that its compiler has that builtin.
+    /// `__IMAGE_SUPPORT__` and its vendor's. A `__builtin_` name says that its compiler has that
+    /// builtin.
     pub macros: Vec<String>,
 }
 

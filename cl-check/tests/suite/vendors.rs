@@ -9,7 +9,8 @@ kernel void k(global int* o, global float* f, global short2* s) {
     int lane = __builtin_amdgcn_mbcnt_hi(~0u, __builtin_amdgcn_mbcnt_lo(~0u, 0));
     int x = o[__builtin_amdgcn_readfirstlane(o[lane])] + __builtin_amdgcn_workitem_id_x();
     x += __builtin_amdgcn_mov_dpp(x, 0x100 + 1, 15, 15, true) + __builtin_amdgcn_ds_swizzle(x, 31);
-    x += __builtin_amdgcn_sdot2(s[x], s[0], x, false) + __builtin_popcountl(__builtin_amdgcn_ballot_w64(x));
+    x += __builtin_amdgcn_sdot2(s[x], s[0], x, false);
+    x += __builtin_popcountl(__builtin_amdgcn_ballot_w64(x));
     __builtin_amdgcn_s_sleep(1);
     __builtin_amdgcn_wave_barrier();
 #if defined(cl_amd_media_ops2) && __AMDGCN_WAVEFRONT_SIZE == 64

@@ -16,8 +16,8 @@ use once_cell::sync::OnceCell;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
-/// Most programs have one reading. One with a vendor's paths has more, from the most tuned to the most
-/// portable, and a launch takes the first that it can.
+/// Most programs have one reading. One with a vendor's paths has more, from the most tuned to the
+/// most portable, and a launch takes the first that it can.
 #[derive(Default)]
 pub struct Specialization(OnceCell<Vec<Reading>>);
 
@@ -46,8 +46,8 @@ struct Slot {
 }
 
 impl Specialization {
-    /// Tries `accept` on each reading that passes the front end. If all fail, the error is the first
-    /// one's. Every call must give the same definition and defines.
+    /// Tries `accept` on each reading that passes the front end. If all fail, the error is the
+    /// first one's. Every call must give the same definition and defines.
     #[inline]
     pub fn first<'a, T>(
         &'a self,
@@ -106,7 +106,8 @@ impl Specialization {
         self.0.get().is_some_and(|readings| readings.len() > 1)
     }
 
-    /// Builds readings until one has a safe launch for every kernel. The outcome is the first one's.
+    /// Builds readings until one has a safe launch for every kernel. The outcome is the first
+    /// one's.
     pub fn build_all(&self, target: &Target, definition: &Definition) -> Result<()> {
         let mut outcome = None;
         let complete = self.first(target, definition, &[], |checked| {

@@ -1,7 +1,7 @@
 //! The macros that lead into a vendor's own code, and the device without them.
 //!
-//! No query lists a compiler's macros. So a program that names some is preceded by a small one whose
-//! kernels are named after their values.
+//! No query lists a compiler's macros. So a program that names some is preceded by a small one
+//! whose kernels are named after their values.
 
 use super::compile::compile;
 use super::definition::Definition;
@@ -32,9 +32,9 @@ const EXTENSIONS: [&str; 6] = [
     "cl_qcom_",
 ];
 
-/// The ways for the device to present itself to a program, from the most tuned to the most portable:
-/// with its compiler's macros, with its extensions only, and without its vendor's extensions.
-/// Those that the program cannot tell apart are listed once.
+/// The ways for the device to present itself to a program, from the most tuned to the most
+/// portable: with its compiler's macros, with its extensions only, and without its vendor's
+/// extensions. Those that the program cannot tell apart are listed once.
 pub fn guises(target: &Target, definition: &Definition) -> Result<Vec<DeviceInfo>> {
     let names = vendor_names(definition);
     let mut questions = names.clone();

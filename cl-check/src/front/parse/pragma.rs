@@ -130,7 +130,8 @@ impl Parser<'_> {
                 && self.tokens[pragma.before as usize - 1].symbol != sym::L_BRACE
             {
                 let message = format!(
-                    "`#pragma {setting}` must stand outside any function, or at the start of a block"
+                    "`#pragma {setting}` must stand outside any function, or at the start \
+                     of a block"
                 );
                 self.sema.error(self.at, message);
             }

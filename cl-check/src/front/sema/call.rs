@@ -184,7 +184,8 @@ impl Sema<'_> {
         }
     }
 
-    /// The program's own functions stand in for a vendor's, unless the device is known to have those.
+    /// The program's own functions stand in for a vendor's, unless the device is known to have
+    /// those.
     fn competes(&self, builtin: u32) -> bool {
         let needs = self.tree.builtins[builtin as usize].behaviour.needs;
         needs.is_none_or(|feature| self.options.device.is_some() && self.options.offers(feature))

@@ -200,8 +200,8 @@ impl Sema<'_> {
         ))
     }
 
-    /// A cast to or from a `vector_size` type keeps the bits. A driver gets OpenCL's vectors for those
-    /// types, so it gets `as_type` around `tokens`, the operand.
+    /// A cast to or from a `vector_size` type keeps the bits. A driver gets OpenCL's vectors for
+    /// those types, so it gets `as_type` around `tokens`, the operand.
     pub fn cast_bits(
         &mut self,
         to: Type,

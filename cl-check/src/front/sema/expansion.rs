@@ -136,8 +136,8 @@ impl Sema<'_> {
         (!first.has_effects && !first.is_driver_dependent).then(|| self.settled(value, tokens))
     }
 
-    /// Lane `k` of a block is at `get_sub_group_local_id() + k * get_max_sub_group_size()`. As plain
-    /// accesses, each can be guarded, and none needs the alignment that the builtin does.
+    /// Lane `k` of a block is at `get_sub_group_local_id() + k * get_max_sub_group_size()`. As
+    /// plain accesses, each can be guarded, and none needs the alignment that the builtin does.
     fn block_transfer(
         &mut self,
         needs: Option<Feature>,

@@ -67,7 +67,10 @@ impl Walk<'_, '_> {
             else {
                 return None;
             };
-            let leaves = matches!(function.statements[otherwise], [Statement { kind: StatementKind::Break(target), .. }] if target == label);
+            let [only] = &function.statements[otherwise] else {
+                return None;
+            };
+            let leaves = matches!(only.kind, StatementKind::Break(target) if target == label);
             (leaves && then.is_empty()).then_some(Test {
                 condition,
                 comes_first,
@@ -138,8 +141,8 @@ impl Walk<'_, '_> {
         else {
             return None;
         };
-        if !matches!(function.exprs[function.underlying(old)].kind, ExprKind::Read(read) if read == variable)
-        {
+        let old = function.exprs[function.underlying(old)].kind;
+        if !matches!(old, ExprKind::Read(read) if read == variable) {
             return None;
         }
         let id = match self.query(function.underlying(amount)) {

@@ -1,7 +1,8 @@
-//! Runs a function on linear forms, and reports an index or a shift count that must leave its range.
+//! Runs a function on linear forms, and reports an index or a shift count that must leave its
+//! range.
 //!
-//! A counter is *sure* at a statement that runs for every value of it. So a branch, or a jump that may
-//! skip what follows, takes the sureness from all the counters around it.
+//! A counter is *sure* at a statement that runs for every value of it. So a branch, or a jump that
+//! may skip what follows, takes the sureness from all the counters around it.
 
 use super::linear::{Counter, Linear};
 use crate::base::constant::fold_integers;
@@ -60,7 +61,10 @@ fn has_subject(function: &Function) -> bool {
     let mut places = function.places.items().iter();
     let mut exprs = function.exprs.items().iter();
     places.any(|place| matches!(place.kind, PlaceKind::Element(_, index) if is_open(index)))
-        || exprs.any(|expr| matches!(expr.kind, ExprKind::Binary(BinaryOp::Shl | BinaryOp::Shr, _, count) if is_open(count)))
+        || exprs.any(|expr| match expr.kind {
+            ExprKind::Binary(BinaryOp::Shl | BinaryOp::Shr, _, count) => is_open(count),
+            _ => false,
+        })
 }
 
 impl Walk<'_, '_> {
@@ -240,7 +244,8 @@ impl Walk<'_, '_> {
     /// A value below 0, or from `limit` on, that the expression must take.
     fn excess_over(&self, expr: Handle<Expr>, limit: i64) -> Option<i64> {
         let value = self.value(expr)?;
-        // Literals have a lint of their own, and a condition may be there to rule out a fixed value.
+        // Literals have a lint of their own, and a condition may be there to rule out a fixed
+        // value.
         if value.terms.is_empty() && (self.first_sure > 0 || self.function.integer(expr).is_some())
         {
             return None;
@@ -299,7 +304,8 @@ impl Walk<'_, '_> {
                     && let Some(places) = self.excess_over(right, scalar.size() as i64 * 8)
                 {
                     let message = format!(
-                        "this shift's count reaches {places}, but `{}` has {} bits: the count is taken modulo the width",
+                        "this shift's count reaches {places}, but `{}` has {} bits: the \
+                         count is taken modulo the width",
                         scalar.name(),
                         scalar.size() * 8
                     );

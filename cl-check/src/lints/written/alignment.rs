@@ -6,7 +6,8 @@ use crate::base::operator::BinaryOp;
 use crate::front::tree::{ExprId, ExprKind};
 
 impl Scan<'_, '_> {
-    /// An integer as some multiple of the first number, plus the second. The first is 0 for a constant.
+    /// An integer as some multiple of the first number, plus the second. The first is 0 for a
+    /// constant.
     fn congruence(&self, id: ExprId) -> (u64, u64) {
         let lowest_bit = |value: u64| value & value.wrapping_neg();
         match (self.tree.integer(id), self.tree.expr(id).kind) {

@@ -54,7 +54,8 @@ impl Scan<'_, '_> {
             return;
         }
         let message = format!(
-            "`{}` has {width} bits, so a shift by {places} is one by {}: the count is taken modulo the width",
+            "`{}` has {width} bits, so a shift by {places} is one by {}: the count is taken \
+             modulo the width",
             scalar.name(),
             places.rem_euclid(width)
         );

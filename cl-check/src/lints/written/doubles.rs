@@ -27,7 +27,8 @@ impl Scan<'_, '_> {
             _ => text.replace("DBL", "FLT").replace("VAL", "VALF"),
         };
         let message = format!(
-            "`{text}` is a double, so this arithmetic runs in double precision, which is slow on most GPUs"
+            "`{text}` is a double, so this arithmetic runs in double precision, which is \
+             slow on most GPUs"
         );
         let diagnostic = self
             .linter
@@ -53,7 +54,8 @@ impl Scan<'_, '_> {
     /// The constants for whose sake a value that is not constant is converted to double.
     fn widening_constants(&self) -> BTreeSet<ExprId> {
         let tree = self.tree;
-        // The constant that makes each expression a double. Operands come before what they are part of.
+        // The constant that makes each expression a double. Operands come before what they are part
+        // of.
         let mut causes = BTreeMap::new();
         let mut found = BTreeSet::new();
         for (id, expr) in (0..).zip(&tree.exprs) {

@@ -72,7 +72,8 @@ impl Scan<'_, '_> {
         }
     }
 
-    /// Reports it if the operator of `id` is inside an argument or a macro that `intruder` is outside.
+    /// Reports it if the operator of `id` is inside an argument or a macro that `intruder` is
+    /// outside.
     fn report_tear(&mut self, id: ExprId, intruder: TokenId) -> bool {
         let at = self.tree.expr(id).token;
         let own = self.syntax.token(at);
