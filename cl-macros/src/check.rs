@@ -5,7 +5,7 @@ use crate::instances::describe;
 use crate::interface::Interface;
 use cl_check::{Checked, Diagnostic, Disk, Generics, Lint, Note, NoteKind, Options};
 use cl_check::{Location, Severity, Source};
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
@@ -100,7 +100,7 @@ fn check_each(
 
 fn findings(diagnostics: Vec<Vec<Diagnostic>>) -> Vec<Finding> {
     let mut findings: Vec<Finding> = Vec::new();
-    let mut by_place = BTreeMap::new();
+    let mut by_place = HashMap::new();
     for (instance, found) in diagnostics.into_iter().enumerate() {
         for diagnostic in found {
             let at = &diagnostic.location;

@@ -3,7 +3,7 @@
 use crate::instances::{Parameters, describe};
 use crate::interface::{Interface, Kernel, Safety};
 use cl_check::{Generics, ParameterKind, Unsafety};
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::mem::discriminant;
 
 pub struct Family<'a> {
@@ -24,7 +24,7 @@ impl<'a> Family<'a> {
             return only.kernels.iter().enumerate().map(single).collect();
         }
         let mut firsts = Vec::new();
-        let mut by_name: BTreeMap<&str, Vec<Option<&Kernel>>> = BTreeMap::new();
+        let mut by_name: HashMap<&str, Vec<Option<&Kernel>>> = HashMap::new();
         for (instance, interface) in interfaces.iter().enumerate() {
             for (index, kernel) in interface.kernels.iter().enumerate() {
                 let members = by_name.entry(&kernel.name).or_insert_with(|| {

@@ -7,11 +7,11 @@
 
 use crate::input::rust_file::{self, CallSite};
 use proc_macro::Span;
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::path::PathBuf;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
-static FILES: Mutex<BTreeMap<PathBuf, File>> = Mutex::new(BTreeMap::new());
+static FILES: LazyLock<Mutex<HashMap<PathBuf, File>>> = LazyLock::new(Mutex::default);
 
 #[derive(Default)]
 struct File {
@@ -19,9 +19,9 @@ struct File {
     text: String,
     calls: Vec<CallSite>,
     /// The call that first defined a name, by its scope and the name.
-    owners: BTreeMap<(usize, String), usize>,
+    owners: HashMap<(usize, String), usize>,
     /// What each call defined when it was last expanded.
-    names: BTreeMap<usize, Vec<String>>,
+    names: HashMap<usize, Vec<String>>,
 }
 
 /// One call's view of the others.
@@ -33,7 +33,7 @@ pub struct Neighbours {
     taken: Vec<(String, usize)>,
 }
 
-fn files() -> MutexGuard<'static, BTreeMap<PathBuf, File>> {
+fn files() -> MutexGuard<'static, HashMap<PathBuf, File>> {
     FILES.lock().unwrap_or_else(PoisonError::into_inner)
 }
 

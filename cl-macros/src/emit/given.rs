@@ -8,7 +8,7 @@ use crate::report::Report;
 use cl_check::{Level, RecordShape, Shape, closest};
 use proc_macro::Span;
 use proc_macro2::{Ident, TokenStream};
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::sync::Arc;
 
 pub struct Given {
@@ -186,15 +186,18 @@ impl Given {
 
     /// The expression for whether the layouts agree, and yet a name is at two different places.
     fn is_reordered(&self, record: &Arc<RecordShape>) -> String {
-        let mut places: BTreeMap<u64, Vec<usize>> = BTreeMap::new();
-        for (place, field) in record.fields.iter().enumerate() {
-            let name = field_names::number(&field.name);
-            places.entry(name).or_default().push(place);
+        let names = record.fields.iter();
+        let names: Vec<u64> = names
+            .map(|field| field_names::number(&field.name))
+            .collect();
+        let mut counts: HashMap<u64, usize> = HashMap::new();
+        for &name in &names {
+            *counts.entry(name).or_default() += 1;
         }
         let mut arms = String::new();
-        for (name, places) in places {
+        for (place, name) in names.iter().enumerate() {
             // `m` and `M` have one number, and so have all anonymous members.
-            if let [place] = places[..] {
+            if counts[name] == 1 {
                 arms += &format!("{name} => __found |= __place != {place},");
             }
         }

@@ -9,7 +9,7 @@ use cl_check::{Level, Lint, Options, Standard, closest, macro_name};
 use proc_macro::{Delimiter, TokenTree};
 use proc_macro2::{Ident, TokenStream};
 use quote::ToTokens;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{HashMap, HashSet};
 use syn::ext::IdentExt;
 use syn::parse::{ParseStream, Parser};
 use syn::{Error, Result, Token, bracketed, parenthesized, token};
@@ -42,7 +42,7 @@ pub struct Settings {
     pub generic: Declared,
     pub constants: Vec<RustConstant>,
     /// The levels given for the macro's own lints by name.
-    own_levels: BTreeMap<String, Level>,
+    own_levels: HashMap<String, Level>,
 }
 
 impl Settings {
@@ -183,7 +183,7 @@ impl Settings {
         let parameters = self.generic.parameters.iter().map(|one| &one.name);
         let names = parameters.chain(self.constants.iter().map(|one| &one.name));
         let defines = self.options.defines.iter();
-        let mut taken: BTreeSet<String> = defines
+        let mut taken: HashSet<String> = defines
             .map(|(head, _)| macro_name(head).to_owned())
             .collect();
         for name in names {

@@ -16,7 +16,7 @@ use super::types::Types;
 use crate::instances::Parameters;
 use crate::report::Report;
 use cl_check::Shape;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{HashMap, HashSet};
 
 #[derive(Clone)]
 pub struct Varying {
@@ -47,7 +47,7 @@ pub struct VaryingTypes<'a> {
     /// For each parameter, the key of its type in each instance.
     own_keys: Vec<Vec<u64>>,
     /// By the key in each instance.
-    known: BTreeMap<Vec<u64>, Varying>,
+    known: HashMap<Vec<u64>, Varying>,
 }
 
 impl Varying {
@@ -102,7 +102,7 @@ impl<'a> VaryingTypes<'a> {
             types,
             traits,
             own_keys,
-            known: BTreeMap::new(),
+            known: HashMap::new(),
         }
     }
 
@@ -137,7 +137,7 @@ impl<'a> VaryingTypes<'a> {
         let index = varying.associated?;
         let associated = &self.traits.associated[index];
         let (parameter, rest) = associated.changing.split_first();
-        let distinct: BTreeSet<&String> = associated.types.iter().collect();
+        let distinct: HashSet<&String> = associated.types.iter().collect();
         if !rest.is_empty() || distinct.len() != self.traits.members[parameter].len() {
             return None;
         }
