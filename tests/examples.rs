@@ -92,6 +92,8 @@ fn matmul_matches_the_cpu_for_each_tile() {
 
 #[test]
 fn migration_shares_buffers_with_opencl3() {
+    // NVIDIA's driver crashes if opencl3 and another test both look for devices for the first time.
+    Device::all().unwrap();
     migration::main().unwrap();
 }
 
