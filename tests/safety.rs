@@ -350,3 +350,38 @@ fn a_loop_with_a_barrier_must_end_for_the_whole_group_at_once() -> Result<()> {
     assert_fails(out.to_vec(), &["`uneven` has a barrier", "guarded.cl"]);
     Ok(())
 }
+
+cl_kernel! {
+    __attribute__((noinline)) int plain_at(local const int* tile, int at) { return tile[at & 63]; }
+    static __attribute__((noinline)) int static_at(local const int* tile, int at) { return tile[at & 63]; }
+
+    kernel void neighbours_guarded(global const int* at, global int* out) {
+        local int tile[64];
+        int id = get_local_id(0);
+        tile[id & 63] = id + 1;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        out[at[id]] = plain_at(tile, id) + plain_at(tile, id + 1);
+    }
+    kernel void neighbours_static(global int* out) {
+        local int tile[64];
+        int id = get_local_id(0);
+        tile[id & 63] = id + 1;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        out[id] = static_at(tile, id) + static_at(tile, id + 1);
+    }
+}
+
+#[test]
+fn a_helper_that_is_not_inlined_sees_the_groups_local_array() -> Result<()> {
+    let device = device();
+    let grid = Grid::new(64).local(64);
+    let expected: Vec<i32> = (0..64).map(|id| id + (id + 1) % 64 + 2).collect();
+    let at = device.upload(&(0..64).collect::<Vec<_>>())?;
+    let mut guarded = device.zeros(64)?;
+    device.launch(grid, neighbours_guarded(&at, &mut guarded))?;
+    assert_eq!(guarded.to_vec()?, expected);
+    let mut unguarded = device.zeros(64)?;
+    device.launch(grid, neighbours_static(&mut unguarded))?;
+    assert_eq!(unguarded.to_vec()?, expected);
+    Ok(())
+}

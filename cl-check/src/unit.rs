@@ -493,6 +493,31 @@ impl Bounds<'_> {
         self.assessment.forks.has_bypass
     }
 
+    /// Whether it may pass a local variable to a static function. PoCL 3.1 gets that right only in a copy.
+    pub fn passes_local_to_static(&self) -> bool {
+        let Unit {
+            syntax,
+            module,
+            handles,
+            ..
+        } = self.kernel.unit;
+        let is_reached = |handle| {
+            self.assessment
+                .reach
+                .members
+                .items()
+                .iter()
+                .any(|member| member.function == handle)
+        };
+        let takes_it = |(function, &handle): (&tree::Function, &Handle<Function>)| {
+            (function.is_static || function.is_only_inline)
+                && module.functions[handle].takes_local_pointer(&syntax.tree.types)
+                && is_reached(handle)
+        };
+        self.kernel.requirements().local_bytes > 0
+            && syntax.tree.functions.iter().zip(handles).any(takes_it)
+    }
+
     /// A rewritten copy, or why the kernel is beyond a limit of the rewriting.
     pub fn copy(&self, request: Request) -> Result<KernelText, String> {
         self.rewritten(request, None)

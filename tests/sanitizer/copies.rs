@@ -1,6 +1,7 @@
 //! Asynchronous copies, from their calls to the waits for their events.
 
-use crate::support::{gives, races, reads_unset};
+use crate::common::assert_fails;
+use crate::support::{gives, races, reads_unset, run, sanitized};
 
 #[test]
 fn two_tiles_in_turn_and_a_strided_copy_back() {
@@ -140,4 +141,40 @@ fn a_copy_of_what_is_unset_or_a_read_past_what_was_copied() {
          out[id] = tile[lid]; // <-",
         &["tile[63]"],
     );
+}
+
+#[test]
+fn in_and_out_of_one_array() {
+    gives(
+        "local int tile[64];
+         event_t event = async_work_group_copy(tile, in + 64 * group, 64, 0);
+         wait_group_events(1, &event);
+         tile[lid] *= 2;
+         barrier(CLK_LOCAL_MEM_FENCE);
+         event = async_work_group_copy(out + 64 * group, tile, 64, 0);
+         wait_group_events(1, &event);",
+        |id| 2 * id,
+    );
+}
+
+#[test]
+fn the_last_row_of_a_tile() {
+    races(
+        "local int tile[16][16];
+         event_t event = 0;
+         for (int row = 0; row < 16; row++) event = async_work_group_copy(tile[row], in + 32 * row, 16, event); // <-
+         out[id] = tile[15][lid / 16]; // <-
+         wait_group_events(1, &event);",
+        &["tile[15]["],
+    );
+}
+
+#[test]
+fn arguments_that_differ_are_still_a_fault() {
+    let text = "local int tile[64];
+        event_t event = async_work_group_copy(tile + lid, in, 1, 0);
+        wait_group_events(1, &event);
+        out[id] = 1;";
+    let words = ["gave `async_work_group_copy` arguments that differ"];
+    assert_fails(run(&sanitized(), "CL1.2", text), &words);
 }

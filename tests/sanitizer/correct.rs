@@ -185,3 +185,51 @@ fn races_that_are_allowed() {
         gives(&text, |id| id);
     }
 }
+
+#[test]
+fn a_race_that_a_helper_allows_on_its_parameter() {
+    gives(
+        "void note(global int* last, int value) {
+             #pragma cl_kernel allow_races(last)
+             *last = value;
+         }
+         ---
+         note(out + 300, id);
+         out[id] = id;",
+        |id| id,
+    );
+}
+
+#[test]
+fn a_float_sum_by_compare_and_exchange() {
+    gives(
+        "void add(volatile local float* sum, float value) {
+             union { uint bits; float value; } old, next;
+             do {
+                 old.value = *sum;
+                 next.value = old.value + value;
+             } while (atomic_cmpxchg((volatile local uint*)sum, old.bits, next.bits) != old.bits);
+         }
+         ---
+         local float sum;
+         if (lid == 0) sum = 0;
+         barrier(CLK_LOCAL_MEM_FENCE);
+         add(&sum, 1);
+         add(&sum, 2);
+         barrier(CLK_LOCAL_MEM_FENCE);
+         out[id] = sum;",
+        |_| 192,
+    );
+}
+
+#[test]
+fn local_vectors_of_which_only_some_lanes_are_used() {
+    gives(
+        "local float4 points[64];
+         points[lid].xyz = (float3)(id);
+         barrier(CLK_LOCAL_MEM_FENCE);
+         float4 point = points[63 - lid];
+         out[id] = point.x + point.z;",
+        |id| 2 * (id ^ 63),
+    );
+}

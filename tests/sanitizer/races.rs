@@ -275,3 +275,14 @@ fn an_allowed_race_does_not_hide_another() {
         &["allow_races(out)"],
     );
 }
+
+#[test]
+fn a_read_beside_a_compare_and_exchange_that_does_not_feed_it() {
+    races(
+        "volatile global int* word = out;
+         int guess = *word;
+         atomic_cmpxchg(word, guess, guess + 1); // <-
+         out[1 + id] = *word; // <-",
+        &[],
+    );
+}

@@ -149,3 +149,18 @@ fn a_lane_of_a_vector() {
         reads_unset(&text, &["private memory, v"]);
     }
 }
+
+#[test]
+fn a_lane_stays_unset_through_copies_and_arithmetic() {
+    for used in ["out[4 * id] = copy.y;", "vstore4(copy + 1, id, out);"] {
+        let text = format!(
+            "int4 sum;
+             sum.x = 0;
+             for (int round = 0; round < in[2]; round++) sum += vload4(round, in);
+             int4 copy = -sum;
+             out[4 * id] = copy.x;
+             {used} // <-"
+        );
+        reads_unset(&text, &["private memory, copy"]);
+    }
+}

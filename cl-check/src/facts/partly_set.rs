@@ -1,13 +1,13 @@
 //! The private values that may have bytes which nothing has set: variables that may be used too
-//! early, structs from local memory, and all that a struct among those may be copied to.
+//! early, structs from local memory, and all that a struct or a vector among those may flow into.
 
 use super::origins::{Object, Origins};
 use super::reach::{Member, Reach, Slot};
 use super::touch::objects_of_place;
 use super::unset::used_unset;
 use crate::base::handle::Handle;
-use crate::base::types::Space;
-use crate::ir::{Expr, ExprKind, StatementKind, Variable, VariableKind};
+use crate::base::types::{Space, Type, Types};
+use crate::ir::{Expr, ExprKind, Place, PlaceKind, StatementKind, VariableKind};
 use std::collections::{BTreeMap, BTreeSet};
 
 #[derive(Default)]
@@ -50,22 +50,43 @@ impl PartlySet {
     }
 }
 
-/// The temporary that holds a value, if that is a struct.
-pub fn struct_holder(
-    reach: &Reach,
-    member: Handle<Member>,
-    value: Handle<Expr>,
-) -> Option<Handle<Slot>> {
-    let Expr { kind, ty, .. } = reach.function(member).exprs[value];
+/// The registers whose unset bytes are unset in the value too: a struct that it is a copy of, or
+/// the vectors that it is computed from lane by lane.
+pub fn holders(reach: &Reach, member: Handle<Member>, value: Handle<Expr>) -> Vec<Handle<Slot>> {
+    let function = reach.function(member);
+    let Expr { kind, ty, .. } = function.exprs[value];
+    let mut found = Vec::new();
     match kind {
-        ExprKind::Read(variable) if reach.types.record(ty).is_some() => {
-            Some(reach.slot(member, variable))
+        ExprKind::Read(variable) if has_parts(reach.types, ty) => {
+            found.push(reach.slot(member, variable))
         }
-        _ => None,
+        _ if ty.is_vector() && is_lane_by_lane(kind) => {
+            function.for_each_operand(kind, &mut |operand| {
+                if reach.types.stride(function.ty(operand)) == reach.types.stride(ty) {
+                    found.extend(holders(reach, member, operand));
+                }
+            })
+        }
+        _ => {}
     }
+    found
 }
 
-/// Where the structs in each slot may be copied to.
+pub fn is_lane_by_lane(kind: ExprKind) -> bool {
+    matches!(kind, ExprKind::Unary(..) | ExprKind::Binary(..))
+}
+
+fn has_parts(types: &Types, ty: Type) -> bool {
+    ty.is_vector() || types.record(ty).is_some()
+}
+
+/// Whether the bytes of a place are those of its value, in their order, and may be set in part.
+pub fn keeps_parts(reach: &Reach, member: Handle<Member>, place: Handle<Place>) -> bool {
+    let Place { kind, ty, .. } = reach.function(member).places[place];
+    has_parts(reach.types, ty) && !matches!(kind, PlaceKind::Lanes(..))
+}
+
+/// Where the parts of each slot may flow.
 struct Copies<'a> {
     reach: &'a Reach<'a>,
     origins: &'a Origins,
@@ -75,8 +96,8 @@ struct Copies<'a> {
 }
 
 impl Copies<'_> {
-    fn add(&mut self, from: Option<Handle<Slot>>, to: Handle<Slot>) {
-        if let Some(from) = from {
+    fn add(&mut self, from: Vec<Handle<Slot>>, to: Handle<Slot>) {
+        for from in from {
             self.targets.entry(from).or_default().push(to);
         }
     }
@@ -96,25 +117,23 @@ impl Copies<'_> {
     fn statement(&mut self, member: Handle<Member>, kind: StatementKind) {
         let reach = self.reach;
         let function = reach.function(member);
-        let holder = |value| struct_holder(reach, member, value);
-        let is_struct =
-            |target: Handle<Variable>| reach.types.record(function.variables[target].ty).is_some();
+        let holder = |value| holders(reach, member, value);
         match kind {
             StatementKind::Assign { target, value } => {
                 self.add(holder(value), reach.slot(member, target))
             }
-            StatementKind::Load { target, place, .. } if is_struct(target) => {
+            StatementKind::Load { target, place, .. } if keeps_parts(reach, member, place) => {
                 let objects = objects_of_place(reach, self.origins, member, place);
                 let is_local =
                     |&object: &Object| self.origins.type_of(reach, object).space == Space::Local;
-                if objects.iter().any(is_local) {
+                if !function.places[place].ty.is_vector() && objects.iter().any(is_local) {
                     self.from_local.push(reach.slot(member, target));
                 }
                 for slot in self.private_slots(objects) {
-                    self.add(Some(slot), reach.slot(member, target));
+                    self.add(vec![slot], reach.slot(member, target));
                 }
             }
-            StatementKind::Store { place, value } if holder(value).is_some() => {
+            StatementKind::Store { place, value } if keeps_parts(reach, member, place) => {
                 let objects = objects_of_place(reach, self.origins, member, place);
                 for slot in self.private_slots(objects) {
                     self.add(holder(value), slot);
@@ -130,7 +149,7 @@ impl Copies<'_> {
                     self.add(holder(argument), parameter);
                 }
                 if let Some(target) = target {
-                    self.add(Some(reach.result_slot(callee)), reach.slot(member, target));
+                    self.add(vec![reach.result_slot(callee)], reach.slot(member, target));
                 }
             }
             StatementKind::Return(Some(value)) => {

@@ -16,6 +16,13 @@ pub enum Action {
     Read,
     Write,
     Atomic,
+    AtomicRead,
+}
+
+impl Action {
+    pub fn changes(self) -> bool {
+        matches!(self, Self::Write | Self::Atomic)
+    }
 }
 
 /// How a statement names the memory.
@@ -73,13 +80,15 @@ pub fn touches(
     };
 
     let behaviour = reach.module.builtins[builtin].behaviour;
+    let is_atomic = matches!(behaviour.memory, Memory::Element { is_atomic, .. } if is_atomic);
     let mut found = Vec::new();
     for used in pointer_uses(reach.function(member), reach.types, behaviour, arguments) {
         let action = match behaviour.memory {
             Memory::Events => continue,
-            Memory::Element { is_atomic, .. } if is_atomic && used.position == 0 => Action::Atomic,
             // The value that a compare-and-exchange expects.
-            Memory::Element { is_atomic, .. } if is_atomic => Action::Read,
+            _ if is_atomic && used.position > 0 => Action::Read,
+            _ if is_atomic && used.writes => Action::Atomic,
+            _ if is_atomic => Action::AtomicRead,
             _ if used.writes => Action::Write,
             _ => Action::Read,
         };

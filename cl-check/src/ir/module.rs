@@ -6,7 +6,7 @@ use super::{
 use crate::base::handle::{Arena, Handle};
 use crate::base::text::symbol::{Symbol, sym};
 use crate::base::text::token::TokenId;
-use crate::base::types::{Space, Type};
+use crate::base::types::{Space, Type, Types};
 use crate::front::builtins::Behaviour;
 
 #[derive(Clone, Default)]
@@ -383,6 +383,13 @@ impl Function {
             found = found || self.reads(operand, variable)
         });
         found
+    }
+
+    pub fn takes_local_pointer(&self, types: &Types) -> bool {
+        self.parameters.iter().any(|&parameter| {
+            let target = types.pointee(self.variables[parameter].ty);
+            target.is_some_and(|target| target.space.includes(Space::Local))
+        })
     }
 
     /// Whether any statement reads the variable.

@@ -9,6 +9,7 @@ use super::draft::{Draft, FaultState};
 use super::fault::{Check, Guard};
 use super::mutation::keeps;
 use super::pointer::ULONG;
+use super::sanitize::format::source_name;
 use crate::base::handle::Handle;
 use crate::base::operator::BinaryOp;
 use crate::base::types::{Access, Kind, Scalar, Space, Type, VOLATILE};
@@ -79,7 +80,9 @@ impl Lockstep {
         });
         draft.faults.add_guard(Guard {
             place,
-            check: Check::Arguments { call: name },
+            check: Check::Arguments {
+                call: source_name(&name).to_owned(),
+            },
             writes: false,
         });
         if self.barriers == 1 {

@@ -53,11 +53,11 @@ impl PendingFindings {
         })
     }
 
-    /// The message, if the launch found something.
+    /// The launch's message, given that of its guards.
     ///
     /// # Safety
     /// The queue has completed the read.
-    pub unsafe fn conclude(self) -> Option<String> {
+    pub unsafe fn conclude(self, fault: Option<String>) -> Option<String> {
         // SAFETY: it came from a box of this type, and the caller vouches that the driver is done.
         let header = unsafe { Box::from_raw(self.header.0.cast::<ShadowHeader>()) };
         let Meanings {
@@ -69,6 +69,12 @@ impl PendingFindings {
         {
             give_caveat(&caveat);
         }
-        findings.describe(&header, &self.items)
+        // Unset memory mostly follows from a race or a skipped store, and an overrun may from a race.
+        match (fault, findings.race(&header, &self.items)) {
+            (Some(fault), Some(race)) => Some(format!("{fault}. Also, {race}")),
+            (fault, race) => fault
+                .or(race)
+                .or_else(|| findings.unset(&header, &self.items)),
+        }
     }
 }

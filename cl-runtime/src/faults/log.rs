@@ -124,16 +124,12 @@ impl Log {
             let guarded = record.zip(launch.faults.as_ref());
             let fault =
                 guarded.and_then(|(record, faults)| faults.describe(&record, launch.dimensions));
-            // SAFETY: the read was enqueued with the launch, before the fetch.
-            let finding = launch
-                .findings
-                .take()
-                .and_then(|pending| unsafe { pending.conclude() });
-            // Either may be the cause of the other.
-            launch.conclude(match (fault, finding) {
-                (Some(fault), Some(finding)) => Some(format!("{fault}. Also, {finding}")),
-                (fault, finding) => fault.or(finding),
-            });
+            let message = match launch.findings.take() {
+                // SAFETY: the read was enqueued with the launch, before the fetch.
+                Some(findings) => unsafe { findings.conclude(fault) },
+                None => fault,
+            };
+            launch.conclude(message);
 
             self.known += 1;
             if self.known.is_multiple_of(RECORDS) {

@@ -13,7 +13,7 @@ use crate::program::definition::{Defines, Definition};
 use crate::program::instance::Instance;
 use crate::program::plan::{KernelSignature, Variant};
 use crate::program::specialization::Checked;
-use crate::{Device, Event, Result};
+use crate::{Device, Error, Event, Result};
 use cl_check::{CopyRequest, GuardLevel, Requirements};
 use std::mem::MaybeUninit;
 use std::sync::Arc;
@@ -139,7 +139,7 @@ impl Request<'_> {
             return self.choose_plainly(checked, call, fixed);
         };
         let safety = checked.safety(target, plan)?;
-        let mut ready = self.choose(checked, call, fixed, &kernel.requirements, |group| {
+        let ready = self.choose(checked, call, fixed, &kernel.requirements, |group| {
             let level = safety.copy_for(|input| call.input(input, group));
             let request = CopyRequest {
                 level: level.unwrap_or(GuardLevel::Untested),
@@ -149,6 +149,10 @@ impl Request<'_> {
             kernel.instance(request.level, &watch, || {
                 checked.build_sanitized(target, plan, request, &watch)
             })
+        });
+        let mut ready = ready.map_err(|error| match error {
+            Error::Launch(refusal) => Error::Launch(format!("{refusal} (with the sanitizer on)")),
+            other => other,
         })?;
         let layout = shadow::layout(call, kernel, ready.groups.size)?;
         ready.shadow = Some(shadow.insert(Shadow::new(call, layout)?));

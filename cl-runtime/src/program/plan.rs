@@ -52,6 +52,8 @@ impl Safety {
     pub fn new(kernel: Kernel, device: &DeviceInfo) -> Result<Self, Unsafety> {
         let bounds = kernel.bounds()?;
         let needs_lockstep = device.is_pocl_on_cpu() && bounds.bypasses_a_barrier();
+        let needs_copy =
+            needs_lockstep || device.is_pocl_on_cpu() && bounds.passes_local_to_static();
         let style = if needs_lockstep {
             GuardStyle::InLockstep
         } else {
@@ -60,7 +62,7 @@ impl Safety {
         // The host test takes `size_t` to have 64 bits.
         let least_copy = if device.address_bits != 64 {
             Some(GuardLevel::All)
-        } else if bounds.runs_as_written() && !needs_lockstep {
+        } else if bounds.runs_as_written() && !needs_copy {
             None
         } else {
             Some(GuardLevel::Untested)

@@ -42,6 +42,13 @@ impl Emitter<'_> {
             header += &format!(", {}", self.parameter(parameter, &mut prologue));
         }
         let header = self.names.declare(function.result, &(header + ")"));
+        // A compiler may move the address of a kernel's local array into a static function, where
+        // PoCL 3.1 does not replace it with that of the group's own.
+        let linkage = if function.takes_local_pointer(self.types) {
+            ""
+        } else {
+            "static "
+        };
         let attributes = if function.is_kernel {
             String::new()
         } else {
@@ -49,7 +56,7 @@ impl Emitter<'_> {
         };
         self.code.at(
             function.token,
-            &format!("static {attributes}{header} {{ {prologue}"),
+            &format!("{linkage}{attributes}{header} {{ {prologue}"),
         );
         self.body();
     }

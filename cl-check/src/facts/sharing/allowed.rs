@@ -1,5 +1,6 @@
 //! `#pragma cl_kernel allow_races`, with or without a list of names.
 
+use crate::facts::origins::{Object, Origins};
 use crate::facts::reach::Reach;
 use crate::front::syntax::Syntax;
 use crate::ir::Function;
@@ -9,11 +10,13 @@ use crate::ir::Function;
 pub struct Allowed<'a> {
     includes_all: bool,
     names: Vec<&'a str>,
+    /// What the named pointers of the function around a pragma may point to.
+    pointed_to: Vec<Object>,
 }
 
 impl<'a> Allowed<'a> {
     /// A pragma in a function counts for the kernels that reach that function; any other, for all.
-    pub fn new(syntax: &'a Syntax, reach: &Reach) -> Self {
+    pub fn new(syntax: &'a Syntax, reach: &Reach, origins: &Origins) -> Self {
         let mut allowed = Self::default();
         for pragma in &syntax.preprocessed.pragmas {
             let is_separator = |c: char| c.is_whitespace() || "(),;".contains(c);
@@ -25,16 +28,28 @@ impl<'a> Allowed<'a> {
             let holds_it = |function: &Function| {
                 function.is_defined && (function.token + 1..=function.end).contains(&pragma.before)
             };
-            let mut reached = reach.all().into_iter().map(|member| reach.function(member));
-            if reached.any(holds_it) || !reach.module.functions.items().iter().any(holds_it) {
-                allowed.includes_all |= names.is_empty();
-                allowed.names.extend(names);
+            let holder = reach
+                .all()
+                .into_iter()
+                .find(|&member| holds_it(reach.function(member)));
+            if holder.is_none() && reach.module.functions.items().iter().any(holds_it) {
+                continue;
+            }
+            allowed.includes_all |= names.is_empty();
+            allowed.names.extend(names);
+            let Some(member) = holder else { continue };
+            let variables = &reach.function(member).variables;
+            for variable in variables.handles() {
+                if names.contains(&syntax.name(variables[variable].name)) {
+                    let targets = origins.of_slot(reach.slot(member, variable));
+                    allowed.pointed_to.extend(&targets.objects);
+                }
             }
         }
         allowed
     }
 
-    pub fn includes(&self, name: &str) -> bool {
-        self.includes_all || self.names.contains(&name)
+    pub fn includes(&self, object: Object, name: &str) -> bool {
+        self.includes_all || self.names.contains(&name) || self.pointed_to.contains(&object)
     }
 }

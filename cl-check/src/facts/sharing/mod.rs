@@ -3,6 +3,7 @@
 
 mod allowed;
 mod fences;
+mod guesses;
 mod intervals;
 mod own;
 
@@ -10,16 +11,16 @@ pub use own::OwnElements;
 
 use super::origins::{Object, Origins};
 use super::reach::{Member, Reach};
-use super::touch::{Action, Touch, touches};
+use super::touch::{Action, Route, Touch, touches};
 use crate::base::handle::Handle;
 use crate::base::types::Space;
 use crate::front::builtins::{Group, Memory, Role};
 use crate::front::syntax::Syntax;
-use crate::ir::{Statement, StatementKind};
+use crate::ir::{Place, Statement, StatementKind};
 use allowed::Allowed;
 use fences::Fences;
 use intervals::{Intervals, Starts};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// The most bytes that are watched as one.
 const LARGEST_GRAIN: u64 = 16;
@@ -33,6 +34,8 @@ pub struct Usage {
     pub is_read: bool,
     pub is_written: bool,
     pub has_atomics: bool,
+    /// Some store sets only some lanes of a vector.
+    pub has_lane_stores: bool,
     /// The places in the source that access it.
     pub accesses: usize,
     /// The source says that races on it are intended.
@@ -57,6 +60,8 @@ pub struct Sharing {
     pub local: Ordering,
     pub has_async_copies: bool,
     intervals: Intervals,
+    /// For each function.
+    guesses: Vec<BTreeSet<Handle<Place>>>,
 }
 
 impl Sharing {
@@ -67,21 +72,44 @@ impl Sharing {
             local: Ordering::default(),
             has_async_copies: false,
             intervals: Intervals::new(syntax, reach),
+            guesses: Vec::new(),
         };
-        let allowed = Allowed::new(syntax, reach);
+        let allowed = Allowed::new(syntax, reach, origins);
         for member in reach.all() {
+            sharing
+                .guesses
+                .push(guesses::guesses(reach, origins, member));
             let function = reach.function(member);
             function.walk(function.body, &mut |statement| {
                 sharing.note_ordering(syntax, reach, member, statement.kind);
-                for touch in touches(reach, origins, member, statement.kind) {
+                for touch in sharing.touches(reach, origins, member, statement.kind) {
                     sharing.note_touch(reach, origins, member, statement, &touch);
                 }
             });
         }
         for (&object, usage) in &mut sharing.objects {
-            usage.allows_races = allowed.includes(syntax.name(origins.name_of(reach, object)));
+            usage.allows_races =
+                allowed.includes(object, syntax.name(origins.name_of(reach, object)));
         }
         sharing
+    }
+
+    /// Those of a statement, with a guess for a compare-and-exchange as an atomic read.
+    pub fn touches(
+        &self,
+        reach: &Reach,
+        origins: &Origins,
+        member: Handle<Member>,
+        kind: StatementKind,
+    ) -> Vec<Touch> {
+        let mut touches = touches(reach, origins, member, kind);
+        if let [touch] = &mut touches[..]
+            && let (Action::Read, Route::Place(place)) = (touch.action, touch.route)
+            && self.guesses[member.index()].contains(&place)
+        {
+            touch.action = Action::AtomicRead;
+        }
+        touches
     }
 
     fn note_ordering(
@@ -136,6 +164,7 @@ impl Sharing {
                 is_read: false,
                 is_written: false,
                 has_atomics: false,
+                has_lane_stores: false,
                 accesses: 0,
                 allows_races: false,
                 own_elements: own_elements.clone(),
@@ -148,7 +177,8 @@ impl Sharing {
             usage.has_atomics |= touch.action == Action::Atomic;
             let earlier = usage.own_elements.take();
             usage.own_elements = earlier.and_then(|earlier| earlier.joined(own_elements?));
-            if touch.action != Action::Read {
+            usage.has_lane_stores |= !touch.lanes_left_alone(function).is_empty();
+            if touch.action.changes() {
                 usage.changes_in |= self.intervals.of(member, touch.route);
             }
         }

@@ -41,6 +41,8 @@ pub enum Role {
     Block,
     /// An atomic whose new value does not depend on the old one.
     Replace,
+    /// An atomic whose second argument is the value that it expects, or points to that.
+    CompareExchange,
     /// It has none. It orders the memory that its first argument names, within a sub-group.
     SubGroupBarrier,
 }

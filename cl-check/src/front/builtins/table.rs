@@ -57,6 +57,7 @@ const ATOMIC: Behaviour = PURE
         is_atomic: true,
     })
     .varies(Varies::Always);
+const COMPARE_EXCHANGE: Behaviour = ATOMIC.role(CompareExchange);
 const REPLACE: Behaviour = ATOMIC.role(Replace);
 const ATOMIC_LOAD: Behaviour = PURE
     .memory(Memory::Element {
@@ -149,11 +150,11 @@ pub const FROM_1_2: &[Family] = &[
     family(ATOMIC, "atomic_add atomic_sub atomic_min atomic_max atomic_and atomic_or atomic_xor", &["T(glv*T,T) iI 1"]),
     family(REPLACE, "atomic_xchg", &["T(glv*T,T) iIf 1"]),
     family(ATOMIC, "atomic_inc atomic_dec", &["T(glv*T) iI 1"]),
-    family(ATOMIC, "atomic_cmpxchg", &["T(glv*T,T,T) iI 1"]),
+    family(COMPARE_EXCHANGE, "atomic_cmpxchg", &["T(glv*T,T,T) iI 1"]),
     family(ATOMIC, "atom_add atom_sub atom_min atom_max atom_and atom_or atom_xor", &["T(glv*T,T) iIlL 1"]),
     family(REPLACE, "atom_xchg", &["T(glv*T,T) iIlL 1"]),
     family(ATOMIC, "atom_inc atom_dec", &["T(glv*T) iIlL 1"]),
-    family(ATOMIC, "atom_cmpxchg", &["T(glv*T,T,T) iIlL 1"]),
+    family(COMPARE_EXCHANGE, "atom_cmpxchg", &["T(glv*T,T,T) iIlL 1"]),
 ];
 
 #[rustfmt::skip]
@@ -176,7 +177,7 @@ pub const FROM_2_0: &[Family] = &[
     family(PURE, "dot_acc_sat_4x8packed_ss_int dot_acc_sat_4x8packed_su_int dot_acc_sat_4x8packed_us_int",
         &["int(uint,uint,int)"]),
 
-    family(REPLACE, "atomic_init", &["void(wv*A,T) iIlLfd 1"]),
+    family(SECOND_RESULT, "atomic_init", &["void(wv*A,T) iIlLfd 1"]),
     family(REPLACE, "atomic_store", &["void(wv*A,T) iIlLhfd 1"]),
     family(REPLACE, "atomic_store_explicit", &["void(wv*A,T,uint) iIlLhfd 1", "void(wv*A,T,uint,uint) iIlLhfd 1"]),
     family(ATOMIC_LOAD, "atomic_load", &["T(wv*A) iIlLhfd 1"]),
@@ -189,8 +190,8 @@ pub const FROM_2_0: &[Family] = &[
     family(ATOMIC, "atomic_fetch_or atomic_fetch_xor atomic_fetch_and", &["T(wv*A,T) iIlL 1"]),
     family(ATOMIC, "atomic_fetch_or_explicit atomic_fetch_xor_explicit atomic_fetch_and_explicit",
         &["T(wv*A,T,uint) iIlL 1", "T(wv*A,T,uint,uint) iIlL 1"]),
-    family(ATOMIC, "atomic_compare_exchange_strong atomic_compare_exchange_weak", &["bool(wv*A,w*T,T) iIlLfd 1"]),
-    family(ATOMIC, "atomic_compare_exchange_strong_explicit atomic_compare_exchange_weak_explicit",
+    family(COMPARE_EXCHANGE, "atomic_compare_exchange_strong atomic_compare_exchange_weak", &["bool(wv*A,w*T,T) iIlLfd 1"]),
+    family(COMPARE_EXCHANGE, "atomic_compare_exchange_strong_explicit atomic_compare_exchange_weak_explicit",
         &["bool(wv*A,w*T,T,uint,uint) iIlLfd 1", "bool(wv*A,w*T,T,uint,uint,uint) iIlLfd 1"]),
     family(ATOMIC, "atomic_flag_test_and_set", &["bool(wv*atomic_flag)"]),
     family(ATOMIC, "atomic_flag_test_and_set_explicit", &["bool(wv*atomic_flag,uint)", "bool(wv*atomic_flag,uint,uint)"]),

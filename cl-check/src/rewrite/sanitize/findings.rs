@@ -1,8 +1,8 @@
 //! The messages made from the header of a launch's shadow memory.
 
 use super::format::{
-    EXHAUSTED_WORD, FINDING_WORDS, HEADER_WORDS, MOST_SITE_BITS, RACE_FINDING, READ, UNSET_FINDING,
-    WHAT_BITS,
+    EXHAUSTED_WORD, FINDING_WORDS, FORGOTTEN_WORD, HEADER_WORDS, MOST_PENDING, MOST_SITE_BITS,
+    RACE_FINDING, READ, UNSET_FINDING, WHAT_BITS,
 };
 use super::items::Items;
 use crate::base::types::Space;
@@ -63,6 +63,10 @@ struct Party<'a> {
 }
 
 impl Party<'_> {
+    fn is_atomic(&self) -> bool {
+        matches!(self.site.action, Action::Atomic | Action::AtomicRead)
+    }
+
     fn deed(&self) -> String {
         let Site { text, place, .. } = self.site;
         let verb = match self.site.action {
@@ -70,6 +74,7 @@ impl Party<'_> {
             Action::Write if self.reads => "wrote another lane of",
             Action::Write => "wrote",
             Action::Atomic => "atomically updated",
+            Action::AtomicRead => "atomically read",
         };
         match text.as_str() {
             "..." => format!("{verb} it at {place}"),
@@ -102,23 +107,27 @@ impl Findings {
         self.names.len() as u64
     }
 
-    /// What a launch found, if anything. A race comes first, since it often leaves memory unset.
-    pub fn describe(&self, header: &ShadowHeader, items: &Items) -> Option<String> {
-        match self.finding(header, RACE_FINDING) {
-            Some(finding) => Some(self.race(&finding, items)),
-            None => Some(self.unset(&self.finding(header, UNSET_FINDING)?, items)),
-        }
+    /// The race that a launch found, if any.
+    pub fn race(&self, header: &ShadowHeader, items: &Items) -> Option<String> {
+        Some(self.describe_race(&self.finding(header, RACE_FINDING)?, items))
     }
 
-    /// What a launch could not check, if anything.
+    /// The read of an unset value that it found, if any.
+    pub fn unset(&self, header: &ShadowHeader, items: &Items) -> Option<String> {
+        Some(self.describe_unset(&self.finding(header, UNSET_FINDING)?, items))
+    }
+
+    /// What it could not check, if anything.
     pub fn caveat(&self, header: &ShadowHeader) -> Option<String> {
-        let barriers = header[EXHAUSTED_WORD];
-        (barriers != 0).then(|| {
-            format!(
-                "`{}` was not checked for races within a group after its first {barriers} barriers",
-                self.kernel
-            )
-        })
+        let unchecked = match header[EXHAUSTED_WORD] {
+            0 if header[FORGOTTEN_WORD] == 0 => return None,
+            0 => format!("with its asynchronous copies beyond {MOST_PENDING} under way at once"),
+            barriers => format!("within a group after its first {barriers} barriers"),
+        };
+        Some(format!(
+            "`{}` was not checked for races {unchecked}",
+            self.kernel
+        ))
     }
 
     fn finding(&self, header: &ShadowHeader, start: usize) -> Option<Finding<'_>> {
@@ -153,7 +162,7 @@ impl Findings {
         })
     }
 
-    fn unset(&self, finding: &Finding, items: &Items) -> String {
+    fn describe_unset(&self, finding: &Finding, items: &Items) -> String {
         let Finding { own, element, .. } = finding;
         let (memory, advice) = match own.site.space {
             Space::Local => (
@@ -180,7 +189,9 @@ impl Findings {
         let reads = finding.rival % (1 << WHAT_BITS) == READ;
         let mut rivals = Vec::new();
         for site in &self.sites {
-            let fits = site.is_partial || reads == (site.action == Action::Read);
+            let fits = site.is_partial
+                || site.action == Action::AtomicRead
+                || reads == (site.action == Action::Read);
             if fits
                 && site.space == finding.own.site.space
                 && site.short == finding.rival >> WHAT_BITS
@@ -195,7 +206,7 @@ impl Findings {
         rivals
     }
 
-    fn race(&self, finding: &Finding, items: &Items) -> String {
+    fn describe_race(&self, finding: &Finding, items: &Items) -> String {
         let own = finding.own;
         let rivals = self.rivals(finding);
         let rival = rivals.first().copied().unwrap_or(own);
@@ -237,7 +248,7 @@ fn advice(earlier: Party, later: Party, items: &Items) -> String {
     };
     let either = |holds: fn(&Party) -> bool| holds(&earlier) || holds(&later);
     let is_one_group = items.may_share_a_group(earlier.item, later.item);
-    let both_write = !either(|party| party.reads || party.site.action == Action::Atomic);
+    let both_write = !either(|party| party.reads || party.is_atomic());
 
     if either(|party| party.reads && party.site.is_partial) {
         "Compilers store a whole vector to set one lane: write the lane through a pointer to its \
@@ -247,12 +258,9 @@ fn advice(earlier: Party, later: Party, items: &Items) -> String {
         "Call `wait_group_events` with the copy's event first".to_owned()
     } else if later.site.is_async_copy && is_one_group {
         format!("Call {barrier} before the copy")
-    } else if either(|party| party.site.action == Action::Atomic)
-        && is_one_group
-        && items.knows_groups()
-    {
+    } else if either(|party| party.is_atomic()) && is_one_group && items.knows_groups() {
         format!("Make both atomic, or put {barrier} between them")
-    } else if either(|party| party.site.action == Action::Atomic) {
+    } else if either(|party| party.is_atomic()) {
         "Make both atomic, or move one to a launch of its own".to_owned()
     } else if both_write && std::ptr::eq(earlier.site, later.site) {
         "They wrote different values: give each work-item an element of its own, or use an atomic \

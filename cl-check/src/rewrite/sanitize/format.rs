@@ -37,11 +37,13 @@ pub const RACE_FINDING: usize = 0;
 pub const UNSET_FINDING: usize = FINDING_WORDS;
 /// 0, or the count of barriers after which a cell could not tell their intervals apart.
 pub const EXHAUSTED_WORD: usize = 2 * FINDING_WORDS;
+/// Not 0 if more asynchronous copies were under way than a work-item can remember.
+pub const FORGOTTEN_WORD: usize = EXHAUSTED_WORD + 1;
 
 /// The asynchronous copies that a work-item can remember at once.
-pub const MOST_PENDING: u64 = 8;
+pub const MOST_PENDING: u64 = 16;
 
-pub const CONSTANTS: [(&str, u64); 16] = [
+pub const CONSTANTS: [(&str, u64); 17] = [
     ("PLANES", PLANES),
     ("VALUE_PLANE", VALUE_PLANE),
     ("READ", READ),
@@ -57,5 +59,19 @@ pub const CONSTANTS: [(&str, u64); 16] = [
     ("RACE_FINDING", RACE_FINDING as u64),
     ("UNSET_FINDING", UNSET_FINDING as u64),
     ("EXHAUSTED_WORD", EXHAUSTED_WORD as u64),
+    ("FORGOTTEN_WORD", FORGOTTEN_WORD as u64),
     ("MOST_PENDING", MOST_PENDING),
 ];
+
+/// The device's function that takes the place of a builtin whose first pointer is to `space`.
+pub fn stand_in(builtin: &str, space: &str) -> String {
+    format!("{PREFIX}{space}_{builtin}")
+}
+
+/// The builtin that the source calls, given that or its stand-in.
+pub fn source_name(callee: &str) -> &str {
+    let stand_in = callee
+        .strip_prefix(PREFIX)
+        .and_then(|rest| rest.split_once('_'));
+    stand_in.map_or(callee, |(_, builtin)| builtin)
+}

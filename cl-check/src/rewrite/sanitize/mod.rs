@@ -25,10 +25,11 @@ use crate::facts::origins::Object;
 use crate::facts::partly_set::PartlySet;
 use crate::facts::reach::{Member, Slot};
 use crate::facts::sharing::Sharing;
-use crate::facts::touch::{Action, touches};
+use crate::facts::touch::Action;
 use crate::front::builtins::{Group, Memory, PURE, Role};
 use crate::ir::{
-    Builder, Expr, Function, Global, Label, Operands, Rewrite, Span, StatementKind, Support,
+    Builder, Builtin, Expr, Function, Global, Label, Operands, Rewrite, Span, StatementKind,
+    Support,
 };
 use findings::{Name, Site};
 use format::{GRAIN_SHIFT, NAME_SHIFT, PREFIX, RACES_SHIFT};
@@ -219,7 +220,10 @@ impl Rewrite for Sanitizer<'_, '_> {
 
     fn statement(&mut self, kind: StatementKind) {
         let Assessment { reach, origins, .. } = self.assessment;
-        let touches = touches(reach, origins, self.member, kind);
+        let touches = self
+            .shadow
+            .sharing
+            .touches(reach, origins, self.member, kind);
         self.require_registers(kind);
         self.reset_loaded_marks(kind);
         if let [target, source] = &touches[..]
@@ -291,7 +295,7 @@ impl Sanitizer<'_, '_> {
         };
         let behaviour = self.draft.module.builtins[builtin].behaviour;
         if behaviour.memory == Memory::Events {
-            return self.in_place_of(kind, "wait");
+            return self.in_place_of(kind, "private");
         }
         self.builder.push(kind);
         if behaviour.group == Group::Barrier {
@@ -314,11 +318,14 @@ impl Sanitizer<'_, '_> {
             .run(&mut self.builder, &name, arguments, Type::VOID);
     }
 
-    /// Pushes a builtin's call with one of the device's functions as the callee. It gets the same guards.
-    fn in_place_of(&mut self, mut call: StatementKind, name: &str) {
+    /// Pushes a builtin's call with its stand-in as the callee, which gets the same guards. `space`
+    /// is that of its first pointer.
+    fn in_place_of(&mut self, mut call: StatementKind, space: &str) {
         if let StatementKind::Builtin { builtin, .. } = &mut call {
-            let behaviour = self.draft.module.builtins[*builtin].behaviour;
-            *builtin = self.draft.builtin(&format!("{PREFIX}{name}"), behaviour);
+            let Builtin { name, behaviour } = self.draft.module.builtins[*builtin].clone();
+            *builtin = self
+                .draft
+                .builtin(&format::stand_in(&name, space), behaviour);
         }
         self.builder.push(call);
     }

@@ -1,4 +1,4 @@
-//! The marks that say which private bytes have been set. A struct's marks go with its copies.
+//! The marks that say which private bytes have been set. Those of a struct or a vector go with it.
 
 use super::Sanitizer;
 use super::extent::Start;
@@ -6,10 +6,11 @@ use super::findings::Site;
 use super::shared::hull;
 use crate::base::handle::Handle;
 use crate::base::operator::BinaryOp;
-use crate::base::types::{Space, Type};
-use crate::facts::partly_set::struct_holder;
+use crate::base::types::Space;
+use crate::facts::partly_set::{holders, is_lane_by_lane, keeps_parts};
 use crate::facts::reach::Slot;
 use crate::facts::touch::{Action, Piece, Touch, pieces_of_lanes};
+use crate::front::builtins::Memory;
 use crate::ir::{Block, Expr, ExprKind, StatementKind, Variable, VariableKind};
 
 impl Sanitizer<'_, '_> {
@@ -20,13 +21,6 @@ impl Sanitizer<'_, '_> {
     fn whole(&self, slot: Handle<Slot>) -> Piece {
         let reach = &self.assessment.reach;
         Piece::whole(reach.types.stride(reach.type_of(slot)))
-    }
-
-    /// Whether all of a value must have been set. Correct programs copy structs that are set only
-    /// in part, and compute with vectors of which they need only some lanes.
-    pub(super) fn needs_all(&self, ty: Type, space: Space) -> bool {
-        let is_private_vector = ty.is_vector() && space == Space::Private;
-        !is_private_vector && self.draft.types.record(ty).is_none()
     }
 
     pub(super) fn require(&mut self, site: Site, start: Start, piece: Piece, needs_all: bool) {
@@ -54,23 +48,28 @@ impl Sanitizer<'_, '_> {
         self.call(function, extents.as_flattened());
     }
 
-    /// Without marks to copy, all of the target is set.
-    fn copy_marks(&mut self, source: Option<Start>, target: Start, piece: Piece) {
-        self.mark(target, piece, true);
-        if let Some(source) = source {
-            self.call_with_both("unset_as_private", source, target, piece);
+    /// Clears the target's marks where any of the sources is unset.
+    fn inherit_marks(&mut self, sources: &[Handle<Slot>], target: Start) {
+        for &slot in sources {
+            if let Some(source) = self.start_of_slot(slot) {
+                self.call_with_both("unset_as_private", source, target, self.whole(slot));
+            }
         }
     }
 
-    fn copy_marks_to_slot(&mut self, source: Option<Handle<Slot>>, target: Handle<Slot>) {
-        if let Some(start) = self.start_of_slot(target) {
-            let source = source.and_then(|source| self.start_of_slot(source));
-            self.copy_marks(source, start, self.whole(target));
+    fn copy_marks_to_slot(&mut self, mut sources: Vec<Handle<Slot>>, target: Handle<Slot>) {
+        let Some(start) = self.start_of_slot(target) else {
+            return;
+        };
+        if !sources.contains(&target) {
+            self.mark(start, self.whole(target), true);
         }
+        sources.retain(|&source| source != target);
+        self.inherit_marks(&sources, start);
     }
 
-    fn holder(&self, value: Handle<Expr>) -> Option<Handle<Slot>> {
-        struct_holder(&self.assessment.reach, self.member, value)
+    fn holders(&self, value: Handle<Expr>) -> Vec<Handle<Slot>> {
+        holders(&self.assessment.reach, self.member, value)
     }
 
     /// At the function's start. A jump may pass a declaration.
@@ -89,14 +88,14 @@ impl Sanitizer<'_, '_> {
         }
     }
 
-    /// Before a load of a struct that may be partly set, for whatever it turns out to come from.
+    /// Before a load of a value that may be partly set, for whatever it turns out to come from.
     pub(super) fn reset_loaded_marks(&mut self, statement: StatementKind) {
         if let StatementKind::Load { target, .. } = statement {
             self.mark_slot(self.slot(target), true);
         }
     }
 
-    /// Has one of the device's functions take a loaded struct's marks from its source.
+    /// Has one of the device's functions take a loaded value's marks from its source.
     pub(super) fn load_marks(&mut self, function: &str, statement: StatementKind, source: Start) {
         if let StatementKind::Load { target, .. } = statement
             && let Some(start) = self.start_of_slot(self.slot(target))
@@ -116,19 +115,19 @@ impl Sanitizer<'_, '_> {
         }
         self.load_marks("unset_as_private", statement, start);
 
-        if let StatementKind::Store { value, .. } = statement
-            && let Some(holder) = self.holder(value)
-        {
-            let source = self.start_of_slot(holder);
-            self.copy_marks(source, start, self.whole(holder));
-        } else if touch.action != Action::Read {
+        if touch.action.changes() {
             for piece in touch.pieces(self.original, self.assessment.reach.types) {
                 self.mark(start, piece, true);
             }
         }
+        if let StatementKind::Store { place, value } = statement
+            && keeps_parts(&self.assessment.reach, self.member, place)
+        {
+            self.inherit_marks(&self.holders(value), start);
+        }
     }
 
-    /// Before a statement that passes structs to another function.
+    /// Before a statement that passes values to another function.
     pub(super) fn pass_marks_on(&mut self, statement: StatementKind) {
         let reach = &self.assessment.reach;
         match statement {
@@ -137,11 +136,11 @@ impl Sanitizer<'_, '_> {
             } => {
                 let arguments = &self.original.operands[arguments];
                 for (argument, parameter) in reach.passed(Handle::at(callee.index()), arguments) {
-                    self.copy_marks_to_slot(self.holder(argument), parameter);
+                    self.copy_marks_to_slot(self.holders(argument), parameter);
                 }
             }
             StatementKind::Return(Some(value)) => {
-                self.copy_marks_to_slot(self.holder(value), reach.result_slot(self.member))
+                self.copy_marks_to_slot(self.holders(value), reach.result_slot(self.member))
             }
             _ => {}
         }
@@ -152,7 +151,7 @@ impl Sanitizer<'_, '_> {
         match statement {
             StatementKind::Declare(variable) => self.mark_slot(self.slot(variable), false),
             StatementKind::Assign { target, value } => {
-                self.copy_marks_to_slot(self.holder(value), self.slot(target))
+                self.copy_marks_to_slot(self.holders(value), self.slot(target))
             }
             StatementKind::Call {
                 target: Some(target),
@@ -163,7 +162,7 @@ impl Sanitizer<'_, '_> {
                     .assessment
                     .reach
                     .result_slot(Handle::at(callee.index()));
-                self.copy_marks_to_slot(Some(result), self.slot(target));
+                self.copy_marks_to_slot(vec![result], self.slot(target));
             }
             _ => {}
         }
@@ -171,10 +170,15 @@ impl Sanitizer<'_, '_> {
 
     /// Reports the registers that the statement's expressions read too early.
     pub(super) fn require_registers(&mut self, statement: StatementKind) {
-        if !self.shadow.sources.is_empty() {
-            let original = self.original;
-            original.for_each_expr(statement, &mut |expr| self.require_operands(expr, false));
+        if self.shadow.sources.is_empty() {
+            return;
         }
+        let stores_each_lane = matches!(statement, StatementKind::Builtin { builtin, .. }
+            if matches!(self.draft.module.builtins[builtin].behaviour.memory, Memory::Vector { .. }));
+        let original = self.original;
+        original.for_each_expr(statement, &mut |expr| {
+            self.require_operands(expr, stores_each_lane)
+        });
     }
 
     /// `uses_all_lanes` is of a vector that is the expression itself.
@@ -209,8 +213,9 @@ impl Sanitizer<'_, '_> {
             _ => {
                 // As in `dot` and `length`.
                 let folds_lanes = matches!(kind, ExprKind::Builtin(..)) && !ty.is_vector();
+                let uses_all_lanes = folds_lanes || uses_all_lanes && is_lane_by_lane(kind);
                 original.for_each_operand(kind, &mut |operand| {
-                    self.require_operands(operand, folds_lanes)
+                    self.require_operands(operand, uses_all_lanes)
                 });
             }
         }
@@ -242,18 +247,12 @@ impl Sanitizer<'_, '_> {
         piece: Piece,
         uses_all_lanes: bool,
     ) {
-        let slot = self.slot(variable);
-        if self.shadow.sources.contains(&slot)
-            && let Some(start) = self.start_of_slot(slot)
+        let Expr { ty, span, .. } = self.original.exprs[read];
+        if self.draft.types.record(ty).is_none()
+            && let Some(start) = self.start_of_slot(self.slot(variable))
         {
-            let Expr { ty, span, .. } = self.original.exprs[read];
             let site = self.site_at(span, Space::Private, Action::Read);
-            self.require(
-                site,
-                start,
-                piece,
-                uses_all_lanes || self.needs_all(ty, Space::Private),
-            );
+            self.require(site, start, piece, uses_all_lanes || !ty.is_vector());
         }
     }
 }

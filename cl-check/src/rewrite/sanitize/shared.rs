@@ -8,7 +8,7 @@ use crate::facts::access::Items;
 use crate::facts::origins::Object;
 use crate::facts::touch::{Action, Piece, Route, Touch};
 use crate::front::builtins::Role;
-use crate::ir::{Expr, StatementKind};
+use crate::ir::{Expr, Place, StatementKind};
 
 const BYTE: Type = Type::scalar(Scalar::Uchar).in_space(Space::Private);
 
@@ -24,10 +24,7 @@ impl Sanitizer<'_, '_> {
                 self.require_set(Space::Local, touch, start);
                 self.load_marks("unset_as_local", statement, start);
             }
-            if space == Space::Local
-                && touch.action == Action::Read
-                && !self.may_race(touch, &objects)
-            {
+            if space == Space::Local && !touch.action.changes() && !self.may_race(touch, &objects) {
                 continue;
             }
             let site = self.recorded_site(touch, space);
@@ -46,7 +43,7 @@ impl Sanitizer<'_, '_> {
                 let replaces = self.draft.module.builtins[builtin].behaviour.role == Role::Replace;
                 !replaces || target.is_some_and(|target| self.original.uses(target))
             }
-            (action, _) => action == Action::Read,
+            (action, _) => !action.changes(),
         }
     }
 
@@ -58,6 +55,11 @@ impl Sanitizer<'_, '_> {
                 sharing.may_meet_a_change(self.member, read, &sharing.objects[object]);
             watched.finds_races && (meets_a_change || sharing.has_async_copies)
         })
+    }
+
+    fn has_atomics(&self) -> bool {
+        let mut usages = self.shadow.sharing.objects.values();
+        usages.any(|usage| usage.has_atomics)
     }
 
     /// A site that cells can name.
@@ -84,7 +86,9 @@ impl Sanitizer<'_, '_> {
         start: Start,
     ) {
         let (verb, value) = match touch.action {
-            Action::Read => ("read", None),
+            // A cell has no kind for it, so it takes that of the accesses it is likelier to meet.
+            Action::AtomicRead if self.has_atomics() => ("atomic", None),
+            Action::Read | Action::AtomicRead => ("read", None),
             Action::Atomic => ("atomic", None),
             Action::Write => ("write", self.written_bytes(statement, touch.route)),
         };
@@ -109,11 +113,12 @@ impl Sanitizer<'_, '_> {
     /// A pointer to a private copy of what the statement writes.
     fn written_bytes(&mut self, statement: StatementKind, route: Route) -> Option<Handle<Expr>> {
         let copy = match (statement, route) {
-            (StatementKind::Store { value, .. }, _) => {
-                let copy = self.builder.memory(self.original.ty(value));
-                let place = self.builder.variable_place(copy);
-                self.builder.store(place, value);
-                place
+            (StatementKind::Store { value, .. }, _) => self.in_memory(value),
+            // `atomic_init`
+            (StatementKind::Builtin { arguments, .. }, Route::Builtin(used))
+                if used.position == 0 =>
+            {
+                self.in_memory(self.original.operand(arguments, 1))
             }
             // The builtin itself knows best what it makes of its arguments.
             (
@@ -150,11 +155,36 @@ impl Sanitizer<'_, '_> {
         )
     }
 
+    fn in_memory(&mut self, value: Handle<Expr>) -> Handle<Place> {
+        let copy = self.builder.memory(self.original.ty(value));
+        let place = self.builder.variable_place(copy);
+        self.builder.store(place, value);
+        place
+    }
+
+    /// Whether all of a loaded value must have been set. Correct programs copy structs that are set
+    /// only in part, and vectors of which they set and need only some lanes.
+    fn needs_all(&self, ty: Type, space: Space, objects: &[Object]) -> bool {
+        let usages = &self.shadow.sharing.objects;
+        let has_lane_stores = |object| {
+            usages
+                .get(object)
+                .is_some_and(|usage| usage.has_lane_stores)
+        };
+        if ty.is_vector() {
+            space == Space::Local && !objects.iter().any(has_lane_stores)
+        } else {
+            self.draft.types.record(ty).is_none()
+        }
+    }
+
     /// Reports unless what an access reads has been set.
     pub(super) fn require_set(&mut self, space: Space, touch: &Touch, start: Start) {
         let mut pieces = touch.pieces(self.original, self.assessment.reach.types);
         let needs_all = match touch.route {
-            Route::Place(place) => self.needs_all(self.original.places[place].ty, space),
+            Route::Place(place) => {
+                self.needs_all(self.original.places[place].ty, space, &touch.objects)
+            }
             Route::Builtin(_) => true,
         };
         if !needs_all {
@@ -167,9 +197,7 @@ impl Sanitizer<'_, '_> {
     }
 
     pub(super) fn async_copy(&mut self, statement: StatementKind, target: &Touch, source: &Touch) {
-        let (StatementKind::Builtin { arguments, .. }, Route::Builtin(written)) =
-            (statement, target.route)
-        else {
+        let Route::Builtin(written) = target.route else {
             return;
         };
         let written = self.draft.types.pointee(self.original.ty(written.pointer));
@@ -190,9 +218,8 @@ impl Sanitizer<'_, '_> {
         }
         self.call("prepare_copy", &ends);
 
-        let strided = if arguments.len() == 5 { "strided_" } else { "" };
         self.barrier();
-        self.in_place_of(statement, &format!("{strided}copy_to_{}", spaces[0].name()));
+        self.in_place_of(statement, spaces[0].name());
         self.barrier();
     }
 }

@@ -5,34 +5,35 @@
 // the same in all. So a level of a cell keeps only the first access, and the first that differs from
 // it in one way. Each is written once in an epoch, which leaves no order in which a race can hide.
 
-// Puts a record in a word that has no current one, and returns the one that is there then.
+// Puts a record in a word that has no current one, and returns the one that is there then. A swap
+// fails if another work-item has put a current one there, or if the load before it was stale.
+//
+// No loop here waits on memory. NVIDIA's compiler lets the lanes of a warp leave such a loop apart,
+// and then miscompiles the caller, which it takes to be in step.
 static inline uint $enter_SPACE(volatile HOME uint* word, $scope scope, uint record) {
     uint seen = *word;
-    while (!$is_current(scope, seen)) {
-        uint found = atomic_cmpxchg(word, seen, record);
-        seen = found == seen ? record : found;
-        if (seen == record) break;
-    }
-    return seen;
+    if ($is_current(scope, seen)) return seen;
+    uint found = atomic_cmpxchg(word, seen, record);
+    if (found != seen && !$is_current(scope, found)) found = atomic_cmpxchg(word, found, record);
+    return $is_current(scope, found) ? found : record;
 }
 
+// The same for the hash of a written value. Says whether that is the first value.
 static inline bool $is_first_value_SPACE(volatile HOME uint* word, $scope scope, uint hash) {
     uint own = scope.tag | hash >> scope.tag_bits;
     uint seen = *word;
-    while ((seen ^ own) >> (32 - scope.tag_bits) != 0) {
-        uint found = atomic_cmpxchg(word, seen, own);
-        seen = found == seen ? own : found;
-    }
-    return seen == own;
+    if ($has_tag(scope, seen)) return seen == own;
+    uint found = atomic_cmpxchg(word, seen, own);
+    if (found != seen && !$has_tag(scope, found)) found = atomic_cmpxchg(word, found, own);
+    return !$has_tag(scope, found) || found == own;
 }
 
 // The current record that an asynchronous copy conflicts with, or 0. No work-item is adding one.
 static inline uint $before_copy_SPACE(volatile HOME uint* words, size_t plane, $scope scope, uint what) {
-    for (uint slot = 0; slot < 2; slot++) {
-        uint record = words[slot * plane];
-        if ($is_current(scope, record) && (what != $READ || $what(record) != $READ)) return record;
-    }
-    return 0;
+    uint first = words[0];
+    uint second = words[plane];
+    if ($is_current(scope, first) && (what != $READ || $what(first) != $READ)) return first;
+    return $is_current(scope, second) && (what != $READ || $what(second) != $READ) ? second : 0;
 }
 
 static inline void $visit_SPACE(

@@ -14,8 +14,9 @@ static inline void $prepare_copy(
     state->source.offset = source_offset;
 }
 
-// The guards have kept all of the copy inside its objects.
-static ulong $copy(
+// The guards have kept all of the copy inside its objects. Like a helper with a local pointer, it
+// is not static.
+ulong $copy(
     private $state* state, local uchar* near, global uchar* far, bool writes_local,
     ulong bytes, ulong count, ulong stride, ulong event)
 {
@@ -48,20 +49,25 @@ static ulong $copy(
         state->pending[copy][1] = local_end;
         state->is_pending |= 1u << copy;
         state->writes_local = (state->writes_local & ~(1u << copy)) | (uint)writes_local << copy;
+    } else {
+        state->findings[$FORGOTTEN_WORD] = 1;
     }
     return local_end.event;
 }
 
-#define $strided_copy_to_local(state, to, from, count, stride, event) \
+#define $local_async_work_group_strided_copy(state, to, from, count, stride, event) \
     $copy(state, (local uchar*)(to), (global uchar*)(from), true, sizeof *(to), count, stride, event)
-#define $strided_copy_to_global(state, to, from, count, stride, event) \
+#define $global_async_work_group_strided_copy(state, to, from, count, stride, event) \
     $copy(state, (local uchar*)(from), (global uchar*)(to), false, sizeof *(to), count, stride, event)
-#define $copy_to_local(state, to, from, count, event) $strided_copy_to_local(state, to, from, count, 1, event)
-#define $copy_to_global(state, to, from, count, event) $strided_copy_to_global(state, to, from, count, 1, event)
+#define $local_async_work_group_copy(state, to, from, count, event) \
+    $local_async_work_group_strided_copy(state, to, from, count, 1, event)
+#define $global_async_work_group_copy(state, to, from, count, event) \
+    $global_async_work_group_strided_copy(state, to, from, count, 1, event)
 
 static void $wait_for(private $state* state, ulong event) {
     for (uint copy = 0; copy < $MOST_PENDING; copy++)
         if (state->pending[copy][1].event == event) state->is_pending &= ~(1u << copy);
 }
 
-#define $wait(state, count, events) for (int $at = 0; $at < (count); $at++) $wait_for(state, (events)[$at])
+#define $private_wait_group_events(state, count, events) \
+    for (int $at = 0; $at < (count); $at++) $wait_for(state, (events)[$at])

@@ -191,6 +191,8 @@ static inline uint $who($scope scope, uint record) { return record >> scope.who_
 static inline uint $what(uint record) { return record & ((1u << $WHAT_BITS) - 1); }
 static inline bool $is_own($scope scope, uint record) { return $who(scope, record) - scope.first_own < scope.own; }
 
+static inline bool $has_tag($scope scope, uint value) { return (value ^ scope.tag) >> (32 - scope.tag_bits) == 0; }
+
 static inline bool $is_current($scope scope, uint record) {
     return record != 0
         && ((record ^ scope.stamp) & scope.epoch_mask) == 0
@@ -204,7 +206,7 @@ static inline uint $record(uint site, uint what) {
 #if $HAS_COPIES
 // The record of a copy that may still be using the cell in a way that conflicts, or 0.
 static uint $pending_copy(const private $state* state, uint is_local, ulong cell, uint what) {
-    for (uint copy = 0; copy < $MOST_PENDING; copy++) {
+    for (uint copy = 0; state->is_pending >> copy != 0; copy++) {
         if ((state->is_pending >> copy & 1) == 0) continue;
         $copy_end end = state->pending[copy][is_local];
         bool is_written = (state->writes_local >> copy & 1) == is_local;

@@ -6,15 +6,14 @@ static inline bool $is_local_set(const private $state* state, ulong object, ulon
 
 static inline void $require_local(private $state* state, uint site, $EXTENT, int needs_all) {
     if ($IS_UNWATCHED) return;
+    uint first_unset = bytes;
+    bool has_some = false;
     for (uint done = 0; done < bytes; done += 1u << $grain_bits(object)) {
         bool is_set = $is_local_set(state, object, offset + done);
-        if (is_set && !needs_all) return;
-        if (!is_set && needs_all) {
-            $report_unset(state, site, object, offset + done);
-            return;
-        }
+        if (!is_set && done < first_unset) first_unset = done;
+        has_some |= is_set;
     }
-    if (!needs_all && bytes != 0) $report_unset(state, site, object, offset);
+    if (first_unset < bytes && (needs_all || !has_some)) $report_unset(state, site, object, offset + first_unset);
 }
 
 #if $MARK_WORDS

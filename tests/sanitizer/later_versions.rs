@@ -1,4 +1,4 @@
-//! Sub-group barriers. On a device without sub-groups, the launches must be refused.
+//! Sub-group barriers and the atomics of OpenCL C 2.0. A device without sub-groups must refuse these.
 
 use crate::support::{assert_finding, assert_output, run, sanitized};
 use cl_kernel::{Error, Result};
@@ -51,5 +51,21 @@ fn it_orders_neither_other_sub_groups_nor_what_comes_after_it() {
         if let Some(result) = run_in_sub_groups(text) {
             assert_finding(result, text, &["data race"]);
         }
+    }
+}
+
+#[test]
+fn an_atomic_load_is_a_read_and_atomic_init_a_plain_write() {
+    let reads = "global atomic_int* word = (global atomic_int*)out + 300;
+        if (get_sub_group_size() == 0) out[301] = 1;
+        out[id] = atomic_load(word) + out[300] + id;";
+    if let Some(result) = run_in_sub_groups(reads) {
+        assert_output(result, |id| id);
+    }
+    let initialises = "local atomic_int count;
+        atomic_init(&count, 0); // <-
+        out[id] = atomic_fetch_add(&count, get_sub_group_size()); // <-";
+    if let Some(result) = run_in_sub_groups(initialises) {
+        assert_finding(result, initialises, &["data race on count"]);
     }
 }
