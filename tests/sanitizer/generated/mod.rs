@@ -47,7 +47,7 @@ fn sanitize(device: &Device, seed: u64, kernel: &Kernel, flaws: &Flaws) -> Verdi
         Err(error) => panic!("seed {seed}: {error}\n{}", kernel.text()),
     };
     let is_right = match verdict {
-        Verdict::Correct => flaws.verdict() == verdict || has_only_unset_lanes(flaws),
+        Verdict::Correct => flaws.verdict() == verdict,
         _ => flaws.verdict() == verdict && flaws.is_at(&lines_in(&message)),
     };
     assert!(
@@ -57,14 +57,6 @@ fn sanitize(device: &Device, seed: u64, kernel: &Kernel, flaws: &Flaws) -> Verdi
         kernel.text()
     );
     verdict
-}
-
-fn has_only_unset_lanes(flaws: &Flaws) -> bool {
-    flaws.verdict() == Verdict::Unset
-        && flaws
-            .unset_reads
-            .iter()
-            .all(|read| read.is_of_private_vector)
 }
 
 #[test]
@@ -96,9 +88,6 @@ fn explanation(flaws: &Flaws, ours: Verdict, theirs: Verdict) -> Option<&'static
         }
         (Verdict::Race, _) if races().all(|race| spans_a_wait(race) || is_overwritten(race)) => {
             Some("Oclgrind compares only the first values written to a byte")
-        }
-        (Verdict::Correct, Verdict::Unset) if has_only_unset_lanes(flaws) => {
-            Some("the sanitizer allows a private vector with some lanes unset")
         }
         _ => None,
     }

@@ -25,7 +25,6 @@ pub struct Event {
     /// The waits for a copy that have come before.
     pub waits: usize,
     pub line: usize,
-    pub is_of_private_vector: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -65,7 +64,6 @@ fn events(kernel: &Kernel) -> BTreeMap<(Space, usize, usize), Vec<Event>> {
                 epoch: local_epoch,
                 waits,
                 line,
-                is_of_private_vector: false,
             };
             match kernel.steps[position] {
                 Step::Barrier { local, global } if id == 0 => {
@@ -99,8 +97,6 @@ fn events(kernel: &Kernel) -> BTreeMap<(Space, usize, usize), Vec<Event>> {
                             } else {
                                 line
                             },
-                            is_of_private_vector: access.space == Space::Private
-                                && access.form == Form::Vector,
                             ..event
                         };
                         events

@@ -24,11 +24,10 @@ impl Sanitizer<'_, '_> {
                 self.require_set(Space::Local, touch, start);
                 self.load_marks("unset_as_local", statement, start);
             }
-            if space == Space::Local && !touch.action.changes() && !self.may_race(touch, &objects) {
-                continue;
+            if self.needs_a_record(touch, space, &objects) {
+                let site = self.recorded_site(touch, space);
+                self.record(statement, touch, space, site, start);
             }
-            let site = self.recorded_site(touch, space);
-            self.record(statement, touch, space, site, start);
         }
     }
 
@@ -47,7 +46,16 @@ impl Sanitizer<'_, '_> {
         }
     }
 
-    /// Whether a read of local memory needs a record.
+    fn needs_a_record(&self, touch: &Touch, space: Space, objects: &[(Object, Watched)]) -> bool {
+        match (touch.action, touch.route) {
+            // A guess. Its compare-and-exchange conflicts with all that it would.
+            (Action::AtomicRead, Route::Place(_)) => false,
+            (action, _) if action.changes() || space == Space::Global => true,
+            _ => self.may_race(touch, objects),
+        }
+    }
+
+    /// Of a read of local memory.
     fn may_race(&self, read: &Touch, objects: &[(Object, Watched)]) -> bool {
         let sharing = &self.shadow.sharing;
         objects.iter().any(|(object, watched)| {
