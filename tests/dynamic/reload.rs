@@ -94,9 +94,12 @@ fn an_edit_takes_effect_at_the_next_launch() {
         project.write("other.h", "#define VALUE 30");
         assert_eq!(project.run(), 130);
 
+        project.edit("int* input", "int* renamed");
+        assert_eq!(project.run(), 107);
+
         let before = builds(&project.device);
-        project.write("other.h", "#define VALUE 30");
-        assert_eq!(project.run(), 130);
+        project.write("value.h", "#define VALUE 7");
+        assert_eq!(project.run(), 107);
         assert_eq!(builds(&project.device), before);
     });
     assert_reports(reports, &[]);
@@ -119,6 +122,11 @@ fn a_bad_edit_is_reported_once_and_the_last_good_version_runs() {
         ("int* x", "float* x", "has become `global float* x`"),
         ("int* x", "int* x, int n", "4 parameters instead of 3"),
         ("int first; int second", "int second; int first", "fields"),
+        (
+            "input, global int* x) { x[0]",
+            "x, global int* input) { input[0]",
+            "`x` is at another place",
+        ),
         ("x[0] =", "x[0] = input[0] =", "now writes to `input`"),
         (
             "int* input, global int* x) {",

@@ -58,6 +58,11 @@ fn a_librarys_files_are_reloaded_wherever_the_program_runs() {
         ("kernels/value.h", "#define VALUE 2".to_owned()),
         ("src/embedded.cl", embedded(3)),
         ("kernels/filed.cl", filed("int unset; x[0] = unset")),
+        // This one checks, and fails only on the device.
+        (
+            "kernels/filed.cl",
+            filed("x[0] = qcom_udot8_acc(1u, 2u, 3u)"),
+        ),
         ("kernels/filed.cl", filed("x[0] = 10 * VALUE")),
     ];
     let run = |setting: &str| {
@@ -72,10 +77,10 @@ fn a_librarys_files_are_reloaded_wherever_the_program_runs() {
     };
 
     let [results, reports] = run("1");
-    assert_eq!(results, "[2, 1, 2][2, 3, 2][2, 3, 2][20, 3, 2]");
-    assert_eq!(reports.matches("cannot reload").count(), 1, "{reports}");
+    assert_eq!(results, "[2, 1, 2][2, 3, 2][2, 3, 2][2, 3, 2][20, 3, 2]");
+    assert_eq!(reports.matches("cannot reload").count(), 2, "{reports}");
     assert!(reports.contains("kernels/filed.cl:2:"), "{reports}");
-    assert_eq!(run(""), ["[1, 1, 1]".repeat(4), String::new()]);
+    assert_eq!(run(""), ["[1, 1, 1]".repeat(5), String::new()]);
 }
 
 #[test]

@@ -20,8 +20,14 @@ static IS_ON: LazyLock<bool> = LazyLock::new(|| {
     std::env::var_os("CL_KERNEL_RELOAD").is_some_and(|value| !value.is_empty() && value != "0")
 });
 
-/// Stands for the last refusal and its files, which each instance of a generic kernel meets.
-static LAST_REPORT: Mutex<Option<u64>> = Mutex::new(None);
+/// The last refusal, which each instance of a generic kernel meets.
+static LAST_REPORT: Mutex<Option<Report>> = Mutex::new(None);
+
+#[derive(Clone, Copy, PartialEq)]
+struct Report {
+    files_hash: u64,
+    error_hash: u64,
+}
 
 /// The paths that a check asked for, each with its text if it could be read.
 type Snapshot = Vec<(String, Option<String>)>;
@@ -152,7 +158,8 @@ impl Watch {
 
 impl State {
     fn accept(&mut self, edited: Definition) {
-        *lock(&LAST_REPORT) = None;
+        // These same files may have passed here for another instance, and then failed at its launch.
+        lock(&LAST_REPORT).take_if(|last| last.files_hash != hash(&self.seen));
         let running = &self.versions[self.versions.len() - 1];
         // Undoing a refused edit needs no new build.
         if running.sources == edited.sources && running.included == edited.included {
@@ -174,11 +181,18 @@ fn has_run_nothing(error: &Error) -> bool {
     )
 }
 
-fn report(error: &Error, seen: &Snapshot) {
+fn hash(value: &impl Hash) -> u64 {
     let mut hasher = DefaultHasher::new();
-    (error.to_string(), seen).hash(&mut hasher);
-    let identity = hasher.finish();
-    if lock(&LAST_REPORT).replace(identity) == Some(identity) {
+    value.hash(&mut hasher);
+    hasher.finish()
+}
+
+fn report(error: &Error, seen: &Snapshot) {
+    let report = Report {
+        files_hash: hash(seen),
+        error_hash: hash(&error.to_string()),
+    };
+    if lock(&LAST_REPORT).replace(report) == Some(report) {
         return;
     }
     let path = seen.first().map_or("", |(path, _)| path);

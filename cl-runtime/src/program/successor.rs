@@ -42,6 +42,9 @@ fn change(old: &Declaration, new: &Declaration, compared: &mut Compared) -> Opti
             old.parameters.len()
         ));
     }
+    if let Some(name) = moved_parameter(old, new) {
+        return Some(format!("`{name}` is at another place among the parameters"));
+    }
     for (old, new) in old.parameters.iter().zip(&new.parameters) {
         let shapes = data(&old.kind).zip(data(&new.kind));
         let is_same = old.kind.fingerprint() == new.kind.fingerprint()
@@ -53,6 +56,17 @@ fn change(old: &Declaration, new: &Declaration, compared: &mut Compared) -> Opti
             return Some(format!("the fields or the layout of `{is}` differ"));
         } else if writes(&new.kind) && !writes(&old.kind) {
             return Some(format!("it now writes to `{}`", new.name));
+        }
+    }
+    None
+}
+
+/// A parameter may be renamed, but one that has moved would get another's argument.
+fn moved_parameter<'a>(old: &Declaration, new: &'a Declaration) -> Option<&'a str> {
+    let old_names: HashSet<&str> = old.parameters.iter().map(|one| &*one.name).collect();
+    for (old, new) in old.parameters.iter().zip(&new.parameters) {
+        if new.name != old.name && !new.name.is_empty() && old_names.contains(&*new.name) {
+            return Some(&new.name);
         }
     }
     None
