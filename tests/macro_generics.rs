@@ -489,3 +489,24 @@ fn a_source_keeps_its_own_macros_and_a_list_can_have_one_type() -> Result<()> {
     assert_eq!(*filled(1.0f32)?, [1.0, 7.0]);
     Ok(())
 }
+
+#[test]
+fn supertraits_let_two_calls_share_a_struct_and_give_the_host_arithmetic() -> Result<()> {
+    cl_kernel! {
+        #![cl(generic(T: Second + Real + std::ops::Mul<Output = Self> = [float, double]))]
+        #![cl(types(Complex = Complex<T>, Body = Body<T>))]
+        typedef struct { T re, im; } Complex;
+        typedef struct { uchar tag; T_VECTOR(4) position; Complex history[2]; } Body;
+        kernel void stamp(global Body* body, Complex value) { body->history[1] = value; }
+    }
+    fn stamped<T: Second>(re: T, im: T) -> Result<T> {
+        let device = device();
+        let mut body = device.zeros::<Body<T>>(1)?;
+        device.launch(1, stamp(&mut body, Complex { re, im }))?;
+        let last = body.to_vec()?[0].history[1];
+        Ok(last.re * last.im)
+    }
+    assert_eq!(stamped(2.0f32, 3.0)?, 6.0);
+    assert_eq!(stamped(0.1f64, 3.0)?, 0.1 * 3.0);
+    Ok(())
+}

@@ -25,13 +25,14 @@ pub fn device_type(input: DeriveInput) -> Result<TokenStream> {
 
     let runtime = runtime_path(&input)?;
     let types: Vec<_> = fields.iter().map(|field| &field.ty).collect();
-    let members = fields
+    let members: Vec<TokenStream> = fields
         .iter()
         .enumerate()
         .map(|(index, field)| match &field.ident {
             Some(name) => name.to_token_stream(),
             None => syn::Index::from(index).to_token_stream(),
-        });
+        })
+        .collect();
     let layout = if is_transparent {
         quote!(#(<#types as #runtime::DeviceType>::LAYOUT)*)
     } else {
@@ -43,9 +44,11 @@ pub fn device_type(input: DeriveInput) -> Result<TokenStream> {
     let names = if is_transparent {
         quote!(#(<#types as #runtime::DeviceType>::FIELD_NAMES)*)
     } else {
-        let named = fields.iter().filter_map(|field| field.ident.as_ref());
-        let numbers = named.map(|name| crate::field_names::number(&name.to_string()));
-        quote!(&[#(#numbers),*])
+        let names = members.iter().map(ToString::to_string);
+        let numbers = names.map(|name| crate::field_names::number(&name));
+        quote!(#runtime::__private::FieldNames(
+            &[#((#numbers, <#types as #runtime::DeviceType>::FIELD_NAMES)),*],
+        ))
     };
     let bounds = types.iter().map(|ty| {
         let path = runtime.clone().into_iter().map(|mut token| {
@@ -65,7 +68,7 @@ pub fn device_type(input: DeriveInput) -> Result<TokenStream> {
         where #(#own_bounds,)* #(#bounds,)* #supertraits
         {
             const LAYOUT: u64 = #layout;
-            const FIELD_NAMES: &'static [u64] = #names;
+            const FIELD_NAMES: #runtime::__private::FieldNames = #names;
         }
     })
 }

@@ -22,6 +22,8 @@ struct File {
     owners: HashMap<(usize, String), usize>,
     /// What each call defined when it was last expanded.
     names: HashMap<usize, Vec<String>>,
+    /// The trait of a generic parameter, by the call and the parameter's name.
+    bounds: HashMap<(usize, String), String>,
 }
 
 /// One call's view of the others.
@@ -29,8 +31,15 @@ struct File {
 pub struct Neighbours {
     /// Its file, and its position among that file's calls.
     call: Option<(PathBuf, usize)>,
-    /// The names that it could not have, each with the line of the call that has it.
-    taken: Vec<(String, usize)>,
+    taken: Vec<Taken>,
+}
+
+/// A name that a call could not have.
+struct Taken {
+    name: String,
+    /// The call that has it, and that call's line.
+    owner: usize,
+    line: usize,
 }
 
 fn files() -> MutexGuard<'static, HashMap<PathBuf, File>> {
@@ -64,26 +73,44 @@ impl Neighbours {
             file.names.entry(owner).or_default().push(name.to_owned());
         } else {
             let (line, _) = *file.calls[owner].start.start();
-            self.taken.push((name.to_owned(), line));
+            let name = name.to_owned();
+            self.taken.push(Taken { name, owner, line });
         }
         owner == *call
     }
 
-    /// The error for the names that were taken, if any. `structs` are those among them that
-    /// `types(..)` can share, by their names in OpenCL C and in Rust.
-    pub fn clash(&self, structs: &[(String, String)]) -> Option<String> {
-        let (_, line) = self.taken.first()?;
-        let names: Vec<&str> = self.taken.iter().map(|(name, _)| name.as_str()).collect();
+    /// Notes the trait of one of this call's generic parameters.
+    pub fn declare(&self, parameter: &str, bound: &str) {
+        if let Some((path, call)) = &self.call
+            && let Some(file) = files().get_mut(path)
+        {
+            let key = (*call, parameter.to_owned());
+            file.bounds.insert(key, bound.to_owned());
+        }
+    }
+
+    /// The trait that a generic parameter has in the call that took `name`.
+    pub fn bound_beside(&self, name: &str, parameter: &str) -> Option<String> {
+        let (path, _) = self.call.as_ref()?;
+        let taken = self.taken.iter().find(|taken| taken.name == name)?;
+        let key = (taken.owner, parameter.to_owned());
+        files().get(path)?.bounds.get(&key).cloned()
+    }
+
+    /// The error for the names that were taken, if any. `options` are those that would share the
+    /// structs among them.
+    pub fn clash(&self, options: &[String]) -> Option<String> {
+        let line = self.taken.first()?.line;
+        let names: Vec<&str> = self.taken.iter().map(|taken| &*taken.name).collect();
         let verb = if names.len() == 1 { "is" } else { "are" };
         let mut message = format!(
             "`{}` {verb} also defined by the `cl_kernel!` at line {line}, in the same module",
             names.join("`, `")
         );
-        if !structs.is_empty() {
-            let pairs = structs.iter().map(|(c, rust)| format!("{c} = {rust}"));
+        if !options.is_empty() {
             message += &format!(
-                "\nhelp: to share a struct, add `#![cl(types({}))]` to this call",
-                pairs.collect::<Vec<_>>().join(", ")
+                "\nhelp: to share a struct, add `#![cl({})]` to this call",
+                options.join(", ")
             );
         }
         Some(message + "\nhelp: to have two, rename one or put each call in a `mod` of its own")

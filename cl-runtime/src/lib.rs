@@ -73,7 +73,7 @@ pub mod __private {
     pub use crate::program::plan::KernelSignature;
     pub use crate::program::rust_side::{Constant, Number, RustSide};
     pub use crate::target::Statistics;
-    pub use crate::types::{Same, record_layout, zeroed};
+    pub use crate::types::{FieldNames, Same, record_layout, zeroed};
     pub use cl_check::{Level, Lint};
 }
 

@@ -34,4 +34,15 @@ call!(allowed, types(Body = Swapped), allow(field_order));
 call!(all_allowed, types(Body = Swapped), allow(warnings));
 call!(in_order, types(Body = Renamed));
 
+#[derive(Clone, Copy, DeviceType)]
+#[repr(C)]
+struct Scene(i32, [Swapped; 2]);
+
+cl_kernel! {
+    #![cl(types(scene_t = Scene))]
+    typedef struct { float posX, mass, padding; } Body;
+    typedef struct { int count; Body bodies[2]; } scene_t;
+    kernel void nested(scene_t scene) {}
+}
+
 fn main() {}

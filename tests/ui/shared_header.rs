@@ -25,3 +25,16 @@ fn main() {
         kernel void negate(global T* x) { *x = -*x; }
     }
 }
+
+mod generic {
+    cl_kernel::cl_kernel! {
+        #![cl(generic(T: Real = [float, double]))]
+        typedef struct { T re, im; } Complex;
+        kernel void conjugate(global Complex* x) { x->im = -x->im; }
+    }
+    cl_kernel::cl_kernel! {
+        #![cl(generic(T: Other = [float, double]))]
+        typedef struct { T re, im; } Complex;
+        kernel void flatten(global Complex* x) { x->im = 0; }
+    }
+}

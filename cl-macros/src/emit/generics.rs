@@ -34,6 +34,9 @@ impl<'a> Spelling<'a> {
                 None => names.fresh(&format!("{}_", written.trim_start_matches("r#"))),
             });
         }
+        for (parameter, bound) in declared.iter().zip(&bounds) {
+            neighbours.declare(&parameter.name.to_string(), bound);
+        }
         Self {
             generics,
             declared,

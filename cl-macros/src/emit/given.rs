@@ -8,7 +8,7 @@ use crate::report::Report;
 use cl_check::{Level, RecordShape, Shape, closest};
 use proc_macro::Span;
 use proc_macro2::{Ident, TokenStream};
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 pub struct Given {
@@ -29,6 +29,45 @@ struct Use {
     /// the words for that.
     aliases: String,
     label: String,
+}
+
+/// A struct whose fields' order is checked: the given one, or one inside it.
+struct Part<'a> {
+    record: &'a RecordShape,
+    /// The calls that lead from the given type's field names to this one's.
+    steps: String,
+    /// The same way in OpenCL C, as in `centre.offset`.
+    path: String,
+}
+
+/// Each distinct struct once, but for those that have a check of their own.
+fn parts<'a>(whole: &'a RecordShape, all: &[Given]) -> Vec<Part<'a>> {
+    let mut parts = Vec::new();
+    let mut seen = HashSet::new();
+    let mut pending = vec![Part {
+        record: whole,
+        steps: String::new(),
+        path: String::new(),
+    }];
+    while let Some(part) = pending.pop() {
+        for (position, field) in part.record.fields.iter().enumerate() {
+            if let Shape::Record(inner) = field.shape.innermost()
+                && !all.iter().any(|given| given.is_for(inner))
+                && seen.insert(inner.id)
+            {
+                let path = format!("{}.{}", part.path, field.name);
+                pending.push(Part {
+                    record: inner,
+                    steps: format!("{}.inside({position})", part.steps),
+                    path: path.trim_matches('.').to_owned(),
+                });
+            }
+        }
+        if !part.record.is_union && part.record.fields.len() > 1 {
+            parts.push(part);
+        }
+    }
+    parts
 }
 
 /// Without the spaces that stand between all tokens.
@@ -58,6 +97,10 @@ impl Given {
             is_foreign: true,
             ..Type::of_record(&self.hole, align)
         }
+    }
+
+    pub fn is_for(&self, record: &RecordShape) -> bool {
+        self.c_name == record.name || self.c_name == record.tag
     }
 
     pub fn mentions(&self, name: &str) -> bool {
@@ -96,7 +139,13 @@ impl Given {
         report.error(self.span, &message);
     }
 
-    pub fn write_checks(&self, field_order: Level, code: &mut Code, report: &mut Report) {
+    pub fn write_checks(
+        &self,
+        field_order: Level,
+        all: &[Self],
+        code: &mut Code,
+        report: &mut Report,
+    ) {
         if let Some(parameter) = &self.unmentioned {
             let message = format!(
                 "`{}` changes with `{parameter}`, but `{}` does not\n\
@@ -119,10 +168,10 @@ impl Given {
         code.push(&format!("const _: () = {{ {checks} }};"));
         if let Some(used) = self.uses.first()
             && field_order != Level::Allow
-            && !used.record.is_union
-            && used.record.fields.len() > 1
         {
-            self.write_order_check(used, field_order, code);
+            for part in parts(&used.record, all) {
+                self.write_order_check(used, &part, field_order, code);
+            }
         }
     }
 
@@ -153,19 +202,22 @@ impl Given {
 
     /// Only rustc knows the type's fields, so a constant chooses between two items, of which one is
     /// deprecated.
-    fn write_order_check(&self, used: &Use, level: Level, code: &mut Code) {
-        let Use {
-            record, aliases, ..
-        } = used;
-        let names: Vec<&str> = record.fields.iter().map(|field| &*field.name).collect();
+    fn write_order_check(&self, used: &Use, part: &Part, level: Level, code: &mut Code) {
+        let aliases = &used.aliases;
+        let fields = part.record.fields.iter();
+        let names: Vec<&str> = fields.map(|field| &*field.name).collect();
+        let inside = match part.path.as_str() {
+            "" => String::new(),
+            path => format!(" inside `{path}`"),
+        };
         let message = format!(
-            "`{}` has fields of the same names as `{}` in OpenCL C, but in another order, so their \
-             values are swapped [{FIELD_ORDER}]\nhelp: the order in OpenCL C is {}",
+            "`{}` has fields of the same names as `{}` in OpenCL C{inside}, but in another order, \
+             so their values are swapped [{FIELD_ORDER}]\nhelp: the order in OpenCL C is {}",
             self.spelling,
             self.c_name,
             names.join(", ")
         );
-        let condition = self.is_reordered(record);
+        let condition = self.is_reordered(&used.record, part);
         let check = if level == Level::Deny {
             format!("if {condition} {{ {} }}", self.panic(&message, code))
         } else {
@@ -185,8 +237,8 @@ impl Given {
     }
 
     /// The expression for whether the layouts agree, and yet a name is at two different places.
-    fn is_reordered(&self, record: &Arc<RecordShape>) -> String {
-        let names = record.fields.iter();
+    fn is_reordered(&self, whole: &Arc<RecordShape>, part: &Part) -> String {
+        let names = part.record.fields.iter();
         let names: Vec<u64> = names
             .map(|field| field_names::number(&field.name))
             .collect();
@@ -202,14 +254,15 @@ impl Given {
             }
         }
         format!(
-            "{{ let __names = <{ty} as {RT}::DeviceType>::FIELD_NAMES; \
+            "{{ let __names = <{ty} as {RT}::DeviceType>::FIELD_NAMES{steps}.0; \
                 let mut __place = 0; let mut __found = false; \
                 while __place < __names.len() {{ \
-                    match __names[__place] {{ {arms} _ => __found |= false }} __place += 1; \
+                    match __names[__place].0 {{ {arms} _ => __found |= false }} __place += 1; \
                 }} \
                 __found && <{ty} as {RT}::DeviceType>::LAYOUT == {fingerprint} }}",
             ty = self.hole,
-            fingerprint = Shape::Record(record.clone()).fingerprint(),
+            steps = part.steps,
+            fingerprint = Shape::Record(whole.clone()).fingerprint(),
         )
     }
 }

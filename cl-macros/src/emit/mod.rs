@@ -1,5 +1,6 @@
 //! Writes the Rust items of a program.
 
+mod clash;
 mod code;
 mod constants;
 mod docs;
@@ -74,13 +75,12 @@ pub fn items(call: &Call, runtime: TokenStream, mut report: Report) -> TokenStre
     }
     program::write(call, &implementations, &mut code);
     track_strings(call, &mut code);
+    if let Some(message) = clash::settle(&spelling, &mut varying, &mut neighbours) {
+        report.error(call.input.anchor(), &message);
+    }
     varying.traits.write(&mut code);
 
     let mut types = varying.types;
-    let shared = types.yield_to(&mut neighbours);
-    if let Some(message) = neighbours.clash(&shared) {
-        report.error(call.input.anchor(), &message);
-    }
     types.write_records(call, &mut code, &mut report);
     let mut items = report.finish(types.error_alias());
     items.extend(code.finish());

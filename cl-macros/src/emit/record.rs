@@ -87,7 +87,7 @@ impl Record {
     }
 
     /// Its name, with any generic arguments.
-    fn path(&self) -> String {
+    pub fn path(&self) -> String {
         let arguments = self.generic.as_ref().map_or("", |one| &one.arguments);
         format!("{}{arguments}", self.name)
     }
@@ -137,13 +137,11 @@ impl Record {
             Some(generic) => generic.fingerprint.clone(),
             None => Shape::Record(self.shape.clone()).fingerprint().to_string(),
         };
-        let names = self.shape.fields.iter();
-        let names: Vec<u64> = names
-            .map(|field| field_names::number(&field.name))
-            .collect();
+        let names = self.field_names();
         let mut items = format!(
             "unsafe impl{parameters} {RT}::DeviceType for {name} {{ \
-                const LAYOUT: u64 = {fingerprint}; const FIELD_NAMES: &'static [u64] = &{names:?}; \
+                const LAYOUT: u64 = {fingerprint}; \
+                const FIELD_NAMES: {RT}::__private::FieldNames = {names}; \
              }} \
              unsafe impl{parameters} {RT}::bytemuck::Zeroable for {name} {{}} \
              impl{parameters} ::core::default::Default for {name} {{ \
@@ -162,6 +160,18 @@ impl Record {
             }
         }
         code.push(&format!("{ALLOW} const _: () = {{ {items} }};"));
+    }
+
+    fn field_names(&self) -> String {
+        let mut entries = String::new();
+        for (field, shape) in self.fields.iter().zip(&self.shape.fields) {
+            let inner = match shape.shape.innermost() {
+                Shape::Record(_) => format!("<{} as {RT}::DeviceType>::FIELD_NAMES", field.ty.name),
+                _ => format!("{RT}::__private::FieldNames::NONE"),
+            };
+            entries += &format!("({}, {inner}),", field_names::number(&shape.name));
+        }
+        format!("{RT}::__private::FieldNames(&[{entries}])")
     }
 
     fn definition(&mut self) -> String {

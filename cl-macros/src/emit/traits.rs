@@ -41,12 +41,15 @@ pub struct Traits<'a> {
     pub members: Vec<Vec<Member>>,
     pub associated: Vec<Associated>,
     pub names: Names,
+    /// For each parameter, the trait of another call whose structs stand in for this one's.
+    pub borrowed: Vec<Option<String>>,
 }
 
 impl<'a> Traits<'a> {
     pub fn new(spelling: &'a Spelling<'a>, members: Vec<Vec<Member>>) -> Self {
         Self {
             spelling,
+            borrowed: vec![None; members.len()],
             members,
             associated: Vec::new(),
             names: Names::default(),
@@ -167,6 +170,20 @@ impl<'a> Traits<'a> {
         }
     }
 
+    /// Those of all the parameters that share a trait, each after a `+`.
+    fn supertraits(&self, owner: usize, code: &mut Code) -> String {
+        let mut text = String::new();
+        for (parameter, declared) in self.spelling.declared.iter().enumerate() {
+            if self.owner(parameter) == owner {
+                text += &format!(" {} ", code.hole(declared.supertraits.clone().into()));
+                if let Some(borrowed) = &self.borrowed[parameter] {
+                    text += &format!("+ {borrowed}");
+                }
+            }
+        }
+        text
+    }
+
     fn write_trait(&self, parameter: usize, bodies: &Bodies, code: &mut Code) {
         let declared = &self.spelling.declared[parameter];
         let bound = &self.spelling.bounds[parameter];
@@ -191,10 +208,11 @@ impl<'a> Traits<'a> {
              = {note:?})]"
         );
         let name = code.name_at(bound, declared.bound.span().unwrap());
+        let supertraits = self.supertraits(parameter, code);
         code.push(&format!(
             "#[doc = {docs:?}] {ALLOW} {refusal} pub trait {name}: {RT}::DeviceType \
                 + ::core::default::Default + ::core::fmt::Debug + ::core::cmp::PartialEq \
-                + {module}::Sealed {{ {} }} \
+                + {module}::Sealed {supertraits} {{ {} }} \
              {ALLOW} mod {module} {{ {refusal} pub trait Sealed {{ const __POSITION: \
              usize; }} {} }}",
             bodies.definition, bodies.module

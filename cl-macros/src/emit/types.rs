@@ -146,7 +146,7 @@ impl Types {
 
     pub fn given_for(&mut self, record: &RecordShape) -> Option<&mut Given> {
         let mut all = self.given.iter_mut();
-        all.find(|given| given.c_name == record.name || given.c_name == record.tag)
+        all.find(|given| given.is_for(record))
     }
 
     fn given(&mut self, record: &Arc<RecordShape>) -> Option<Type> {
@@ -213,24 +213,17 @@ impl Types {
                 let names = self.records.iter().map(|record| record.shape.name.as_str());
                 given.report_unused(names, report);
             }
-            given.write_checks(call.input.settings.level(FIELD_ORDER), code, report);
+            let level = call.input.settings.level(FIELD_ORDER);
+            given.write_checks(level, &self.given, code, report);
         }
     }
 
-    /// Leaves out the records that another call has defined, and returns their names in OpenCL C
-    /// and in Rust. Code that names one then gets the other call's.
-    pub fn yield_to(&mut self, neighbours: &mut Neighbours) -> Vec<(String, String)> {
-        let mut shared = Vec::new();
-        for record in std::mem::take(&mut self.records) {
-            if neighbours.claim(&record.name) {
-                self.records.push(record);
-                continue;
-            }
-            self.is_valid = false;
-            if !record.shape.name.is_empty() && record.generic.is_none() {
-                shared.push((record.shape.name.clone(), record.name));
-            }
-        }
-        shared
+    /// Leaves out the records that another call has defined, and returns them. Code that names one
+    /// then gets the other call's.
+    pub fn yield_to(&mut self, neighbours: &mut Neighbours) -> Vec<Record> {
+        let is_taken = |record: &mut Record| !neighbours.claim(&record.name);
+        let taken: Vec<Record> = self.records.extract_if(.., is_taken).collect();
+        self.is_valid &= taken.is_empty();
+        taken
     }
 }

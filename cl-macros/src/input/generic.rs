@@ -1,10 +1,11 @@
 //! The option `generic(T: Real = [float, double])`.
 
 use cl_check::{GenericParameter, Generics, closest, parse_type_name};
-use proc_macro2::{Ident, Span};
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::ToTokens;
 use syn::ext::IdentExt;
 use syn::parse::ParseStream;
-use syn::{Error, Result, Token, bracketed, token};
+use syn::{Error, Result, Token, TypeParamBound, bracketed, token};
 
 /// Each is checked by `cargo build`.
 const MAX_INSTANCES: usize = 256;
@@ -42,6 +43,8 @@ pub struct Generic {
     pub name: Ident,
     /// The name of the trait.
     pub bound: Ident,
+    /// Those written after it, each with its `+`.
+    pub supertraits: TokenStream,
     pub choices: Vec<Choice>,
 }
 
@@ -54,7 +57,7 @@ pub struct Declared {
 }
 
 impl Declared {
-    // name ':' name '=' '[' type, .. ']'
+    // name ':' name ('+' bound)* '=' '[' type, .. ']'
     pub fn read_parameter(&mut self, input: ParseStream) -> Result<()> {
         let start = input.span();
         let wrong_form = || {
@@ -66,6 +69,11 @@ impl Declared {
         let name: Ident = input.parse().map_err(|_| wrong_form())?;
         input.parse::<Token![:]>().map_err(|_| wrong_form())?;
         let bound: Ident = input.parse().map_err(|_| wrong_form())?;
+        let mut supertraits = TokenStream::new();
+        while let Some(plus) = input.parse::<Option<Token![+]>>()? {
+            plus.to_tokens(&mut supertraits);
+            input.parse::<TypeParamBound>()?.to_tokens(&mut supertraits);
+        }
         input.parse::<Token![=]>().map_err(|_| wrong_form())?;
         if !input.peek(token::Bracket) {
             return Err(wrong_form());
@@ -75,6 +83,7 @@ impl Declared {
         let mut parameter = Generic {
             name,
             bound,
+            supertraits,
             choices: Vec::new(),
         };
         while !list.is_empty() {

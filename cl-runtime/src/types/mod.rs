@@ -22,7 +22,25 @@ pub unsafe trait DeviceType: Copy + Send + Sync + 'static {
     const LAYOUT: u64;
     /// Stands for the names of its fields, in their order.
     #[doc(hidden)]
-    const FIELD_NAMES: &'static [u64] = &[];
+    const FIELD_NAMES: FieldNames = FieldNames::NONE;
+}
+
+/// For each field of a struct, a number for its name, and the names of the fields inside it.
+#[derive(Clone, Copy)]
+pub struct FieldNames(pub &'static [(u64, FieldNames)]);
+
+impl FieldNames {
+    /// Of a type without fields.
+    pub const NONE: Self = Self(&[]);
+
+    /// Those inside the field at a position, if there is one.
+    pub const fn inside(self, position: usize) -> Self {
+        if position < self.0.len() {
+            self.0[position].1
+        } else {
+            Self::NONE
+        }
+    }
 }
 
 macro_rules! scalars {
@@ -41,6 +59,7 @@ scalars!(half::f16: Half);
 // SAFETY: an array holds nothing but its elements.
 unsafe impl<T: DeviceType, const N: usize> DeviceType for [T; N] {
     const LAYOUT: u64 = layout::array(T::LAYOUT, N as u64);
+    const FIELD_NAMES: FieldNames = T::FIELD_NAMES;
 }
 
 /// The layout of a struct, from its size and its fields' offsets and layouts.
