@@ -67,7 +67,7 @@ fn reports(setting: &str, body: impl FnOnce(Project)) -> Option<Vec<String>> {
         return None;
     }
     let output = passes(rerun(None).env("CL_KERNEL_RELOAD", setting));
-    let reports = output.split("cl-kernel: cannot reload").skip(1);
+    let reports = output.split("cl-kernel: ").skip(1);
     Some(reports.map(str::to_owned).collect())
 }
 
@@ -186,4 +186,14 @@ fn an_edit_that_fails_only_at_the_launch_is_taken_back() {
         assert_eq!(project.run(), 103);
     });
     assert_reports(reports, &["not 7", "not_anywhere"]);
+}
+
+#[test]
+fn a_mistake_in_a_vendors_path_is_reported_once() {
+    let reports = reports("1", |project| {
+        let header = "#ifdef __clang__\n#define VALUE misspelt\n#else\n#define VALUE 2\n#endif";
+        project.write("value.h", header);
+        assert_eq!([project.run(), project.run()], [102; 2]);
+    });
+    assert_reports(reports, &["`misspelt`"]);
 }

@@ -158,7 +158,7 @@ impl Watch {
 
 impl State {
     fn accept(&mut self, edited: Definition) {
-        // These same files may have passed here for another instance, and then failed at its launch.
+        // Another instance may have taken in these same files, and then failed at its launch.
         lock(&LAST_REPORT).take_if(|last| last.files_hash != hash(&self.seen));
         let running = &self.versions[self.versions.len() - 1];
         // Undoing a refused edit needs no new build.
@@ -201,4 +201,15 @@ fn report(error: &Error, seen: &Snapshot) {
         io::stderr(),
         "cl-kernel: cannot reload `{path}`, so its last good version keeps running:\n{error}"
     );
+}
+
+/// A mistake in a vendor's path only sends launches to the portable one, which whoever is editing
+/// that path would not notice.
+pub fn report_skipped_path(error: &Error) {
+    if *IS_ON {
+        _ = writeln!(
+            io::stderr(),
+            "cl-kernel: the portable path runs instead of the vendor's, since {error}"
+        );
+    }
 }

@@ -4,6 +4,7 @@ use super::compile::{Built, compile};
 use super::definition::{Defines, Definition};
 use super::instance::Instance;
 use super::plan::{KernelPlan, KernelSignature, Safety, Variant};
+use super::reload::report_skipped_path;
 use super::sanitized::Sanitizable;
 use super::vendor::guises;
 use crate::faults::findings::give_caveat;
@@ -13,8 +14,8 @@ use crate::target::info::DeviceInfo;
 use crate::{Error, Result};
 use cl_check::{Bounds, CopyRequest, Kernel, KernelText, Unit, Watch};
 use once_cell::sync::OnceCell;
-use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, Once};
 
 /// Most programs have one reading. One with a vendor's paths has more, from the most tuned to the
 /// most portable, and a launch takes the first that it can.
@@ -25,6 +26,7 @@ struct Reading {
     device: Arc<DeviceInfo>,
     /// A source with errors is remembered too.
     checked: OnceCell<Result<Checked>>,
+    reported: Once,
 }
 
 /// One that has passed the front end.
@@ -78,6 +80,7 @@ impl Specialization {
                     debug,
                     "took more portable code than the vendor's, since {error}"
                 );
+                readings[0].report_errors();
             }
             fallback.ok_or(error)
         })
@@ -133,11 +136,19 @@ impl Reading {
         let reading = |device| Self {
             device: Arc::new(device),
             checked: OnceCell::new(),
+            reported: Once::new(),
         };
         Ok(guises(target, definition)?
             .into_iter()
             .map(reading)
             .collect())
+    }
+
+    /// For one that was passed over.
+    fn report_errors(&self) {
+        if let Some(Err(error)) = self.checked.get() {
+            self.reported.call_once(|| report_skipped_path(error));
+        }
     }
 }
 
