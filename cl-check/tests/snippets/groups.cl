@@ -149,3 +149,63 @@ kernel void fixed_size(int n) {
 kernel void uneven_flags(void) {
     barrier(get_local_id(0) ? CLK_LOCAL_MEM_FENCE : CLK_GLOBAL_MEM_FENCE); //~ warning: [divergent_barrier] & same
 }
+//# ids that cancel in a sum or a pointer
+#define COPY(from) e = async_work_group_copy(t, from, 64, 0); wait_group_events(1, &e)
+kernel void k(global const int* v, global const int (*rows)[64], int n) {
+    local int t[64];
+    int l = get_local_id(0), g = get_global_id(0);
+    global const int* own = v + g;
+    event_t e;
+    COPY(v + g - l);
+    COPY(v - l + g);
+    COPY(own - l);
+    COPY(&v[g] - l);
+    COPY(&rows[n][g] - l);
+    COPY(v + (n - l + g));
+    COPY(v + (own - (v + l)));
+    COPY(own + l); //~ warning: [divergent_barrier] & same
+    COPY(&rows[l][g] - l); //~ warning: [divergent_barrier] & same
+    COPY((global const int*)((global const long*)v + g) - l); //~ warning: [divergent_barrier] & same
+}
+//# ids and uniform values in one vector, array or struct
+#define SYNC barrier(CLK_LOCAL_MEM_FENCE)
+typedef struct { int own, count; int2 both; } Place;
+void wait_below(int2 p, int n) { if (p.y < n) SYNC; }
+void wait_for_ids(int2 p, int n) { if (p.y < n) SYNC; } //~ warning: [divergent_barrier]
+int2 where(void) { return (int2)(get_local_id(0), get_group_id(0)); }
+kernel void vectors(int n) {
+    int l = get_local_id(0);
+    int2 p = (int2)(l, get_group_id(0)), q = 2 * p.yx + n, r = l;
+    int4 wide = (int4)(n, p, 0);
+    r.y = n;
+    if (p.y < n || q.x < n || r.y < 3 || wide.z < n || any(wide.xw < n)) SYNC;
+    if (convert_float2(p).y < n || where().y < n) SYNC;
+    if (shuffle(p, (uint2)(1, 0)).x < n) SYNC;
+    wait_below(p, n);
+    wait_for_ids((int2)(l, l + 1), n);
+    if (p.x < n) SYNC; //~ warning: [divergent_barrier]
+    if (q.y < n) SYNC; //~ warning: [divergent_barrier]
+    if (r.x < n) SYNC; //~ warning: [divergent_barrier]
+    if (wide.y < n) SYNC; //~ warning: [divergent_barrier]
+    if (any(p < n)) SYNC; //~ warning: [divergent_barrier]
+    if (l) r.y = 0;
+    if (r.y < n) SYNC; //~ warning: [divergent_barrier]
+}
+kernel void arrays_and_structs(int n) {
+    int l = get_local_id(0), a[2] = {l, n}, all[4];
+    Place s = {l, n, (int2)(l, n)}, t;
+    t.count = n;
+    t.own = l;
+    Place copy = t;
+    int many[20];
+    many[0] = l;
+    many[19] = n;
+    if (many[19] < 3) SYNC;
+    for (int i = 0; i < a[1]; i++) SYNC;
+    if (s.count < 3 || s.both.y < 3 || t.count < 3 || copy.count < 3) SYNC;
+    for (int i = 0; i < 4; i++) all[i] = l + i;
+    if (a[0] < n) SYNC; //~ warning: [divergent_barrier]
+    if (all[n] < n) SYNC; //~ warning: [divergent_barrier]
+    if (s.own < n) SYNC; //~ warning: [divergent_barrier]
+    if (copy.own < n) SYNC; //~ warning: [divergent_barrier]
+}

@@ -23,7 +23,7 @@ impl Walk<'_> {
                 self.group_dimensions |= self.dimension_bit(arguments);
             }
         }
-        if self.origins.is_none() {
+        if self.is_for_lints {
             self.prepare_even();
         }
         while !self.is_settled {
@@ -33,6 +33,7 @@ impl Walk<'_> {
                 self.variables = Table::new(function.variables.len(), 0);
                 self.summary.events.clear();
                 self.trail.clear();
+                self.parts.clear();
             }
             // What the host passes is the same for all.
             for (position, &parameter) in function.parameters.iter().enumerate() {
@@ -151,13 +152,18 @@ impl Walk<'_> {
             StatementKind::Declare(variable) => {
                 if self.origins.is_none() || self.function.variables[variable].is_register {
                     self.set(variable, 0);
+                    self.parts.remove(&variable);
                 }
             }
             StatementKind::Assign { target, value } => {
                 let mask = self.expr(value);
                 self.set(target, mask);
+                self.set_parts(target, value);
             }
-            StatementKind::Load { target, place, .. } => self.variables[target] = self.load(place),
+            StatementKind::Load { target, place, .. } => {
+                self.variables[target] = self.load(place);
+                self.copy_parts(target, place);
+            }
             StatementKind::Store { place, value } => self.store(place, value),
             StatementKind::Call {
                 target,
@@ -221,7 +227,7 @@ impl Walk<'_> {
             StatementKind::Break(label) => _ = self.jump(Some(label), false),
             StatementKind::Continue(label) => _ = self.jump(Some(label), true),
             StatementKind::Return(value) => {
-                let value = value.map_or(0, |value| self.expr(value));
+                let value = value.map_or(0, |value| self.handed_over(value));
                 self.summary.result |= value | self.jump(None, false).mask;
             }
             StatementKind::Entry(_) => {}

@@ -1,12 +1,12 @@
 //! Operations on ids that give a whole group one result, such as `at - get_local_id(0)`, or a test
 //! of `at` against a multiple of the group's size. Only lints use this, since it ignores wrapping.
 
-use super::MAY_VARY;
 use super::walk::Walk;
+use super::{ID, MAY_VARY, Mask};
 use crate::base::handle::Handle;
 use crate::base::operator::{BinaryOp, UnaryOp};
 use crate::front::builtins::Role;
-use crate::ir::{Expr, ExprKind, Operands, StatementKind, Variable};
+use crate::ir::{Expr, ExprKind, Operands, PlaceKind, StatementKind, Variable};
 
 /// The expressions that one question may look at.
 const NODES: u32 = 48;
@@ -111,7 +111,6 @@ impl Form {
 impl Walk<'_> {
     pub(super) fn prepare_even(&mut self) {
         let function = self.function;
-        self.seeks_even = true;
         for statement in function.statements.items() {
             let StatementKind::Loop { step, .. } = statement.kind else {
                 continue;
@@ -131,8 +130,19 @@ impl Walk<'_> {
         }
     }
 
-    /// Whether the operation gives all work-items of a group the same result.
-    pub(super) fn is_even(&self, op: BinaryOp, left: Handle<Expr>, right: Handle<Expr>) -> bool {
+    /// Whether the operation gives all work-items of a group the same result. Both its operands
+    /// depend on `shared`.
+    pub(super) fn is_even(&self, expr: Handle<Expr>, shared: Mask) -> bool {
+        let (op, left, right) = match self.function.exprs[expr].kind {
+            ExprKind::Binary(op, left, right) if op != BinaryOp::Add => (op, left, right),
+            ExprKind::Distance(left, right) => (BinaryOp::Sub, left, right),
+            _ if shared & ID == 0 => return false,
+            _ => {
+                let mut nodes = NODES;
+                let sum = self.structure(expr, &mut nodes);
+                return sum.is_some_and(|sum| sum.ids == [0; 3]);
+            }
+        };
         let is_candidate = op.is_comparison()
             || matches!(
                 op,
@@ -203,6 +213,9 @@ impl Walk<'_> {
 
     fn structure(&self, expr: Handle<Expr>, nodes: &mut u32) -> Option<Form> {
         let Expr { kind, ty, .. } = self.function.exprs[expr];
+        if self.reach.types.is_pointer(ty) {
+            return self.of_pointer(kind, nodes);
+        }
         let scalar = ty.as_integer().filter(|scalar| scalar.size() >= 4)?;
         match kind {
             ExprKind::Integer(value) => Some(Form::constant(scalar.signed().wrap(value))),
@@ -239,6 +252,39 @@ impl Walk<'_> {
                     _ => None,
                 }
             }
+            _ => None,
+        }
+    }
+
+    /// In elements, so a cast to another pointer is not followed.
+    fn of_pointer(&self, kind: ExprKind, nodes: &mut u32) -> Option<Form> {
+        match kind {
+            ExprKind::Read(variable) => self.of_variable(variable, nodes),
+            ExprKind::Convert {
+                operand,
+                is_cast: false,
+            } => self.form(operand, nodes),
+            ExprKind::Offset {
+                pointer,
+                index,
+                is_backward,
+            } => {
+                let index = self.form(index, nodes)?;
+                self.form(pointer, nodes)?
+                    .plus(index.scaled(if is_backward { -1 } else { 1 })?)
+            }
+            ExprKind::Address(place) => match self.function.places[place].kind {
+                PlaceKind::Deref(pointer) => self.form(pointer, nodes),
+                PlaceKind::Element(array, index) => {
+                    let mut mask = 0;
+                    self.function
+                        .for_each_index(array, &mut |outer| mask |= self.summary.exprs[outer]);
+                    self.form(index, nodes)
+                        .filter(|_| mask & MAY_VARY == 0)?
+                        .plus(Form::UNIFORM)
+                }
+                _ => None,
+            },
             _ => None,
         }
     }

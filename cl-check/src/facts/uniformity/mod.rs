@@ -5,6 +5,7 @@
 
 mod control;
 mod even;
+mod parts;
 mod value;
 mod walk;
 

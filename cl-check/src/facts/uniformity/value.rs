@@ -30,9 +30,9 @@ impl Walk<'_> {
         match (ty.space, self.function.root_variable(place)) {
             (Space::Private, _) if self.origins.is_some_and(may_be_hole) => address | UNKNOWN,
             (Space::Private, Some(variable)) if !self.function.variables[variable].is_addressed => {
-                address | self.variables[variable]
+                address | self.held(variable, place)
             }
-            (Space::Private, Some(variable)) => address | self.variables[variable] | UNKNOWN,
+            (Space::Private, Some(variable)) => address | self.held(variable, place) | UNKNOWN,
             (Space::Private | Space::Generic, _) => address | UNKNOWN,
             _ => {
                 let race = self.origins.map_or(Race::None, |origins| {
@@ -44,15 +44,17 @@ impl Walk<'_> {
     }
 
     pub(super) fn store(&mut self, place: Handle<Place>, value: Handle<Expr>) {
-        let value = self.expr(value);
+        let mask = self.expr(value);
         let address = self.place(place);
         let Place { kind, ty, .. } = self.function.places[place];
         match (ty.space, self.function.root_variable(place)) {
             (Space::Private, Some(variable)) if matches!(kind, PlaceKind::Variable(_)) => {
-                self.set(variable, value)
+                self.set_parts(variable, value);
+                self.set(variable, mask)
             }
             (Space::Private, Some(variable)) => {
-                self.set(variable, value | address | self.variables[variable])
+                self.set_part(variable, place, value, address);
+                self.set(variable, mask | address | self.variables[variable])
             }
             _ => {}
         }
@@ -61,7 +63,7 @@ impl Walk<'_> {
     pub(super) fn call(&mut self, callee: Handle<Member>, arguments: Operands, span: Span) -> Mask {
         let mut masks = Vec::with_capacity(arguments.len());
         for argument in arguments {
-            masks.push(self.expr(self.function.operands[argument]));
+            masks.push(self.handed_over(self.function.operands[argument]));
         }
         self.event(EventKind::Call(callee, arguments), span);
         let Some(summary) = self.callees.get(callee.index()) else {
@@ -103,11 +105,20 @@ impl Walk<'_> {
         let mask = match function.exprs[expr].kind {
             ExprKind::Integer(_) | ExprKind::Float(_) => return 0,
             ExprKind::Read(variable) => self.variables[variable],
-            ExprKind::Convert { operand, .. } | ExprKind::Swizzle(operand, _) => self.expr(operand),
-            ExprKind::Offset { pointer, index, .. } => self.expr(pointer) | self.expr(index),
-            ExprKind::Binary(op, left, right) => {
-                let mask = self.expr(left) | self.expr(right);
-                if self.seeks_even && mask & ID != 0 && self.is_even(op, left, right) {
+            ExprKind::Convert { operand, .. } => self.expr(operand),
+            ExprKind::Swizzle(vector, lanes) => self.swizzle(vector, lanes),
+            ExprKind::Offset {
+                pointer: left,
+                index: right,
+                ..
+            }
+            | ExprKind::Distance(left, right)
+            | ExprKind::Binary(_, left, right) => {
+                let left_mask = self.expr(left);
+                let right_mask = self.expr(right);
+                let mask = left_mask | right_mask;
+                if self.is_for_lints && mask & ID != 0 && self.is_even(expr, left_mask & right_mask)
+                {
                     mask & !ID
                 } else {
                     mask

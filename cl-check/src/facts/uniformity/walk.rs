@@ -1,10 +1,12 @@
 //! The state of the walk through one function.
 
+use super::parts::Parts;
 use super::{Control, Event, EventKind, Mask, Summary, UNKNOWN};
 use crate::base::handle::{Handle, Table};
 use crate::facts::origins::Origins;
 use crate::facts::reach::{Member, Reach};
 use crate::ir::{Expr, Function, Label, Operands, Span, Variable, VariableKind};
+use std::collections::BTreeMap;
 
 /// A statement that jumps can leave, or the function itself.
 #[derive(Clone, Copy)]
@@ -50,8 +52,10 @@ pub struct Walk<'a> {
     pub group_dimensions: u8,
     /// For each variable that a loop's step moves, by how much. Only lints have these.
     pub strides: Vec<(Handle<Variable>, Handle<Expr>)>,
-    /// Whether to look for ids that cancel.
-    pub seeks_even: bool,
+    /// Only lints have these too.
+    pub parts: BTreeMap<Handle<Variable>, Parts>,
+    /// Whether to look for ids that cancel, and for parts of a value that hold none.
+    pub is_for_lints: bool,
     pub walks: u32,
     pub is_settled: bool,
 }
@@ -89,7 +93,8 @@ impl<'a> Walk<'a> {
             carried: Table::new(function.labels.len(), Carried::default()),
             group_dimensions: 0,
             strides: Vec::new(),
-            seeks_even: false,
+            parts: BTreeMap::new(),
+            is_for_lints: origins.is_none(),
             walks: 0,
             is_settled: false,
         }
