@@ -15,6 +15,13 @@ void f(global ulong* o, uint u, uchar4 c, ulong w, uchar b) {
     for (int i = 0; i < 64; i++) w |= 1UL << i;
     for (int i = 0; i < 32; i++) u = u << i | u >> (32 - i);
 }
+//# shifts by the number of a bit in several words
+void f(global uint* w, global ulong* wide) {
+    for (int i = 0; i < 64; i++) w[i >> 5] |= 1u << i;
+    for (int i = 0; i < 64; i++) { int bit = i + 3, word = bit / 32; w[word] ^= 1u << bit; }
+    for (int i = 0; i < 128; i++) wide[i >> 6] |= 1ul << i;
+    for (int i = 0; i < 128; i++) wide[i >> 6] |= 1u << i; //~ warning: [shift_out_of_range]
+}
 //# constants that do not fit
 #define NONE 0
 constant uchar table[] = {255, -1, 256}; //~ warning: [constant_overflow] & becomes 0
@@ -75,6 +82,29 @@ void f(global int* o, int a, int b) {
     o[0] = SAFE(a + 1) + SQUARE(a) + TWICE(a * b) + MINUS(a * b) + SIDE + 1 + SUM(a * 2, b - 1);
     o[0] = APPLY(a, +, b) + (a * b AND_ONE) + TWICE((a + b)) + SAFE(SIDE) + o[SIDE];
     o[0] = LEAST(a + 1, b * 2);
+}
+//# a cast that takes the start of an argument
+#define REAL(x) (float)x
+#define WHOLE(x) (int)x
+void f(global float* o, int a, int b, float x) {
+    o[0] = REAL(a / b); //~ warning: [macro_precedence] & the cast & `/`
+    o[0] = WHOLE(x * 10); //~ warning: [macro_precedence] & the cast & `*`
+    o[0] = REAL(a) / b + REAL(a + b) + REAL(x / b) + REAL((a / b)) + WHOLE(a / b) + WHOLE(x) * x;
+}
+//# -1 on purpose
+void f(global int4* o, float4 v, float4 t, int n) {
+    int4 down = convert_int4(v), count = 0, sum = 0, size = 0, wrong = 0;
+    down += v < convert_float4(down);
+    o[0] = convert_int4(v) + (v < 0);
+    for (int i = 0; i < n; i++) {
+        count += v > t;
+        sum = sum + (v > t);
+        size += isnan(v);
+        wrong += v > t; //~ warning: [vector_truth]
+    }
+    int total = sum.x + sum.y;
+    o[1] = -count + (n - total) + convert_int4(abs(size)) + (wrong - 1);
+    o[2] -= down * (v > t);
 }
 //# truth in vectors
 void f(global int4* o, global float4* x, float4 a, float4 b, int4 i, int n) {
@@ -139,6 +169,53 @@ void through_variables(global ulong* o, uint u, int n) {
     if (n && length < 8) a[length] = 1;
     a[length - 1] = 1;
 }
+//# overruns through pointers, builtins and helpers
+constant float weights[3] = {1, 2, 1};
+void clear(int* p, int n) { for (int i = 0; i < n; i++) p[i] = 0; }
+void clear_16(int* p) { clear(p, 16); }
+void clear_if(int* p, int is_long) { if (is_long) for (int i = 0; i < 16; i++) p[i] = 0; }
+void pointers(global float* o, int n) {
+    int a[8], b[16], m[2][4], *p = a, *flat = m[0], *middle = a + 4;
+    float f[6] = {0};
+    for (int i = 0; i < 9; i++) p[i] = 0; //~ warning: [index_out_of_range] & element 8 of `a`
+    for (int i = 0; i < 8; i++) p[i] = flat[i] = middle[i - 4] = 0;
+    middle[-5] = 0; //~ warning: [index_out_of_range] & element -1 of `a`
+    for (int i = 0; i < 32; i++) ((char*)a)[i] = 0;
+    for (int i = 0; i < 3; i++) ((int4*)a)[i] = 0; //~ warning: [index_out_of_range] & element 11
+    for (int i = 0; i < 2; i++) o[i] = vload4(i, f).x; //~ warning: [index_out_of_range] & element 7
+    for (int i = 0; i < 2; i++) o[i] = vload3(i, f).x;
+    o[0] = vload4(0, weights).x; //~ warning: [index_out_of_range] & `weights`
+    clear(a, 9); //~ warning: [index_out_of_range] & element 8 & the access is here
+    clear_16(a); //~ warning: [index_out_of_range] & element 15
+    clear(a, 8); clear(a, n); clear_16(b); clear_if(a, 0); clear_if(a, n);
+    for (int i = 0; i < 9; i++) *p++ = 0; //~ warning: [index_out_of_range] & element 8
+    p = a;
+    for (int i = 0; i < 8; i++) *p++ = 0;
+    p[-1] = 0;
+    if (n) p = b;
+    for (int i = 0; i < 16; i++) p[i] = 0;
+}
+void counts_in_inner_loops(int n) {
+    int a[9], c = 0, d = 0, e = 0, f = 0;
+    for (int y = 0; y < 4; y++) for (int x = 0; x < 4; x++) a[c++] = 0; //~ warning: [index_out_of_range] & reaches 15
+    for (int y = 0; y < 3; y++) for (int x = 0; x < 3; x++) a[d++] = 0;
+    for (int y = 0; y < 4; y++) for (int x = 0; x < 4; x++) if (x < y) a[e++] = 0;
+    for (int y = 0; y < 4; y++) for (int x = 0; x < y; x++) a[f++] = 0;
+    a[d - 1] = 0;
+    a[d] = 0; //~ warning: [index_out_of_range] & reaches 9
+}
+kernel void bytes_for_elements(global const int* v, int n) {
+    local int t[64];
+    for (int i = 0; i < n; i++) {
+        event_t e = async_work_group_copy(t, v, sizeof(t), 0); //~ warning: [index_out_of_range] & not bytes
+        wait_group_events(1, &e);
+    }
+}
+kernel void too_many_events(global const int* v) {
+    local int t[64];
+    event_t e = async_work_group_copy(t + 32, v, 32, 0);
+    wait_group_events(2, &e); //~ warning: [index_out_of_range] & `e` & 1 element
+}
 //# samplers
 constant sampler_t linear = CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_CLAMP | CLK_FILTER_LINEAR;
 constant sampler_t unit = CLK_NORMALIZED_COORDS_TRUE | CLK_ADDRESS_REPEAT | CLK_FILTER_NEAREST;
@@ -179,6 +256,8 @@ float f(float x) { return sin(x * M_PI); } //~ warning: [double_literal] & `M_PI
 float f(int i) { return i * -0.5; } //~ warning: [double_literal]
 //# a double in a call
 float f(float x) { return x / sqrt(2.0); } //~ warning: [double_literal]
+//# a call that computes a double
+float f(void) { return sqrt(2.0); } //~ warning: [double_literal] & `2.0f`
 //# a double in a branch
 float f(float x, int i) { return i ? x : 0.1; } //~ warning: [double_literal]
 //# a double in a comparison

@@ -8,6 +8,9 @@ use crate::front::builtins::Role;
 use crate::ir::{Block, Expr, ExprKind, Label, Statement, StatementKind, Variable};
 use std::collections::BTreeMap;
 
+/// Deeper loops are not rehearsed, since each level doubles the work.
+const REHEARSAL_DEPTH: usize = 4;
+
 /// A variable that moves by the same amount in every round.
 struct Mover {
     variable: Handle<Variable>,
@@ -40,10 +43,7 @@ impl Walk<'_, '_> {
             self.counters[round] = self.last_round(round, test, &movers);
         }
         for mover in &movers {
-            let scalar = function.variables[mover.variable].ty.as_integer();
-            let is_exact =
-                scalar.is_some_and(|scalar| scalar.size() >= 4 || self.fits(&mover.value, scalar));
-            self.values[mover.variable] = is_exact.then(|| mover.value.clone());
+            self.set_if_exact(mover.variable, Some(mover.value.clone()));
         }
         // The body may never run, or not to its end.
         if self.counters[round].is_none() {
@@ -53,6 +53,25 @@ impl Walk<'_, '_> {
         self.statements(&function.statements[body][skipped..]);
         self.first_sure = first_sure;
         self.pass_over(kind);
+
+        for mover in movers.iter().filter(|mover| !mover.is_shared_out) {
+            let rounds = self.counters[round].and_then(|last| Linear::constant(last + 1));
+            let start = mover
+                .value
+                .clone()
+                .plus(-mover.stride, &Linear::counter(round));
+            let end = start
+                .zip(rounds)
+                .and_then(|(start, rounds)| start.plus(mover.stride, &rounds));
+            self.set_if_exact(mover.variable, end);
+        }
+    }
+
+    fn set_if_exact(&mut self, variable: Handle<Variable>, value: Option<Linear>) {
+        let scalar = self.function.variables[variable].ty.as_integer();
+        self.values[variable] = value.filter(|value| {
+            scalar.is_none_or(|scalar| scalar.size() >= 4 || self.fits(value, scalar))
+        });
     }
 
     /// `unless (condition) break`, at the start of the body or as the whole step.
@@ -125,6 +144,59 @@ impl Walk<'_, '_> {
         if let Some(position) = movers.iter().position(|mover| mover.is_shared_out) {
             return vec![movers.swap_remove(position)];
         }
+        let has_loop = |statement: &Statement| matches!(statement.kind, StatementKind::Loop { .. });
+        if self.depth <= REHEARSAL_DEPTH && every_round.iter().any(has_loop) {
+            for mover in &movers {
+                writes.remove(&mover.variable);
+            }
+            let mut starts = Vec::new();
+            for (variable, written) in writes {
+                if let (1, Some(start)) = written {
+                    starts.push((variable, start));
+                }
+            }
+            movers.extend(self.moved_by_inner_loops(round, body, starts));
+        }
+        movers
+    }
+
+    /// Walks one round with each variable at an unknown value, and sees how far it has moved.
+    fn moved_by_inner_loops(
+        &mut self,
+        round: Counter,
+        body: Block,
+        starts: Vec<(Handle<Variable>, Linear)>,
+    ) -> Vec<Mover> {
+        let mut movers = Vec::new();
+        if starts.is_empty() {
+            return movers;
+        }
+        let first_unknown = self.counters.len();
+        for (variable, _) in &starts {
+            self.values[*variable] = Some(Linear::counter(self.counters.len()));
+            self.counters.push(None);
+        }
+        let first_sure = self.first_sure;
+        let was_rehearsing = std::mem::replace(&mut self.is_rehearsing, true);
+        self.statements(&self.function.statements[body]);
+        self.is_rehearsing = was_rehearsing;
+        self.first_sure = first_sure;
+
+        for (unknown, (variable, start)) in (first_unknown..).zip(starts) {
+            if let Some(end) = self.values[variable].take()
+                && end.terms == [(unknown, 1)]
+                && end.constant != 0
+                && let Some(value) = start.plus(end.constant, &Linear::counter(round))
+            {
+                movers.push(Mover {
+                    variable,
+                    value,
+                    stride: end.constant,
+                    is_shared_out: false,
+                });
+            }
+        }
+        self.forget_writes(body);
         movers
     }
 
@@ -136,10 +208,12 @@ impl Walk<'_, '_> {
         next: Handle<Expr>,
     ) -> Option<Mover> {
         let function = self.function;
-        let ExprKind::Binary(op @ (BinaryOp::Add | BinaryOp::Sub), old, amount) =
-            function.exprs[self.unconverted(next)].kind
-        else {
-            return None;
+        let (op, old, amount) = match function.exprs[self.unconverted(next)].kind {
+            ExprKind::Binary(op @ (BinaryOp::Add | BinaryOp::Sub), old, amount) => {
+                (op, old, amount)
+            }
+            ExprKind::Offset { pointer, .. } => (BinaryOp::Add, pointer, next),
+            _ => return None,
         };
         let old = function.exprs[function.underlying(old)].kind;
         if !matches!(old, ExprKind::Read(read) if read == variable) {
@@ -160,7 +234,12 @@ impl Walk<'_, '_> {
                 is_shared_out: true,
             });
         }
-        let amount = self.value(amount)?.as_constant()?;
+        let amount = if amount == next {
+            self.movement(next)
+        } else {
+            self.value(amount)
+        };
+        let amount = amount?.as_constant()?;
         let stride = if op == BinaryOp::Add { amount } else { -amount };
         let value = start.clone().plus(stride, &Linear::counter(round))?;
         Some(Mover {

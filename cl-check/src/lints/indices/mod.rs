@@ -2,6 +2,8 @@
 
 mod linear;
 mod loops;
+mod pointers;
+mod shifts;
 mod walk;
 
 use super::linter::Linter;

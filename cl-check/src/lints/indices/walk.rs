@@ -5,10 +5,12 @@
 //! may skip what follows, takes the sureness from all the counters around it.
 
 use super::linear::{Counter, Linear};
+use super::pointers::{Caller, Object};
 use crate::base::constant::fold_integers;
 use crate::base::handle::{Handle, Table};
 use crate::base::lint::Lint;
 use crate::base::operator::{BinaryOp, UnaryOp};
+use crate::base::text::token::TokenId;
 use crate::base::types::{Kind, Scalar};
 use crate::base::words::count;
 use crate::front::builtins::Role;
@@ -16,21 +18,34 @@ use crate::ir::{
     Block, Expr, ExprKind, Function, Place, PlaceKind, Statement, StatementKind, Variable,
 };
 use crate::lints::linter::Linter;
+use std::collections::BTreeSet;
 
 /// Deeper statements are not looked at, since each level reads all those below it.
 const DEPTH: usize = 10;
+/// The statements and variables of helpers that are walked for each statement of their caller.
+const HELPER_SHARE: usize = 32;
 /// The first counters are the local ids, and then the global ones.
 pub const AXES: usize = 3;
 
 pub struct Walk<'w, 'a> {
-    linter: &'w mut Linter<'a>,
+    pub linter: &'w mut Linter<'a>,
     pub function: &'w Function,
     pub values: Table<Variable, Option<Linear>>,
+    /// What each pointer among the values points into.
+    pub objects: Table<Variable, Option<Object>>,
     /// The last value of each counter, where that is known.
     pub counters: Vec<Option<i64>>,
     /// The counters before this one are not sure.
     pub first_sure: Counter,
-    depth: usize,
+    pub depth: usize,
+    /// The walk only finds what a loop's round does, and reports nothing.
+    pub is_rehearsing: bool,
+    pub caller: Option<Caller>,
+    pub helper_budget: usize,
+    /// The accesses through pointers, and the calls, that have a report.
+    pub reported: BTreeSet<TokenId>,
+    /// Found for the first shift that goes too far.
+    pub bit_numbers: Option<BTreeSet<(Handle<Variable>, i64)>>,
 }
 
 pub fn run(linter: &mut Linter, function: &Function) {
@@ -51,11 +66,18 @@ pub fn run(linter: &mut Linter, function: &Function) {
         counters,
         first_sure: 0,
         depth: 0,
+        objects: Table::new(function.variables.len(), None),
+        is_rehearsing: false,
+        caller: None,
+        helper_budget: HELPER_SHARE * function.statements.len(),
+        reported: BTreeSet::new(),
+        bit_numbers: None,
     };
     walk.block(function.body);
 }
 
-/// Whether it has an index into an array, or a shift count, that is not a constant.
+/// Whether it has an index into an array, or a shift count, that is not a constant, or takes an
+/// address.
 fn has_subject(function: &Function) -> bool {
     let is_open = |index| function.integer(index).is_none();
     let mut places = function.places.items().iter();
@@ -63,6 +85,10 @@ fn has_subject(function: &Function) -> bool {
     places.any(|place| matches!(place.kind, PlaceKind::Element(_, index) if is_open(index)))
         || exprs.any(|expr| match expr.kind {
             ExprKind::Binary(BinaryOp::Shl | BinaryOp::Shr, _, count) => is_open(count),
+            ExprKind::Address(place) => !matches!(
+                function.places[function.root(place)].kind,
+                PlaceKind::Deref(_)
+            ),
             _ => false,
         })
 }
@@ -86,11 +112,16 @@ impl Walk<'_, '_> {
             StatementKind::Assign { target, value } => {
                 self.check_shifts(value);
                 self.values[target] = self.value(value);
+                self.objects[target] = self.object(value);
             }
-            StatementKind::Load { place, .. } => self.check_place(place),
+            StatementKind::Load { place, .. } => {
+                self.check_place(place);
+                self.check_dereference(place);
+            }
             StatementKind::Store { place, value } => {
                 self.check_shifts(value);
                 self.check_place(place);
+                self.check_dereference(place);
             }
             StatementKind::If {
                 condition,
@@ -113,6 +144,19 @@ impl Walk<'_, '_> {
             | StatementKind::Return(_)
             | StatementKind::Assembly(_) => self.first_sure = Counter::MAX,
             kind => {
+                match kind {
+                    StatementKind::Builtin {
+                        builtin, arguments, ..
+                    } => self.check_builtin(builtin, arguments, statement.span),
+                    StatementKind::Call {
+                        callee, arguments, ..
+                    } if self.depth < DEPTH => self.follow_call(
+                        &self.linter.module.functions[callee],
+                        arguments,
+                        statement.span,
+                    ),
+                    _ => {}
+                }
                 if let Some(variable) = function.written_variable(kind) {
                     self.values[variable] = None;
                 }
@@ -141,7 +185,7 @@ impl Walk<'_, '_> {
         }
     }
 
-    fn forget_writes(&mut self, block: Block) {
+    pub fn forget_writes(&mut self, block: Block) {
         let function = self.function;
         function.walk(block, &mut |statement| {
             if let Some(variable) = function.written_variable(statement.kind) {
@@ -153,7 +197,7 @@ impl Walk<'_, '_> {
     /// The jumps from inside the statement to a place outside it.
     pub fn jumps_out(&self, kind: StatementKind) -> usize {
         let function = self.function;
-        let mut inner = std::collections::BTreeSet::new();
+        let mut inner = BTreeSet::new();
         let mut jumps = 0;
         let mut note = |kind| match kind {
             StatementKind::Loop { label, .. }
@@ -174,6 +218,7 @@ impl Walk<'_, '_> {
 
     fn truth(&self, condition: Handle<Expr>) -> Option<bool> {
         let ExprKind::Binary(op, left, right) = self.function.exprs[condition].kind else {
+            self.function.ty(condition).as_integer()?;
             return Some(self.value(condition)?.as_constant()? != 0);
         };
         let scalar = self.function.ty(left).as_integer()?;
@@ -186,18 +231,20 @@ impl Walk<'_, '_> {
     pub fn value(&self, handle: Handle<Expr>) -> Option<Linear> {
         let function = self.function;
         let expr = &function.exprs[handle];
-        let scalar = expr.ty.as_integer()?;
+        let Some(scalar) = expr.ty.as_integer() else {
+            return self.offset(handle);
+        };
         match expr.kind {
             ExprKind::Integer(value) => Linear::constant(value),
             ExprKind::Read(variable) => self.values[variable].clone(),
-            ExprKind::Convert { operand, .. } => {
+            ExprKind::Convert { operand, .. } if function.ty(operand).is_integer() => {
                 let value = self.value(operand)?;
                 (scalar.size() >= 4 || self.fits(&value, scalar)).then_some(value)
             }
             ExprKind::Unary(UnaryOp::Negate, operand) => {
                 Linear::default().plus(-1, &self.value(operand)?)
             }
-            ExprKind::Binary(op, left, right) => {
+            ExprKind::Binary(op, left, right) if function.ty(left).is_integer() => {
                 let left = self.value(left)?;
                 let right = self.value(right)?;
                 let times = |value, factor| Linear::default().plus(factor, value);
@@ -241,17 +288,22 @@ impl Walk<'_, '_> {
         })
     }
 
-    /// A value below 0, or from `limit` on, that the expression must take.
-    fn excess_over(&self, expr: Handle<Expr>, limit: i64) -> Option<i64> {
-        let value = self.value(expr)?;
-        // Literals have a lint of their own, and a condition may be there to rule out a fixed
-        // value.
-        if value.terms.is_empty() && (self.first_sure > 0 || self.function.integer(expr).is_some())
-        {
+    /// The least and the greatest value that it must take.
+    pub fn sure_extremes(&self, value: &Linear) -> Option<(i64, i64)> {
+        // A condition may be there to rule out a fixed value.
+        if value.terms.is_empty() && self.first_sure > 0 {
             return None;
         }
-        let sure = |counter: Counter| self.counters[counter].filter(|_| counter >= self.first_sure);
-        let (least, greatest) = value.extremes(sure)?;
+        value.extremes(|counter| self.counters[counter].filter(|_| counter >= self.first_sure))
+    }
+
+    /// A value below 0, or from `limit` on, that the expression must take.
+    pub fn excess_over(&self, expr: Handle<Expr>, limit: i64) -> Option<i64> {
+        // Literals have a lint of their own, and each helper has a walk of its own.
+        if self.function.integer(expr).is_some() || self.is_rehearsing || self.caller.is_some() {
+            return None;
+        }
+        let (least, greatest) = self.sure_extremes(&self.value(expr)?)?;
         [greatest, least]
             .into_iter()
             .find(|value| !(0..limit).contains(value))
@@ -284,39 +336,5 @@ impl Walk<'_, '_> {
                 ));
             }
         }
-    }
-
-    /// Only into the operands that are always evaluated.
-    fn check_shifts(&mut self, handle: Handle<Expr>) {
-        let expr = &self.function.exprs[handle];
-        match expr.kind {
-            ExprKind::Convert { operand, .. } | ExprKind::Unary(_, operand) => {
-                self.check_shifts(operand)
-            }
-            // Each half of a rotation may go a whole turn.
-            ExprKind::Binary(BinaryOp::BitOr, left, right)
-                if self.is_shift(left) && self.is_shift(right) => {}
-            ExprKind::Binary(op, left, right) if !op.is_logical() => {
-                self.check_shifts(left);
-                self.check_shifts(right);
-                if op.is_shift()
-                    && let Some((scalar, _)) = expr.ty.as_number()
-                    && let Some(places) = self.excess_over(right, scalar.size() as i64 * 8)
-                {
-                    let message = format!(
-                        "this shift's count reaches {places}, but `{}` has {} bits: the \
-                         count is taken modulo the width",
-                        scalar.name(),
-                        scalar.size() * 8
-                    );
-                    self.linter.warn(Lint::ShiftOutOfRange, expr.span, message);
-                }
-            }
-            _ => {}
-        }
-    }
-
-    fn is_shift(&self, expr: Handle<Expr>) -> bool {
-        matches!(self.function.exprs[expr].kind, ExprKind::Binary(op, ..) if op.is_shift())
     }
 }

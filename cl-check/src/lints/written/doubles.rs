@@ -51,7 +51,8 @@ impl Scan<'_, '_> {
             })
     }
 
-    /// The constants for whose sake a value that is not constant is converted to double.
+    /// The constants for whose sake a value that is not constant is converted to double, or a
+    /// builtin computes one.
     fn widening_constants(&self) -> BTreeSet<ExprId> {
         let tree = self.tree;
         // The constant that makes each expression a double. Operands come before what they are part
@@ -60,7 +61,9 @@ impl Scan<'_, '_> {
         let mut found = BTreeSet::new();
         for (id, expr) in (0..).zip(&tree.exprs) {
             let mut cause = None;
-            let mut widens = false;
+            let mut widens = matches!(expr.kind, ExprKind::Builtin(..))
+                && expr.ty.id == DOUBLE.id
+                && !expr.constant.is_known();
             match expr.kind {
                 ExprKind::Literal | ExprKind::Named => cause = Some(id),
                 ExprKind::Update(_, _, value) => found.extend(causes.get(&value)),

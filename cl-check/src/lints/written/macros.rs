@@ -38,6 +38,12 @@ impl Scan<'_, '_> {
                 {
                     inner
                 }
+                ExprKind::Cast(inner) if is_left => {
+                    if !self.cast_matters(id, operand, inner) {
+                        return;
+                    }
+                    inner
+                }
                 _ => return,
             };
             if !(is_left && self.regroups_harmlessly(id, operand))
@@ -48,6 +54,22 @@ impl Scan<'_, '_> {
             operand = next;
             depth += 1;
         }
+    }
+
+    /// Whether a macro casts only the start of its argument, and so rounds at another point.
+    fn cast_matters(&self, outer: ExprId, cast: ExprId, inner: ExprId) -> bool {
+        let tree = self.tree;
+        let ExprKind::Binary(op, _, right) = tree.expr(outer).kind else {
+            return false;
+        };
+        let is_float = |id| tree.ty(tree.unconverted(id)).is_float();
+        let token = |id| self.syntax.token(tree.expr(id).token);
+        let moves_rounding = match op {
+            BinaryOp::Div if tree.ty(cast).is_float() => !is_float(inner) && !is_float(right),
+            BinaryOp::Mul if is_float(inner) => tree.ty(cast).is_integer(),
+            _ => tree.ty(cast).is_integer() && tree.ty(outer).is_float(),
+        };
+        moves_rounding && self.taker(token(cast), token(outer)).is_some()
     }
 
     /// Whether `a inner b outer c` means the same however it is grouped.
@@ -98,10 +120,14 @@ impl Scan<'_, '_> {
         } else {
             return false;
         };
+        let operator = match self.syntax.spelling(intruder) {
+            "(" => "cast".to_owned(),
+            operator => format!("`{operator}`"),
+        };
         let message = format!(
-            "{what} `{}` is torn apart: the `{}` next to it takes precedence over its own `{}`",
+            "{what} `{}` is torn apart: the {operator} next to it takes precedence \
+             over its own `{}`",
             self.syntax.name(name),
-            self.syntax.spelling(intruder),
             self.syntax.spelling(at),
         );
         let place = text.sources.locate(text.spelled(other));

@@ -6,10 +6,12 @@ use crate::base::lint::Lint;
 use crate::base::operator::{BinaryOp, UnaryOp};
 use crate::base::types::Type;
 use crate::front::builtins::Role;
-use crate::front::tree::{ExprId, ExprKind};
+use crate::front::tree::{ExprId, ExprKind, VarId};
 
 /// The conversions and variables that a value is followed through.
 const STEPS: usize = 4;
+/// The expressions that are searched for the vectors that a value comes from.
+const NODES: usize = 32;
 
 impl Scan<'_, '_> {
     /// A vector comparison that is added, multiplied or compared as if true were 1.
@@ -19,8 +21,12 @@ impl Scan<'_, '_> {
                 continue;
             }
             let is_mistaken = match op {
-                BinaryOp::Add => !self.is_constant(other),
-                BinaryOp::Mul => !self.is_negative(other) && !self.is_mask(other),
+                BinaryOp::Add => {
+                    !self.is_constant(other) && !self.corrects(mask, other) && !self.is_negated(id)
+                }
+                BinaryOp::Mul => {
+                    !self.is_negative(other) && !self.is_mask(other) && !self.is_negated(id)
+                }
                 BinaryOp::Eq | BinaryOp::Ne => self.number(other) == Some(1),
                 BinaryOp::Gt => mask == left && self.number(other) == Some(0),
                 _ => false,
@@ -40,6 +46,43 @@ impl Scan<'_, '_> {
                 return;
             }
         }
+    }
+
+    fn is_negated(&mut self, id: ExprId) -> bool {
+        let negated = self.negated.take().unwrap_or_else(|| self.find_negated());
+        self.negated.insert(negated)[id as usize]
+    }
+
+    /// Whether the test is about the value that it is added to, as in rounding down with
+    /// `i += v < convert_float4(i)`.
+    fn corrects(&self, mask: ExprId, value: ExprId) -> bool {
+        let tested = self.vectors_behind(mask);
+        let is_tested = |vector| tested.contains(vector);
+        !self.has_mask_as_term(value) && self.vectors_behind(value).iter().any(is_tested)
+    }
+
+    fn has_mask_as_term(&self, sum: ExprId) -> bool {
+        match self.tree.expr(sum).kind {
+            ExprKind::Binary(BinaryOp::Add, _, last) => self.is_mask(last),
+            _ => self.is_mask(sum),
+        }
+    }
+
+    fn vectors_behind(&self, id: ExprId) -> Vec<VarId> {
+        let tree = self.tree;
+        let mut vectors = Vec::new();
+        let mut exprs = vec![id];
+        for next in 0..NODES {
+            let Some(&id) = exprs.get(next) else { break };
+            match tree.expr(id).kind {
+                ExprKind::Variable(variable) if tree.ty(id).is_vector() => {
+                    vectors.push(variable);
+                    exprs.extend(tree.variable(variable).init);
+                }
+                _ => tree.for_each_operand(id, &mut |operand| exprs.push(operand)),
+            }
+        }
+        vectors
     }
 
     pub(super) fn mask_argument(&mut self, id: ExprId) {
@@ -134,7 +177,7 @@ impl Scan<'_, '_> {
         self.lane(id).is_known()
     }
 
-    fn is_negative(&self, id: ExprId) -> bool {
+    pub(super) fn is_negative(&self, id: ExprId) -> bool {
         match self.lane(id) {
             Constant::Integer(value) => value < 0,
             Constant::Float(value) => value < 0.0,

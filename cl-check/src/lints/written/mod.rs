@@ -8,6 +8,7 @@ mod doubles;
 mod flags;
 mod macros;
 mod masks;
+mod signs;
 
 use super::linter::Linter;
 use crate::base::constant::Constant;
@@ -24,6 +25,8 @@ struct Scan<'l, 'a> {
     tree: &'a Tree,
     /// For each expression, whether a constant condition rules it out. Found for the first report.
     dead: Option<Vec<bool>>,
+    /// Likewise, whether the program turns its sign.
+    negated: Option<Vec<bool>>,
 }
 
 impl Linter<'_> {
@@ -45,6 +48,7 @@ impl Linter<'_> {
             tree,
             linter: self,
             dead: None,
+            negated: None,
         };
         let count = tree.exprs.len() as ExprId;
         let mut id = 0;
