@@ -5,6 +5,7 @@
 mod group;
 mod indices;
 mod linter;
+mod pragmas;
 mod race;
 mod samplers;
 mod uninitialized;
@@ -27,6 +28,7 @@ pub fn run(syntax: &Syntax, module: &Module, report: &mut Report) {
     };
     linter.written();
     linter.samplers();
+    linter.allowed_names();
 
     let reach = Reach::of_module(module, &syntax.tree.types);
     linter.groups(&reach);

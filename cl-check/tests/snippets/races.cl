@@ -517,3 +517,77 @@ kernel void barrier_on_the_same_condition(global int* v, local int* t, int mode)
     if (mode > 1) barrier(CLK_LOCAL_MEM_FENCE);
     if (mode > 2) v[get_global_id(0)] = t[get_local_id(0) + 1];
 }
+//# lanes of one vector
+kernel void two_lanes(global float4* p) {
+    int i = get_global_id(0);
+    if (i & 1) p[i / 2].x = 1;
+    else p[i / 2].y = 1; //~ warning: [data_race] & whole vector
+}
+kernel void in_local_memory(global int* o) {
+    local int4 t[16];
+    int l = get_local_id(0);
+    if (l % 4 == 0) t[l / 4].x = l;
+    if (l % 4 == 1) t[l / 4].y = l; //~ warning: [data_race] & whole vector & `t[0]`
+}
+kernel void own_vector(global float4* p) {
+    int i = get_global_id(0);
+    p[i].x = p[i + 1].w;
+    p[i].y = 2;
+}
+kernel void same_lanes_for_all(global float4* p, global int* o) {
+    p[0].x = 1;
+    p[0].y = 2;
+    o[get_global_id(0)] = 0;
+}
+kernel void as_scalars(global float4* p) {
+    ((global float*)p)[get_global_id(0)] = 1;
+}
+//# a barrier that is taken to wait for the whole launch
+kernel void gathered(global int* v, global int* total, int n) {
+    int id = get_global_id(0), sum = 0;
+    v[id] *= 2;
+    barrier(CLK_GLOBAL_MEM_FENCE);
+    if (id != 0) return;
+    for (int i = 0; i < n; i++) sum += v[i]; //~ warning: [data_race] & of group 1
+    *total = sum;
+}
+kernel void gathered_in_each_group(global int* v, global int* totals, int size) {
+    int id = get_global_id(0), sum = 0;
+    v[id] *= 2;
+    barrier(CLK_GLOBAL_MEM_FENCE);
+    if (id % 64 != 0) return;
+    for (int i = 0; i < size; i++) sum += v[id + i];
+    totals[id / 64] = sum;
+}
+//# races that a pragma allows
+void mark(global int* flags) {
+#pragma cl_kernel allow_races(flags)
+    flags[0] = get_global_id(0);
+}
+kernel void by_name(global int* last, global int* other) {
+#pragma cl_kernel allow_races(last, t)
+    local int t[64];
+    int l = get_local_id(0);
+    t[l] = l;
+    last[0] = t[63 - l] + l;
+    other[0] = l; //~ warning: [data_race]
+}
+kernel void all_of_them(global int* a, global int* b) {
+    _Pragma("cl_kernel  allow_races")
+    a[0] = b[0] = get_global_id(0);
+}
+kernel void in_a_helper(global int* seen) { mark(seen); }
+kernel void elsewhere(global int* last) { last[0] = get_global_id(0); } //~ warning: [data_race]
+//# races that a pragma allows in the whole program
+#pragma cl_kernel allow_races(last);
+kernel void k(global int* last) { last[0] = get_global_id(0); }
+//# misspelt pragmas
+#pragma cl_kernel allow_race(last) //~ warning: [directive] & malformed & allow_races
+#pragma cl_kernal allow_races(last) //~ warning: [directive] & malformed
+#pragma cl-kernel allow_races //~ warning: [directive] & malformed
+#pragma allow_races //~ warning: [directive] & malformed
+#pragma cl_kernel //~ warning: [directive] & malformed
+#pragma cl_kernel allow_races() //~ warning: [directive] & malformed
+#pragma cl_kernel allow_races(last //~ warning: [directive] & malformed
+#pragma cl_kernel allow_races(lsat) //~ warning: [directive] & `lsat` & `last`
+kernel void k(global int* last) { last[0] = get_global_id(0); } //~ warning: [data_race]

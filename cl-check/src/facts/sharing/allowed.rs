@@ -19,10 +19,7 @@ impl<'a> Allowed<'a> {
     pub fn new(syntax: &'a Syntax, reach: &Reach, origins: &Origins) -> Self {
         let mut allowed = Self::default();
         for pragma in &syntax.preprocessed.pragmas {
-            let is_separator = |c: char| c.is_whitespace() || "(),;".contains(c);
-            let words = pragma.text.split(is_separator);
-            let words: Vec<&str> = words.filter(|word| !word.is_empty()).collect();
-            let ["cl_kernel", "allow_races", names @ ..] = &words[..] else {
+            let Some(names) = pragma.allowed_races() else {
                 continue;
             };
             let holds_it = |function: &Function| {
@@ -36,7 +33,7 @@ impl<'a> Allowed<'a> {
                 continue;
             }
             allowed.includes_all |= names.is_empty();
-            allowed.names.extend(names);
+            allowed.names.extend(&names);
             let Some(member) = holder else { continue };
             let variables = &reach.function(member).variables;
             for variable in variables.handles() {

@@ -7,6 +7,7 @@ mod guesses;
 mod intervals;
 mod own;
 
+pub use allowed::Allowed;
 pub use own::OwnElements;
 
 use super::origins::{Object, Origins};
@@ -17,7 +18,6 @@ use crate::base::types::Space;
 use crate::front::builtins::{Group, Memory, Role};
 use crate::front::syntax::Syntax;
 use crate::ir::{Place, Statement, StatementKind};
-use allowed::Allowed;
 use fences::Fences;
 use intervals::{Intervals, Starts};
 use std::collections::{BTreeMap, BTreeSet};

@@ -11,6 +11,7 @@ use crate::base::text::token::{Token, TokenId, TokenKind};
 pub struct Pragma {
     /// The token that it stands before.
     pub before: TokenId,
+    pub directive: Token,
     /// What follows `#pragma`.
     pub text: String,
 }
@@ -25,12 +26,31 @@ impl Pragma {
         Some((name, state != "disable"))
     }
 
+    /// The names that `cl_kernel allow_races` lists. An empty list stands for all.
+    pub fn allowed_races(&self) -> Option<Vec<&str>> {
+        let list = self.text.strip_prefix("cl_kernel allow_races")?;
+        let words = list.split(|c: char| c.is_whitespace() || "(),;".contains(c));
+        Some(words.filter(|word| !word.is_empty()).collect())
+    }
+
     pub fn is_loop_hint(&self) -> bool {
         ["unroll", "nounroll", "clang loop"].iter().any(|hint| {
             self.text
                 .strip_prefix(hint)
                 .is_some_and(|rest| rest.is_empty() || rest.starts_with([' ', '(']))
         })
+    }
+}
+
+/// Whether the words are `(a, b)` with at least one name, or none at all.
+fn is_list_of_names(words: &[&str]) -> bool {
+    let is_name = |piece: &[&str]| match piece {
+        [word] => word.starts_with(|c: char| c.is_alphabetic() || c == '_'),
+        _ => false,
+    };
+    match words.strip_suffix(&[";"]).unwrap_or(words) {
+        ["(", list @ .., ")"] => list.split(|&word| word == ",").all(is_name),
+        rest => rest.is_empty(),
     }
 }
 
@@ -86,6 +106,22 @@ impl Preprocessor<'_> {
                 .help("write `#pragma OPENCL EXTENSION name : enable`");
                 return;
             }
+            ["cl_kernel", "allow_races", ref list @ ..] if is_list_of_names(list) => {
+                (self.spell(line), line.len())
+            }
+            ["cl_kernel" | "allow_races", ..]
+            | [_, "allow_races", ..]
+            | [_, _, _, "allow_races", ..]
+                if !self.holds_code(line) =>
+            {
+                self.warn(
+                    Lint::Directive,
+                    directive,
+                    "this pragma is malformed, and is ignored",
+                )
+                .help("write `#pragma cl_kernel allow_races`, or `allow_races(name, name)`");
+                return;
+            }
             ["OPENCL", "FP_CONTRACT", "ON" | "OFF" | "DEFAULT", ..] => (self.spell(&line[..3]), 3),
             ["unroll", ..] | ["pack", ..] if !self.holds_code(line) => {
                 let expanded = self.expand_all(&line[1..]);
@@ -120,6 +156,7 @@ impl Preprocessor<'_> {
         if !text.is_empty() {
             self.output.pragmas.push(Pragma {
                 before: self.output.tokens.len() as TokenId,
+                directive,
                 text,
             });
         }

@@ -238,7 +238,11 @@ impl Search<'_> {
 
     /// Whether a launch that the kernel is meant for has both accesses, at one address.
     fn can_meet(&self, write: &Access, other: &Access) -> bool {
-        if !overlap(write.offset, write.bytes, other.offset, other.bytes) {
+        let are_alike = match (write.around_lane, other.around_lane) {
+            (Some(first), Some(second)) => first != second,
+            (first, second) => first == second,
+        };
+        if !overlap(write.offset, write.bytes, other.offset, other.bytes) || !are_alike {
             return false;
         }
         let first = &self.traces[write.item];

@@ -30,6 +30,8 @@ pub struct Launch {
 
     /// The dimensions, as bits, in which the kernel asks for a local id but not for the group's.
     pub may_be_one_group: u8,
+    /// It asks for global ids only, and has no local memory.
+    pub ignores_groups: bool,
     pub arguments: Vec<Argument>,
 }
 
@@ -85,6 +87,7 @@ impl Launch {
             is_required: kernel.required_group_size.is_some(),
             sub_group_size,
             may_be_one_group: survey.local_ids & !survey.group_ids,
+            ignores_groups: survey.local_ids | survey.group_ids == 0 && !is_one_group,
             arguments: Vec::new(),
         }
     }

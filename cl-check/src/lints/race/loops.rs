@@ -1,9 +1,11 @@
 //! Runs the first rounds of a loop, and forgets what the others may change.
 
 use super::control::leaving;
+use super::launch::Item;
 use super::outline::{COPIES, Outline, READS, WAITS, WRITES, WRITES_PRIVATE};
 use super::run::{Flow, Run};
-use super::value::{NO_OBJECT, OPAQUE};
+use super::trace::Access;
+use super::value::{ITEM, NO_OBJECT, OPAQUE};
 use super::world::Truth;
 use crate::base::handle::Handle;
 use crate::base::types::Space;
@@ -20,6 +22,8 @@ const SHORT_ROUNDS: u32 = 17;
 const SHORT_STATEMENTS: usize = 8;
 /// Those of a loop whose count is unknown, or that lies inside two others.
 const FEW_ROUNDS: u32 = 2;
+/// The largest group whose elements a loop is followed across.
+const GATHERED: i64 = 64;
 
 impl Run<'_> {
     pub fn repeat(&mut self, label: Handle<Label>, body: Block, step: Block, span: Span) -> Flow {
@@ -57,6 +61,8 @@ impl Run<'_> {
             if self.constructs[depth].is_assumed {
                 rounds = if is_geometric {
                     WRITING_ROUNDS
+                } else if effects == READS && self.gathers_after_barrier() {
+                    self.launch.size[0] as u32 + 1
                 } else {
                     FEW_ROUNDS
                 };
@@ -70,6 +76,21 @@ impl Run<'_> {
         self.steer(&outlines[0], taint);
         self.steer(&outlines[1], taint);
         leaving(label, flow)
+    }
+
+    /// Whether the first work-item reads back a buffer after a barrier, as if that waited for the
+    /// whole launch. Its loop then runs on into the part of the next group.
+    fn gathers_after_barrier(&self) -> bool {
+        let launch = &self.launch;
+        let is_read_back =
+            |last: &Access| last.taint & ITEM == 0 && self.trace.written.contains(&last.object);
+        launch.ignores_groups
+            && launch.groups[0] > 1
+            && launch.size[0] <= GATHERED
+            && self.loops == 1
+            && self.clock.all > 0
+            && self.trace.item == Item::FIRST
+            && self.trace.accesses.last().is_some_and(is_read_back)
     }
 
     /// Whether the test at the top of a loop ends it. An unknown count is taken to go on, unless

@@ -290,8 +290,35 @@ impl Run<'_> {
             Some(variable) => self.store_lane(variable, place, value),
             None => {
                 let address = self.address(place);
+                let position = self.trace.accesses.len();
                 self.store(&address, self.touch(place), value);
+                self.store_around_lane(place, position);
             }
+        }
+    }
+
+    /// Compilers may store a lane by rewriting its whole vector, which undoes a store to another.
+    fn store_around_lane(&mut self, place: Handle<Place>, position: usize) {
+        let vector = self.function.touched(place);
+        if vector == place {
+            return;
+        }
+        if let Some(&lane) = self.trace.accesses.get(position)
+            && !lane.is_scattered
+        {
+            let start = self.address(vector);
+            let own = lane.offset as u64 ^ lane.symbol;
+            self.trace.accesses.push(Access {
+                offset: start.known,
+                symbol: start.symbol,
+                bytes: self.bytes(self.function.places[vector].ty),
+                value: mix(lane.value, own),
+                around_lane: Some(own),
+                updates: false,
+                is_count: false,
+                order: position + 1,
+                ..lane
+            });
         }
     }
 
@@ -405,7 +432,7 @@ impl Run<'_> {
             if access.clock.all != self.clock.all {
                 break;
             }
-            let is_same_symbol = access.symbol == address.symbol;
+            let is_same_symbol = access.symbol == address.symbol && access.around_lane.is_none();
             if access.object == address.object && access.offset == address.known && is_same_symbol {
                 return Some(position);
             }
@@ -457,6 +484,7 @@ impl Run<'_> {
             is_atomic: touch.is_atomic,
             is_volatile: touch.is_volatile,
             is_copy: touch.is_copy,
+            around_lane: None,
             updates: false,
             is_count: false,
             is_constant: value.is_known(),

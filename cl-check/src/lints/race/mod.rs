@@ -16,6 +16,7 @@ mod control;
 mod copies;
 mod effect;
 mod expression;
+mod intended;
 mod launch;
 mod loops;
 mod memory;
@@ -34,6 +35,7 @@ use crate::ir::Function;
 use aim::{Candidate, aimed_items};
 use arguments::likely_arguments;
 use collide::{Collision, collisions};
+use intended::drop_intended;
 use launch::{Item, Launch};
 use outline::{COPIES, Surveys, USES_LOCAL, WAITS, WRITES};
 use report::Reporter;
@@ -92,8 +94,9 @@ impl Linter<'_> {
                 cooperates: survey.effects & (USES_LOCAL | WAITS) != 0,
                 steps_left: granted,
             };
-            let found = search.trials();
+            let mut found = search.trials();
             program_steps -= granted - search.steps_left;
+            drop_intended(self.syntax, reach, handle, &mut found, &mut run.faults);
 
             let mut reporter = Reporter {
                 linter: self,

@@ -34,7 +34,10 @@ fn cause(collision: &Collision) -> Cause {
 
     if collision.lacks_fence() {
         Cause::Fence(barrier)
-    } else if later.space == Space::Global || collision.is_one_store() || is_lost_update(collision)
+    } else if later.space == Space::Global
+        || later.around_lane.is_some()
+        || collision.is_one_store()
+        || is_lost_update(collision)
     {
         Cause::Object(later.object)
     } else {
@@ -69,6 +72,7 @@ impl Reporter<'_, '_> {
             let Collision { earlier, later, .. } = collision;
             let is_odd_pair = !(earlier.updates && later.updates);
             (
+                later.around_lane.is_some(),
                 collision.lacks_fence(),
                 is_odd_pair || !later.writes,
                 later.moment,
@@ -217,6 +221,12 @@ impl Reporter<'_, '_> {
         let place = self.linter.quote(later.site.span);
         if earlier.updates && later.updates && earlier.is_atomic == later.is_atomic {
             return (format!("many work-items update `{place}` at once"), ATOMIC);
+        }
+        if later.around_lane.is_some() {
+            let name = self.name(later.object);
+            let message = format!("work-items write different lanes of one vector in `{name}`");
+            let help = "a store to a lane may rewrite the whole vector: use a pointer to scalars";
+            return (message, help);
         }
         if !collision.is_one_store() {
             let help = "use a second buffer or a second launch; \

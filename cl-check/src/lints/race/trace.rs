@@ -58,6 +58,8 @@ pub struct Access {
     pub is_volatile: bool,
     /// It is the global side of an asynchronous copy, which stands for the whole group.
     pub is_copy: bool,
+    /// It stands for the whole vector around this stored lane, and meets those around others.
+    pub around_lane: Option<u64>,
     /// It is half of a read and a later write of one address.
     pub updates: bool,
     /// It adds a constant to what was read.
