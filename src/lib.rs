@@ -97,6 +97,8 @@ mod manual {
     mod programs {}
     #[doc = include_str!("../docs/safety.md")]
     mod safety {}
+    #[doc = include_str!("../docs/tuning.md")]
+    mod tuning {}
     #[doc = include_str!("../docs/types.md")]
     mod types {}
 }

@@ -44,7 +44,9 @@ pub use dynamic::{AnyKernel, Parameter, ProgramBuilder, Warning};
 pub use embedded::Program;
 pub use error::{Error, Result};
 pub use event::Event;
-pub use launch::{Grid, Kernel, KernelArgument, KernelArguments, Launch, Local, SafeKernel};
+pub use launch::{
+    Grid, Kernel, KernelArgument, KernelArguments, KernelLimits, Launch, Local, SafeKernel,
+};
 pub use memory::buffer::Buffer;
 pub use memory::image::{
     Image, Image1d, Image1dArray, Image1dBuffer, Image2d, Image2dArray, Image2dArrayDepth,
@@ -55,6 +57,7 @@ pub use memory::pinned::Pinned;
 pub use memory::sampler::{Addressing, Filter, Sampler};
 pub use memory::slice::{Slice, SliceMut, SliceRef};
 pub use target::info::DeviceKind;
+pub use target::limits::Limits;
 pub use types::DeviceType;
 pub use types::pixel::{Pixel, Unorm};
 pub use types::vector::*;

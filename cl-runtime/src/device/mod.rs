@@ -1,6 +1,7 @@
 //! The handle to a device.
 
 mod issue;
+mod limits;
 pub mod registry;
 mod shared;
 pub mod stream;

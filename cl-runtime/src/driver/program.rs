@@ -2,7 +2,10 @@
 
 use super::platform::DeviceId;
 use crate::Result;
-use cl3::kernel::{CL_KERNEL_LOCAL_MEM_SIZE, CL_KERNEL_WORK_GROUP_SIZE};
+use cl3::kernel::{
+    CL_KERNEL_LOCAL_MEM_SIZE, CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE,
+    CL_KERNEL_PRIVATE_MEM_SIZE, CL_KERNEL_WORK_GROUP_SIZE,
+};
 use cl3::program::{
     CL_PROGRAM_BINARIES, CL_PROGRAM_BINARY_SIZES, CL_PROGRAM_BUILD_LOG, CL_PROGRAM_KERNEL_NAMES,
 };
@@ -86,6 +89,15 @@ impl KernelObject {
 
     pub fn max_group_items(&self, device: DeviceId) -> Result<usize> {
         Ok(self.get(device, CL_KERNEL_WORK_GROUP_SIZE)?.max(1) as usize)
+    }
+
+    pub fn group_multiple(&self, device: DeviceId) -> Result<usize> {
+        let multiple = self.get(device, CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE)?;
+        Ok(multiple.max(1) as usize)
+    }
+
+    pub fn private_bytes(&self, device: DeviceId) -> Result<u64> {
+        self.get(device, CL_KERNEL_PRIVATE_MEM_SIZE)
     }
 
     pub fn local_bytes(&self, device: DeviceId) -> Result<u64> {

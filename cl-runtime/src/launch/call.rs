@@ -5,7 +5,7 @@ use super::grid::Grid;
 use crate::Device;
 use crate::faults::journal::Use;
 use crate::memory::region::Region;
-use crate::program::plan::KernelPlan;
+use crate::program::plan::{KernelPlan, Variant};
 use crate::schedule::storage::Operand;
 use cl_check::{Access, Input, Overwrite, Parameter, ParameterKind};
 use std::mem::MaybeUninit;
@@ -50,6 +50,15 @@ impl<'a> Call<'a> {
             total = start.unwrap_or(u64::MAX).saturating_add(bytes);
         }
         total
+    }
+
+    /// The variant that it runs if it needs no rewritten copy.
+    #[inline]
+    pub fn variant_as_written(&self) -> Variant {
+        if self.buffers().any(|(_, region)| region.bytes.start != 0) {
+            return Variant::WithOffsets;
+        }
+        Variant::Plain
     }
 
     /// A number that the host test asks for.

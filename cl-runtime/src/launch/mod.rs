@@ -10,6 +10,7 @@ mod erased;
 mod fit;
 mod grid;
 mod groups;
+mod limits;
 mod request;
 mod shadow;
 mod tuple;
@@ -18,6 +19,7 @@ mod untyped;
 pub use argument::Local;
 pub use callee::{Kernel, SafeKernel};
 pub use grid::Grid;
+pub use limits::KernelLimits;
 pub use tuple::{KernelArgument, KernelArguments};
 
 use crate::program::define;
@@ -77,20 +79,24 @@ impl<'a, K: Kernel> Launch<'a, K> {
         }
     }
 
-    /// # Safety
-    /// As for [`Untyped::run`].
     #[inline]
-    unsafe fn run(&self, device: &Device, grid: Grid, mode: Mode) -> Result<Event> {
-        let untyped = Untyped {
+    fn untyped<'b>(&'b self, device: &'b Device, mode: Mode) -> Untyped<'b> {
+        Untyped {
             defines: &self.defines,
             arguments: self.arguments.as_ref(),
             values: self.values.as_ref(),
             device,
-            grid,
             mode,
-        };
+        }
+    }
+
+    /// # Safety
+    /// As for [`request::Request::run`].
+    #[inline]
+    unsafe fn run(&self, device: &Device, grid: Grid, mode: Mode) -> Result<Event> {
+        let untyped = self.untyped(device, mode);
         // SAFETY: the caller vouches for it.
-        unsafe { untyped.run(K::callee(&self.values)) }
+        unsafe { untyped.run(K::callee(&self.values), grid) }
     }
 }
 

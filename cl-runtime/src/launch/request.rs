@@ -205,10 +205,7 @@ impl Request<'_> {
                 return Ok(Variant::Copy(level));
             }
         }
-        if call.buffers().any(|(_, region)| region.bytes.start != 0) {
-            return Ok(Variant::WithOffsets);
-        }
-        Ok(Variant::Plain)
+        Ok(call.variant_as_written())
     }
 }
 

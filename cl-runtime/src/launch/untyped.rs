@@ -11,13 +11,12 @@ use crate::{AnyKernel, Device, Event, Result};
 use std::mem::MaybeUninit;
 use std::sync::Arc;
 
-/// A launch, but for its kernel.
+/// A launch, but for its kernel and its grid.
 pub struct Untyped<'a> {
     pub defines: &'a Defines,
     pub arguments: &'a [Argument<'a>],
     pub values: &'a [MaybeUninit<u8>],
     pub device: &'a Device,
-    pub grid: Grid,
     pub mode: Mode,
 }
 
@@ -25,20 +24,32 @@ impl Untyped<'_> {
     /// # Safety
     /// As for [`Request::run`].
     #[inline]
-    pub unsafe fn run(&self, callee: Callee) -> Result<Event> {
+    pub unsafe fn run(&self, callee: Callee, grid: Grid) -> Result<Event> {
+        // SAFETY: the caller vouches for it.
+        self.with_request(callee, |request| unsafe { request.run(self.device, grid) })
+    }
+
+    /// `act` may be called again, with an earlier text of a program that is being reloaded.
+    #[inline]
+    pub fn with_request<T>(
+        &self,
+        callee: Callee,
+        act: impl Fn(&Request) -> Result<T>,
+    ) -> Result<T> {
         match callee {
-            Callee::Function(program, signature) => program.with_current(|definition| {
-                // SAFETY: the caller vouches for it.
-                unsafe { self.request(definition, signature) }
-            }),
-            // SAFETY: the caller vouches for it.
-            Callee::Named(kernel, types) => unsafe { self.run_named(kernel, types) },
+            Callee::Function(program, signature) => {
+                program.with_current(|definition| act(&self.request(definition, signature)))
+            }
+            Callee::Named(kernel, types) => self.with_named(kernel, types, act),
         }
     }
 
-    /// # Safety
-    /// As for [`Request::run`].
-    unsafe fn run_named(&self, kernel: &AnyKernel, types: &[ArgumentType]) -> Result<Event> {
+    fn with_named<T>(
+        &self,
+        kernel: &AnyKernel,
+        types: &[ArgumentType],
+        act: impl Fn(&Request) -> Result<T>,
+    ) -> Result<T> {
         kernel.program().with_current(|definition| {
             // The device's macros and the defines may decide the parameters' types.
             let target = self.device.target();
@@ -51,28 +62,23 @@ impl Untyped<'_> {
                 index: plan.index,
                 parameters: &fit::signature(plan, types)?,
             };
-            // SAFETY: the caller vouches for it.
-            unsafe { self.request(definition, &signature) }
+            act(&self.request(definition, &signature))
         })
     }
 
-    /// # Safety
-    /// As for [`Request::run`].
     #[inline]
-    unsafe fn request(
-        &self,
-        definition: &Arc<Definition>,
-        signature: &KernelSignature,
-    ) -> Result<Event> {
-        let request = Request {
+    fn request<'a>(
+        &'a self,
+        definition: &'a Arc<Definition>,
+        signature: &'a KernelSignature,
+    ) -> Request<'a> {
+        Request {
             definition,
             defines: self.defines,
             signature,
             arguments: self.arguments,
             values: self.values,
             mode: self.mode,
-        };
-        // SAFETY: the caller vouches for it.
-        unsafe { request.run(self.device, self.grid) }
+        }
     }
 }

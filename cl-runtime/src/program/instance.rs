@@ -84,6 +84,10 @@ impl Instance {
 }
 
 impl Bound {
+    pub fn object(&self) -> &KernelObject {
+        &self.object
+    }
+
     /// Enqueues one piece of a launch, and returns its event if that is wanted.
     ///
     /// # Safety

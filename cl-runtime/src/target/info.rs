@@ -1,10 +1,12 @@
 //! What a device says about itself, and what is known of its driver.
 
+use super::limits::Description;
 use crate::driver::DeviceId;
 use crate::{Error, Result};
 use cl_check::{DeviceProfile, GuardStyle};
 use cl3::device::*;
 use cl3::platform::{CL_PLATFORM_NAME, CL_PLATFORM_VERSION};
+use std::sync::Arc;
 
 const OPENCL_C_FEATURES: u32 = 0x106F;
 /// The size of a `cl_name_version`, whose name follows four bytes of version.
@@ -29,6 +31,7 @@ pub struct DeviceInfo {
     pub name: String,
     /// The platform's and the driver's versions.
     pub driver: String,
+    pub description: Arc<Description>,
     pub is_pocl: bool,
     /// Two queues must not run one kernel with different grids at once.
     pub confuses_grids: bool,
@@ -131,6 +134,7 @@ impl DeviceInfo {
             id,
             name: id.get(CL_DEVICE_NAME)?.text(),
             driver: format!("{platform_version}, driver {driver_version}"),
+            description: Arc::new(Description::query(id)?),
             is_pocl,
             confuses_grids: is_pocl && kind == DeviceKind::Cpu && is_4_or_5,
             kind,

@@ -2,6 +2,7 @@
 
 pub mod discover;
 pub mod info;
+pub mod limits;
 pub mod pinned;
 pub mod staging;
 
