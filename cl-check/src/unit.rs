@@ -473,6 +473,11 @@ impl Bounds<'_> {
         self.assessment.accesses()
     }
 
+    /// What, besides guards, a rewritten copy is needed for: a `file:line` and a reason each.
+    pub fn rewrites(&self) -> Vec<(String, String)> {
+        self.assessment.rewrites()
+    }
+
     /// The test that says which copy a launch needs.
     pub fn host_test(&self) -> HostTest {
         self.assessment.host_test()

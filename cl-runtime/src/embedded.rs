@@ -224,7 +224,8 @@ impl Program {
         let shared = device.shared();
         self.with_current(|definition| {
             let specialization = shared.builds.get(definition, &[]);
-            specialization.build_all(&shared.target, definition)
+            let build = || specialization.build_all(&shared.target, definition);
+            shared.profiles.building(definition.name(), build)
         })
     }
 }

@@ -8,7 +8,7 @@ use crate::lock;
 use std::cell::Cell;
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
-use std::sync::{Arc, Mutex, Weak};
+use std::sync::{Arc, Mutex, OnceLock, Weak};
 use std::time::{Duration, Instant};
 
 /// A lost device or an endless kernel must not prevent an exit.
@@ -17,6 +17,7 @@ const PAUSE: Duration = Duration::from_micros(200);
 
 static QUEUES: Mutex<Vec<Weak<Queue>>> = Mutex::new(Vec::new());
 static BUILDS: AtomicUsize = AtomicUsize::new(0);
+static AT_END: OnceLock<fn()> = OnceLock::new();
 static HAS_BEGUN: AtomicBool = AtomicBool::new(false);
 
 thread_local! {
@@ -42,6 +43,13 @@ pub fn watch(queue: &Arc<Queue>) {
     // It ends the process even when other threads do all the work.
     if std::thread::current().name() == Some("main") {
         _ = LAST_WORD.try_with(|_| ());
+    }
+}
+
+/// Has the exit run this once it has waited. There is room for one such function.
+pub fn at_end(last: fn()) {
+    if AT_END.set(last).is_ok() {
+        add_hook();
     }
 }
 
@@ -91,6 +99,13 @@ extern "C" fn hook() {
     if HAS_BEGUN.swap(true, SeqCst) {
         return;
     }
+    drain_patiently();
+    if let Some(last) = AT_END.get() {
+        last();
+    }
+}
+
+fn drain_patiently() {
     let deadline = Instant::now() + PATIENCE;
     let Ok(waiter) = std::thread::Builder::new().spawn(drain) else {
         return drain();

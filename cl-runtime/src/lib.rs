@@ -12,6 +12,7 @@ macro_rules! event {
 
 // Each group uses only those above it.
 mod error;
+mod table;
 mod types;
 
 mod driver;
@@ -20,6 +21,7 @@ mod exit;
 mod target;
 
 mod faults;
+mod profile;
 mod program;
 
 mod schedule;
@@ -38,7 +40,7 @@ mod launch;
 
 mod doctor;
 
-pub use device::Device;
+pub use device::{Device, Profiler};
 pub use doctor::{Report, doctor};
 pub use dynamic::{AnyKernel, Parameter, ProgramBuilder, Warning};
 pub use embedded::Program;
@@ -56,6 +58,7 @@ pub use memory::mapped::Mapped;
 pub use memory::pinned::Pinned;
 pub use memory::sampler::{Addressing, Filter, Sampler};
 pub use memory::slice::{Slice, SliceMut, SliceRef};
+pub use profile::report::{Profile, ProfileRow};
 pub use target::info::DeviceKind;
 pub use target::limits::Limits;
 pub use types::DeviceType;

@@ -18,9 +18,7 @@ impl Stream {
     pub fn with_memory<T>(&self, mut attempt: impl FnMut() -> Result<T>) -> Result<T> {
         match attempt() {
             Err(error) if error.is_shortage() && self.shared.reclaim() => {
-                for seat in self.seats() {
-                    self.drain(seat)?;
-                }
+                self.drain_all()?;
                 attempt()
             }
             result => result,
@@ -41,7 +39,8 @@ impl Stream {
         drop(schedule);
         if let Some(checkpoint) = checkpoint {
             // A failure shows again when someone asks for a result.
-            _ = checkpoint.wait();
+            let profiles = &self.shared.profiles;
+            _ = profiles.waiting("wait for a full queue", || checkpoint.wait());
         }
     }
 
@@ -49,9 +48,17 @@ impl Stream {
     pub fn issue<T>(
         &self,
         operands: &[Operand],
+        enqueue: impl FnMut(&Queue) -> Result<T>,
+    ) -> Result<T> {
+        self.issue_on(&self.main, operands, enqueue)
+    }
+
+    pub fn issue_on<T>(
+        &self,
+        seat: &Seat,
+        operands: &[Operand],
         mut enqueue: impl FnMut(&Queue) -> Result<T>,
     ) -> Result<T> {
-        let seat = &self.main;
         self.with_memory(|| {
             let mut schedule = self.begin();
             for operand in operands {

@@ -2,9 +2,12 @@
 
 mod issue;
 mod limits;
+mod profiler;
 pub mod registry;
 mod shared;
 pub mod stream;
+
+pub use profiler::Profiler;
 
 use crate::driver::Queue;
 use crate::faults::fault::Inbox;
@@ -89,9 +92,8 @@ impl Device {
     /// Waits for everything issued through this handle. It reports a kernel's fault once, unless a
     /// read has reported it and the buffers that it marked are overwritten or gone.
     pub fn finish(&self) -> Result<()> {
-        for seat in self.stream().seats() {
-            self.stream().drain(seat)?;
-        }
+        let profiles = &self.shared().profiles;
+        profiles.waiting("finish", || self.stream().drain_all())?;
         self.inbox().take()
     }
 

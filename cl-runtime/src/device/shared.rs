@@ -2,6 +2,7 @@
 
 use crate::driver::{Context, SamplerObject};
 use crate::lock;
+use crate::profile::Profiles;
 use crate::program::builds::Builds;
 use crate::schedule::Schedule;
 use crate::schedule::pool::Pool;
@@ -18,6 +19,7 @@ use std::sync::{Mutex, Weak};
 /// The target comes last, so that the context is released last.
 pub struct Shared {
     pub schedule: Mutex<Schedule>,
+    pub profiles: Profiles,
     pub builds: Builds,
     pub pool: Mutex<Pool>,
     /// Queued work may still hold memory that has been released.
@@ -35,6 +37,7 @@ impl Shared {
     pub fn new(info: DeviceInfo, context: Context) -> Self {
         Self {
             schedule: Mutex::default(),
+            profiles: Profiles::new(&info.name),
             builds: Builds::default(),
             pool: Mutex::new(Pool::new(info.memory_bytes)),
             has_released: AtomicBool::new(false),

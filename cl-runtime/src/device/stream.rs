@@ -65,6 +65,10 @@ impl Stream {
         [&self.main].into_iter().chain(self.timed.get())
     }
 
+    pub fn drain_all(&self) -> Result<()> {
+        self.seats().try_for_each(|seat| self.drain(seat))
+    }
+
     /// Waits for a queue, and learns the outcomes of its launches.
     pub fn drain(&self, seat: &Seat) -> Result<()> {
         let position = lock(&self.shared.schedule).fetch(seat.id)?;

@@ -2,7 +2,8 @@
 
 use crate::{Error, Result};
 use cl3::event::{
-    CL_EVENT_COMMAND_EXECUTION_STATUS, CL_PROFILING_COMMAND_END, CL_PROFILING_COMMAND_START,
+    CL_EVENT_COMMAND_EXECUTION_STATUS, CL_PROFILING_COMMAND_END, CL_PROFILING_COMMAND_QUEUED,
+    CL_PROFILING_COMMAND_START,
 };
 use std::ffi::c_void;
 use std::ptr::null_mut;
@@ -17,6 +18,7 @@ pub enum Status {
 }
 
 pub enum Moment {
+    Queued,
     Start,
     End,
 }
@@ -31,6 +33,22 @@ impl EventObject {
         enqueue(&mut event)?;
         // SAFETY: the caller vouches for the event, whose one reference is ours.
         Ok(unsafe { Self::own(event) })
+    }
+
+    /// An event takes time, so there is one only if it is wanted.
+    ///
+    /// # Safety
+    /// As for [`Self::from_call`], and `enqueue` takes a null place too.
+    #[inline]
+    pub(super) unsafe fn if_wanted(
+        is_wanted: bool,
+        enqueue: impl FnOnce(*mut *mut c_void) -> Result<()>,
+    ) -> Result<Option<Self>> {
+        if !is_wanted {
+            return enqueue(null_mut()).map(|()| None);
+        }
+        // SAFETY: the caller vouches for it.
+        unsafe { Self::from_call(enqueue) }.map(Some)
     }
 
     /// After an error the command may still be running.
@@ -76,11 +94,21 @@ impl EventObject {
     /// By the device's clock.
     pub fn nanoseconds(&self, moment: Moment) -> Result<u64> {
         let name = match moment {
+            Moment::Queued => CL_PROFILING_COMMAND_QUEUED,
             Moment::Start => CL_PROFILING_COMMAND_START,
             Moment::End => CL_PROFILING_COMMAND_END,
         };
-        // SAFETY: the event is live.
-        let time = unsafe { info!(clGetEventProfilingInfo(self.raw(), name)) }?;
-        Ok(time.number())
+        let mut time = 0u64;
+        // SAFETY: the event is live, and its times are `u64`s.
+        unsafe {
+            call!(clGetEventProfilingInfo(
+                self.raw(),
+                name,
+                size_of_val(&time),
+                (&raw mut time).cast(),
+                null_mut()
+            ))
+        }?;
+        Ok(time)
     }
 }

@@ -103,8 +103,18 @@ impl Queue {
 
     /// Repeats a pattern of 1, 2, 4 ... 128 bytes over a range.
     pub fn fill<T: Copy>(&self, memory: &Memory, bytes: Range<usize>, pattern: &T) -> Result<()> {
+        self.fill_timed(memory, bytes, pattern, false).map(drop)
+    }
+
+    pub fn fill_timed<T: Copy>(
+        &self,
+        memory: &Memory,
+        bytes: Range<usize>,
+        pattern: &T,
+        wants_event: bool,
+    ) -> Result<Option<EventObject>> {
         // SAFETY: the handles are live. The driver checks the range, and copies the pattern at once.
-        unsafe {
+        let enqueue = |event| unsafe {
             call!(clEnqueueFillBuffer(
                 self.raw(),
                 memory.raw(),
@@ -114,9 +124,11 @@ impl Queue {
                 bytes.len(),
                 0,
                 null(),
-                null_mut()
+                event
             ))
-        }
+        };
+        // SAFETY: the call hands over an event.
+        unsafe { EventObject::if_wanted(wants_event, enqueue) }
     }
 
     /// Copies to `bytes` of `to`.
@@ -126,9 +138,10 @@ impl Queue {
         start: usize,
         to: &Memory,
         bytes: Range<usize>,
-    ) -> Result<()> {
+        wants_event: bool,
+    ) -> Result<Option<EventObject>> {
         // SAFETY: the handles are live, and the driver checks the ranges.
-        unsafe {
+        let enqueue = |event| unsafe {
             call!(clEnqueueCopyBuffer(
                 self.raw(),
                 from.raw(),
@@ -138,9 +151,11 @@ impl Queue {
                 bytes.len(),
                 0,
                 null(),
-                null_mut()
+                event
             ))
-        }
+        };
+        // SAFETY: the call hands over an event.
+        unsafe { EventObject::if_wanted(wants_event, enqueue) }
     }
 
     /// # Safety
@@ -290,7 +305,7 @@ impl Queue {
         }
     }
 
-    /// Runs a kernel. An event takes time, so there is one only if it is wanted.
+    /// Runs a kernel.
     ///
     /// # Safety
     /// Every argument is set to something live, and the kernel has no undefined behaviour with them.
@@ -319,10 +334,7 @@ impl Queue {
                 event
             ))
         };
-        if !wants_event {
-            return enqueue(null_mut()).map(|()| None);
-        }
         // SAFETY: the call hands over an event.
-        unsafe { EventObject::from_call(enqueue) }.map(Some)
+        unsafe { EventObject::if_wanted(wants_event, enqueue) }
     }
 }

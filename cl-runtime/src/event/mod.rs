@@ -2,9 +2,10 @@
 
 mod waiter;
 
-use crate::driver::{EventObject, Moment};
+use crate::driver::EventObject;
 use crate::faults::fault::Outcome;
 use crate::faults::log::Position;
+use crate::profile::recorder::Commands;
 use crate::schedule::LaneId;
 use crate::{Device, Error, Result, lock};
 use std::pin::Pin;
@@ -61,14 +62,24 @@ impl Event {
         }
     }
 
+    /// Those of a launch.
+    pub(crate) fn commands(&self) -> Option<Commands> {
+        let pieces = &self.work.as_ref()?.pieces;
+        Some(Commands {
+            first: pieces.first()?.clone(),
+            last: pieces.last()?.clone(),
+        })
+    }
+
     /// Blocks until the work has ended. For a launch, an invalid access in it is an error.
     pub fn wait(&self) -> Result<()> {
         let Some(work) = &self.work else {
             return Ok(());
         };
-        for event in work.pieces.iter().chain(&work.ends) {
-            event.wait()?;
-        }
+        let mut events = work.pieces.iter().chain(&work.ends);
+        let wait = || events.try_for_each(|event| event.wait());
+        let profiles = &work.device.shared().profiles;
+        profiles.waiting("wait for an event", wait)?;
         let Some(guards) = &work.guards else {
             return Ok(());
         };
@@ -94,17 +105,16 @@ impl Event {
     /// Waits for a launch, and returns how long it ran by the device's clock.
     pub fn elapsed(&self) -> Result<Duration> {
         self.wait()?;
-        let Some(work) = &self.work else {
+        if self.work.is_none() {
             return Ok(Duration::ZERO);
-        };
-        let Some((first, last)) = work.pieces.first().zip(work.pieces.last()) else {
+        }
+        let Some(commands) = self.commands() else {
             return Err(Error::InvalidArgument(
                 "only the event of `launch_with_event` has a duration".to_owned(),
             ));
         };
-        let start = first.nanoseconds(Moment::Start)?;
-        let end = last.nanoseconds(Moment::End)?;
-        Ok(Duration::from_nanos(end.saturating_sub(start)))
+        let nanoseconds = commands.nanoseconds()?;
+        Ok(Duration::from_nanos(nanoseconds.end - nanoseconds.start))
     }
 }
 

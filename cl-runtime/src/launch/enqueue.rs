@@ -23,6 +23,8 @@ pub struct Ready<'a> {
     /// Of a sanitized launch.
     pub shadow: Option<&'a Shadow>,
     pub wants_event: bool,
+    /// True if it wants an event. Without that, the event that it gives holds only its commands.
+    pub is_timed: bool,
 }
 
 impl Ready<'_> {
@@ -43,7 +45,7 @@ impl Ready<'_> {
     unsafe fn attempt(&self) -> Result<Result<Event>> {
         let call = &self.call;
         let stream = call.device.stream();
-        let seat = if self.wants_event {
+        let seat = if self.is_timed {
             stream.timed()?
         } else {
             &stream.main
@@ -56,7 +58,7 @@ impl Ready<'_> {
         if let Some(shadow) = self.shadow {
             schedule.prepare(seat.id, &shadow.operand())?;
         }
-        if self.wants_event && stream.is_exported.load(Relaxed) {
+        if self.is_timed && stream.is_exported.load(Relaxed) {
             schedule.follow(seat.id, stream.main.id)?;
         }
         // Program-scope variables are no operand, so nothing else orders a handle's two queues for them.
@@ -78,7 +80,7 @@ impl Ready<'_> {
         let mut failure = None;
         for (index, piece) in self.groups.pieces(&call.grid).enumerate() {
             // SAFETY: every argument is set, and the caller vouches for what the kernel does.
-            match unsafe { kernel.run(&seat.queue, &piece, self.wants_event) } {
+            match unsafe { kernel.run(&seat.queue, &piece, self.is_timed) } {
                 Ok(event) => events.extend(event),
                 Err(error) if index == 0 => return Err(error),
                 Err(error) => {
@@ -100,7 +102,7 @@ impl Ready<'_> {
         }
         schedule.record(seat.id, outcome.clone(), call.operands());
         let mut event = Ok(Event::default());
-        if self.wants_event {
+        if self.is_timed {
             event = self.event(&mut schedule, seat, events, outcome);
         }
         stream.end(seat, schedule);
@@ -148,6 +150,16 @@ impl Ready<'_> {
         outcome: Option<Arc<Outcome>>,
     ) -> Result<Event> {
         let device = self.call.device;
+        let is_exported = device.stream().is_exported.load(Relaxed);
+        // An end costs a flush.
+        if !self.wants_event && !is_exported {
+            return Ok(Event::new(Work {
+                ends: Vec::new(),
+                pieces,
+                guards: None,
+                device: device.clone(),
+            }));
+        }
         let lane = schedule.lane(seat.id);
         // The read of the sanitizer's findings comes after the last piece.
         let end = lane.marker_or(pieces.last().filter(|_| self.shadow.is_none()))?;
@@ -156,7 +168,7 @@ impl Ready<'_> {
             lane: seat.id,
             position: lane.log.end(),
         });
-        if device.stream().is_exported.load(Relaxed) {
+        if is_exported {
             device.stream().main.queue.follow(&end)?;
         }
         Ok(Event::new(Work {

@@ -33,7 +33,9 @@ impl Device {
             wants_event: false,
         };
         let untyped = launch.untyped(self, mode);
-        untyped.with_request(K::callee(&launch.values), |request| request.limits(self))
+        let callee = K::callee(&launch.values);
+        let limits = || untyped.with_request(callee, |request| request.limits(self));
+        self.shared().profiles.building(callee.name(), limits)
     }
 }
 

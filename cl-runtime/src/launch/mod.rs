@@ -11,6 +11,7 @@ mod fit;
 mod grid;
 mod groups;
 mod limits;
+mod observed;
 mod request;
 mod shadow;
 mod tuple;
@@ -27,6 +28,7 @@ use crate::program::definition::Defines;
 use crate::{AnyKernel, Device, Event, Result};
 use argument::ArgumentList;
 use cl_check::macro_name;
+use observed::Observation;
 use request::Mode;
 use std::borrow::Cow;
 use untyped::Untyped;
@@ -87,6 +89,7 @@ impl<'a, K: Kernel> Launch<'a, K> {
             values: self.values.as_ref(),
             device,
             mode,
+            observation: Observation::start(device),
         }
     }
 

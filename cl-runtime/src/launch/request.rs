@@ -6,6 +6,7 @@ use super::checks;
 use super::enqueue::Ready;
 use super::grid::Grid;
 use super::groups::{self, Groups};
+use super::observed::Observation;
 use super::shadow::{self, Shadow};
 use crate::memory::allocation::Allocation;
 use crate::memory::region::Region;
@@ -28,6 +29,7 @@ pub struct Request<'a> {
     pub arguments: &'a [Argument<'a>],
     pub values: &'a [MaybeUninit<u8>],
     pub mode: Mode,
+    pub observation: Option<&'a Observation>,
 }
 
 #[derive(Clone, Copy)]
@@ -102,7 +104,12 @@ impl Request<'_> {
             );
             // SAFETY: the arguments are checked. In a safe launch the analysis chose the variant;
             // otherwise the caller vouches for the kernel.
-            unsafe { ready.enqueue() }
+            unsafe {
+                match self.observation {
+                    None => ready.enqueue(),
+                    Some(observation) => observation.enqueue(checked, ready),
+                }
+            }
         });
         launched.map_err(|error| checks::explain(&call, error))
     }
@@ -187,6 +194,7 @@ impl Request<'_> {
                         groups,
                         shadow: None,
                         wants_event: self.mode.wants_event,
+                        is_timed: self.mode.wants_event,
                     });
                 }
                 Err(reason) if max_items <= instance.max_group_items => {

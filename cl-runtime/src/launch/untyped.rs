@@ -4,6 +4,7 @@ use super::argument::Argument;
 use super::callee::Callee;
 use super::fit::{self, ArgumentType};
 use super::grid::Grid;
+use super::observed::Observation;
 use super::request::{Mode, Request};
 use crate::program::definition::{Defines, Definition};
 use crate::program::plan::KernelSignature;
@@ -18,6 +19,7 @@ pub struct Untyped<'a> {
     pub values: &'a [MaybeUninit<u8>],
     pub device: &'a Device,
     pub mode: Mode,
+    pub observation: Option<Observation>,
 }
 
 impl Untyped<'_> {
@@ -79,6 +81,7 @@ impl Untyped<'_> {
             arguments: self.arguments,
             values: self.values,
             mode: self.mode,
+            observation: self.observation.as_ref(),
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Images.
 
 use super::allocation::{Allocation, checked_bytes, host_vector};
-use crate::driver::{ImageLayout, Memory};
+use crate::driver::{ImageLayout, Memory, Queue};
 use crate::faults::journal::Use;
 use crate::types::pixel::{Format, Pixel};
 use crate::{Device, Error, Result};
@@ -204,9 +204,11 @@ impl<P: Pixel, K: ImageKind> Image<P, K> {
         let memory = &allocation.block().memory;
         let stream = allocation.device.stream();
         // SAFETY: the slice holds the whole image, and `write` waits until the driver is done with it.
-        stream.write(&allocation.whole(Use::Overwrite), |queue| unsafe {
+        let write = |queue: &Queue| unsafe {
             queue.write_image(memory, self.raw.extent, pixels.as_ptr().cast())
-        })
+        };
+        let operand = allocation.whole(Use::Overwrite);
+        stream.transfer("write", &operand, || stream.write(&operand, write))
     }
 
     /// Copies every pixel to the host. It is an error if they come from a launch that made an invalid access.
@@ -216,11 +218,13 @@ impl<P: Pixel, K: ImageKind> Image<P, K> {
         let memory = &allocation.block().memory;
         let host = pixels.as_mut_ptr().cast();
         let stream = allocation.device.stream();
-        stream.read(&allocation.whole(Use::Read), |queue| {
+        let read = |queue: &Queue| {
             // SAFETY: the slice has room for the whole image and outlives the wait, and any bytes are a
             // valid pixel.
             queue.outlast(&unsafe { queue.read_image(memory, self.raw.extent, host) }?)
-        })
+        };
+        let operand = allocation.whole(Use::Read);
+        stream.transfer("read", &operand, || stream.read(&operand, read))
     }
 
     /// Like [`read`](Self::read), into a new vector.

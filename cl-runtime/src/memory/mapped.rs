@@ -5,7 +5,7 @@
 
 use super::region::Region;
 use super::slice::Slice;
-use crate::driver::Raw;
+use crate::driver::{Queue, Raw};
 use crate::faults::journal::Use;
 use crate::{DeviceType, Result, lock};
 use std::ops::{Deref, DerefMut};
@@ -49,12 +49,14 @@ fn map(region: &Region) -> Result<Raw> {
     let block = region.allocation.block();
     let stream = region.allocation.device.stream();
     let mut mapping = Raw(std::ptr::null_mut());
-    stream.read(&region.operand(Use::Update), |queue| {
+    let operand = region.operand(Use::Update);
+    let map = |queue: &Queue| {
         let (start, event) = queue.map(&block.memory, region.bytes.clone())?;
         lock(&block.history).mapping = Some(start);
         mapping = start;
         event.wait()
-    })?;
+    };
+    stream.transfer("map", &operand, || stream.read(&operand, map))?;
     Ok(mapping)
 }
 

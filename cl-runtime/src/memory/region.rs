@@ -1,7 +1,7 @@
 //! Some elements of a buffer, without their type.
 
 use super::allocation::Allocation;
-use crate::driver::Raw;
+use crate::driver::{EventObject, Queue, Raw};
 use crate::faults::journal::Use;
 use crate::schedule::storage::Operand;
 use crate::target::staging::{Direction, Transfer};
@@ -85,9 +85,8 @@ impl Region {
         }
         let transfer = self.transfer(Direction::ToHost, host);
         // SAFETY: the caller vouches for `host`.
-        stream.read(&operand, |queue| unsafe {
-            shared.staging.read(&shared.target, queue, &transfer)
-        })
+        let read = |queue: &Queue| unsafe { shared.staging.read(&shared.target, queue, &transfer) };
+        stream.transfer("read", &operand, || stream.read(&operand, read))
     }
 
     /// Overwrites the bytes from the host.
@@ -95,6 +94,15 @@ impl Region {
     /// # Safety
     /// `host` has that many, and is borrowed.
     pub unsafe fn write(&self, host: *const u8) -> Result<()> {
+        let stream = self.allocation.device.stream();
+        // SAFETY: the caller vouches for `host`.
+        let write = || unsafe { self.write_untimed(host) };
+        stream.transfer("write", &self.operand(Use::Overwrite), write)
+    }
+
+    /// # Safety
+    /// As for [`Self::write`].
+    unsafe fn write_untimed(&self, host: *const u8) -> Result<()> {
         let stream = self.allocation.device.stream();
         let shared = &stream.shared;
         let operand = self.operand(Use::Overwrite);
@@ -124,11 +132,27 @@ impl Region {
         let operands = [source.operand(Use::Read), self.operand(Use::Overwrite)];
         let from = &source.allocation.block().memory;
         let to = &self.allocation.block().memory;
-        self.allocation.device.stream().issue(&operands, |queue| {
+        self.issue("copy", &operands, |queue, is_timed| {
             if self.bytes.is_empty() {
-                return Ok(());
+                return Ok(None);
             }
-            queue.copy(from, source.bytes.start, to, self.bytes.clone())
+            queue.copy(from, source.bytes.start, to, self.bytes.clone(), is_timed)
         })
+    }
+
+    /// Enqueues a command that overwrites the bytes on the device. It is told if it must give an
+    /// event.
+    pub fn issue(
+        &self,
+        name: &'static str,
+        operands: &[Operand],
+        enqueue: impl Fn(&Queue, bool) -> Result<Option<EventObject>>,
+    ) -> Result<()> {
+        let stream = self.allocation.device.stream();
+        if !stream.shared.profiles.is_on() {
+            return stream.issue(operands, |queue| enqueue(queue, false).map(drop));
+        }
+        stream.issue_timed(name, operands, |queue| enqueue(queue, true))?;
+        Ok(())
     }
 }

@@ -93,9 +93,8 @@ impl<T: DeviceType> Slice<T> {
         if is_pattern && !self.is_empty() {
             let memory = &region.allocation.block().memory;
             let operands = [region.operand(Use::Overwrite)];
-            let stream = self.device().stream();
-            return stream.issue(&operands, |queue| {
-                queue.fill(memory, region.bytes.clone(), &value)
+            return region.issue("fill", &operands, |queue, is_timed| {
+                queue.fill_timed(memory, region.bytes.clone(), &value, is_timed)
             });
         }
         let mut values = host_vector(self.chunk_len())?;

@@ -8,7 +8,7 @@ use crate::target::Target;
 use crate::{Error, Result};
 use cl_check::{Faults, Hidden, KernelText};
 use std::ffi::{CString, c_void};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
 /// What all variants of a kernel have in common.
 pub struct Outline<'a> {
@@ -29,6 +29,8 @@ pub struct Instance {
     pub max_group_items: usize,
     /// The local memory that it needs before any argument's.
     pub local_bytes: u64,
+    /// Why it is a copy, once a profile has asked.
+    pub reason: OnceLock<String>,
     pub built: Arc<Built>,
 }
 
@@ -72,6 +74,7 @@ impl Instance {
             meanings,
             max_group_items,
             local_bytes: counted_bytes.max(reported_bytes),
+            reason: OnceLock::new(),
             built,
         })
     }

@@ -17,6 +17,7 @@ pub mod instance;
 mod keepers;
 mod overlap;
 pub mod plan;
+mod reason;
 pub mod reload;
 pub mod review;
 pub mod rust_side;

@@ -181,7 +181,11 @@ impl Checked {
     }
 
     /// Asks the checker about the kernel at a position.
-    fn inspect<T: Send>(&self, index: usize, ask: impl FnOnce(Kernel) -> T + Send) -> Result<T> {
+    pub(super) fn inspect<T: Send>(
+        &self,
+        index: usize,
+        ask: impl FnOnce(Kernel) -> T + Send,
+    ) -> Result<T> {
         let answer = self.unit.inspect(|unit| unit.kernels().nth(index).map(ask));
         let answer = answer.map_err(Error::Source)?;
         answer.ok_or_else(|| Error::Source("the kernel is not in the program".to_owned()))

@@ -31,6 +31,11 @@ impl LaneId {
         Self(self.0 | 1)
     }
 
+    /// The same for a lane and its timed one.
+    pub fn queue_number(self) -> usize {
+        self.0 / 2
+    }
+
     /// This lane and its timed one.
     pub fn pair(self) -> LaneSet {
         self.bit() | self.timed().bit()

@@ -14,6 +14,7 @@ use once_cell::sync::OnceCell;
 use pinned::PinnedBlock;
 use std::collections::BTreeMap;
 use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex};
 
 /// The context comes last, so that it is released last.
@@ -43,6 +44,14 @@ pub struct Statistics {
     pub guarded_launches: AtomicUsize,
     /// Buffers that the driver allocated, as against those from the pool.
     pub allocations: AtomicUsize,
+}
+
+impl Statistics {
+    /// It grows whenever a program is checked, analysed or built.
+    pub(crate) fn build_steps(&self) -> usize {
+        let counts = [&self.checked, &self.analysed, &self.compiled, &self.loaded];
+        counts.iter().map(|count| count.load(Relaxed)).sum()
+    }
 }
 
 impl Target {
