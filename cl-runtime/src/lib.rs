@@ -39,6 +39,7 @@ mod interop;
 mod launch;
 
 mod doctor;
+mod tune;
 
 pub use device::{Device, Profiler};
 pub use doctor::{Report, doctor};
@@ -61,6 +62,7 @@ pub use memory::slice::{Slice, SliceMut, SliceRef};
 pub use profile::report::{Profile, ProfileRow};
 pub use target::info::DeviceKind;
 pub use target::limits::Limits;
+pub use tune::{Tuned, Tuner};
 pub use types::DeviceType;
 pub use types::pixel::{Pixel, Unorm};
 pub use types::vector::*;

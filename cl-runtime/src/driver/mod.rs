@@ -8,6 +8,7 @@ mod call;
 
 mod context;
 mod event;
+mod image_copy;
 mod library;
 mod memory;
 mod platform;

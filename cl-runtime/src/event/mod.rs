@@ -22,6 +22,7 @@ pub struct Event {
     watch: Option<Watch>,
 }
 
+#[derive(Clone)]
 pub struct Work {
     /// One for each queue that it is on.
     pub ends: Vec<Arc<EventObject>>,
@@ -32,6 +33,7 @@ pub struct Work {
 }
 
 /// How to learn whether a launch faulted. Its log has been fetched before its end.
+#[derive(Clone)]
 pub struct Guards {
     pub outcome: Arc<Outcome>,
     pub lane: LaneId,
@@ -58,6 +60,14 @@ impl Event {
     pub(crate) fn new(work: Work) -> Self {
         Self {
             work: Some(Box::new(work)),
+            watch: None,
+        }
+    }
+
+    /// Another for the same work.
+    pub(crate) fn share(&self) -> Self {
+        Self {
+            work: self.work.clone(),
             watch: None,
         }
     }

@@ -118,6 +118,7 @@ impl<T: DeviceType> Buffer<T> {
         let region = self.region();
         let stream = self.device().stream();
         stream.check(&region.operand(Use::Read))?;
+        region.announce_write::<T>()?;
         stream.issue(&[region.operand(Use::Update)], |_| Ok(()))?;
         Ok(region.allocation.export())
     }

@@ -4,7 +4,7 @@ use super::argument::Argument;
 use super::callee::Callee;
 use super::fit::{self, ArgumentType};
 use super::grid::Grid;
-use super::observed::Observation;
+use super::observed::{self, Observation};
 use super::request::{Mode, Request};
 use crate::program::definition::{Defines, Definition};
 use crate::program::plan::KernelSignature;
@@ -27,8 +27,13 @@ impl Untyped<'_> {
     /// As for [`Request::run`].
     #[inline]
     pub unsafe fn run(&self, callee: Callee, grid: Grid) -> Result<Event> {
-        // SAFETY: the caller vouches for it.
-        self.with_request(callee, |request| unsafe { request.run(self.device, grid) })
+        self.with_request(callee, |request| {
+            if self.observation.is_some() {
+                observed::note_kernel(request)?;
+            }
+            // SAFETY: the caller vouches for it.
+            unsafe { request.run(self.device, grid) }
+        })
     }
 
     /// `act` may be called again, with an earlier text of a program that is being reloaded.

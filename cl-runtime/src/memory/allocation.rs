@@ -5,25 +5,38 @@ use crate::faults::journal::Use;
 use crate::schedule::storage::{Block, Operand, Storage};
 use crate::{Device, Error, Result, lock};
 use std::mem::ManuallyDrop;
-use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
 use std::sync::{Arc, Weak};
+
+static NEXT_SERIAL: AtomicU64 = AtomicU64::new(1);
 
 pub struct Allocation {
     /// Shared only by the adoptions of one buffer.
     storage: ManuallyDrop<Arc<Storage>>,
     /// False once code outside this library may hold the handle, and for images.
     is_private: AtomicBool,
+    /// Later ones have greater numbers. An adoption has 0, since its memory is of any age.
+    pub serial: u64,
+    /// The parts of it that a tuner will put back, at a time when no borrow says that it may.
+    pub copies: AtomicUsize,
     pub device: Device,
 }
 
 impl Allocation {
-    fn new(device: &Device, storage: Arc<Storage>, is_private: bool) -> Arc<Self> {
+    fn new(device: &Device, storage: Arc<Storage>, is_private: bool, serial: u64) -> Arc<Self> {
         Arc::new(Self {
             storage: ManuallyDrop::new(storage),
             is_private: AtomicBool::new(is_private),
+            serial,
+            copies: AtomicUsize::new(0),
             device: device.clone(),
         })
+    }
+
+    /// Above the number of every allocation so far, and below that of every later one.
+    pub fn next_serial() -> u64 {
+        NEXT_SERIAL.fetch_add(1, Relaxed)
     }
 
     /// Memory that reads as zeros.
@@ -34,12 +47,17 @@ impl Allocation {
         let pooled = lock(&shared.pool).take(bytes, own, &shared.schedule);
         let storage = Storage::new(pooled.map_or_else(|| new_block(device, bytes), Ok)?);
         storage.awaits_zeroing.store(bytes > 0, Relaxed);
-        Ok(Self::new(device, Arc::new(storage), true))
+        Ok(Self::new(
+            device,
+            Arc::new(storage),
+            true,
+            Self::next_serial(),
+        ))
     }
 
     pub fn image(device: &Device, memory: Memory, bytes: usize) -> Arc<Self> {
         let storage = Storage::new(Block::new(memory, bytes));
-        Self::new(device, Arc::new(storage), false)
+        Self::new(device, Arc::new(storage), false, Self::next_serial())
     }
 
     /// A buffer that someone else has too.
@@ -57,7 +75,7 @@ impl Allocation {
             Arc::new(Storage::new(block))
         });
         exported.insert(address, Arc::downgrade(&storage));
-        Ok(Self::new(device, storage, false))
+        Ok(Self::new(device, storage, false, 0))
     }
 
     /// The memory's handle, which someone else may keep.

@@ -1,10 +1,13 @@
 //! Images.
 
 use super::allocation::{Allocation, checked_bytes, host_vector};
+use super::trial::{self, Trial};
+use super::undo::Write;
 use crate::driver::{ImageLayout, Memory, Queue};
 use crate::faults::journal::Use;
 use crate::types::pixel::{Format, Pixel};
 use crate::{Device, Error, Result};
+use cl_check::{Scalar, Shape};
 use cl3::device::*;
 use cl3::memory::*;
 use std::marker::PhantomData;
@@ -67,6 +70,25 @@ pub struct RawImage {
     pub format: Format,
     /// The memory of a 1-D buffer image.
     _backing: Option<Memory>,
+}
+
+impl RawImage {
+    /// Sees to it that a tuner can undo a write to it.
+    pub fn announce_write(&self, trial: &mut Trial, label: &str) -> Result<()> {
+        let channel = match self.format.channel {
+            CL_FLOAT => Scalar::Float,
+            CL_HALF_FLOAT => Scalar::Half,
+            _ => Scalar::Uchar,
+        };
+        let layout = trial.learn(&Shape::Number(channel, 1));
+        trial.prepare(&Write {
+            allocation: &self.allocation,
+            bytes: 0..self.allocation.block().bytes,
+            extent: Some(self.extent),
+            layout,
+            label,
+        })
+    }
 }
 
 /// An image with pixels of type `P` in a device's memory. Host slices hold its rows one after another.
@@ -200,6 +222,7 @@ impl<P: Pixel, K: ImageKind> Image<P, K> {
     /// Overwrites every pixel.
     pub fn write(&mut self, pixels: &[P]) -> Result<()> {
         self.check_len(pixels.len())?;
+        trial::with(|trial| self.raw.announce_write(trial, "an image"))?;
         let allocation = &self.raw.allocation;
         let memory = &allocation.block().memory;
         let stream = allocation.device.stream();

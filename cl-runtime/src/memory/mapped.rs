@@ -29,6 +29,7 @@ impl<T: DeviceType> Slice<T> {
     pub fn map(&mut self) -> Result<Mapped<'_, T>> {
         let region = self.region();
         region.check()?;
+        region.announce_write::<T>()?;
         if region.is_exclusive() && !region.bytes.is_empty() {
             let start = map(region)?;
             if start.0.cast::<T>().is_aligned() {

@@ -10,3 +10,5 @@ pub mod region;
 pub mod sampler;
 pub mod slice;
 mod transfer;
+pub mod trial;
+pub mod undo;

@@ -1,13 +1,16 @@
 //! Some elements of a buffer, without their type.
 
 use super::allocation::Allocation;
+use super::trial;
+use super::undo::Write;
 use crate::driver::{EventObject, Queue, Raw};
 use crate::faults::journal::Use;
 use crate::schedule::storage::Operand;
 use crate::target::staging::{Direction, Transfer};
-use crate::{Error, Result};
+use crate::{DeviceType, Error, Result};
 use std::ops::Range;
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
 #[derive(Clone)]
 pub struct Region {
@@ -49,7 +52,22 @@ impl Region {
 
     /// Whether a mutable borrow of it keeps everyone else from all of its buffer.
     pub fn is_exclusive(&self) -> bool {
-        !self.has_sibling && self.allocation.is_private()
+        let is_being_tuned = self.allocation.copies.load(Relaxed) > 0;
+        !self.has_sibling && self.allocation.is_private() && !is_being_tuned
+    }
+
+    /// Comes before each operation but a launch that may write it, so that a tuner can undo that.
+    #[inline]
+    pub fn announce_write<T: DeviceType>(&self) -> Result<()> {
+        trial::with(|trial| {
+            trial.prepare(&Write {
+                allocation: &self.allocation,
+                bytes: self.bytes.clone(),
+                extent: None,
+                layout: T::LAYOUT,
+                label: &format!("a buffer of {}", std::any::type_name::<T>()),
+            })
+        })
     }
 
     /// Whether the two may have a byte in common.
@@ -149,10 +167,13 @@ impl Region {
         enqueue: impl Fn(&Queue, bool) -> Result<Option<EventObject>>,
     ) -> Result<()> {
         let stream = self.allocation.device.stream();
-        if !stream.shared.profiles.is_on() {
+        if !stream.shared.profiles.is_on() && !trial::is_on() {
             return stream.issue(operands, |queue| enqueue(queue, false).map(drop));
         }
-        stream.issue_timed(name, operands, |queue| enqueue(queue, true))?;
-        Ok(())
+        let commands = stream.issue_timed(name, operands, |queue| enqueue(queue, true))?;
+        trial::with(|trial| {
+            trial.run.commands.extend(commands);
+            Ok(())
+        })
     }
 }

@@ -54,6 +54,7 @@ impl<T: DeviceType> Slice<T> {
     /// Overwrites the elements from a slice of the same length.
     pub fn write(&mut self, host: &[T]) -> Result<()> {
         self.check_len(host.len(), "the slice to write")?;
+        self.region().announce_write::<T>()?;
         // SAFETY: the slice has the same length.
         unsafe { self.region().write(host.as_ptr().cast()) }
             .map_err(|error| error.during(format_args!("writing {self:?}")))
@@ -89,6 +90,7 @@ impl<T: DeviceType> Slice<T> {
     pub fn fill(&mut self, value: T) -> Result<()> {
         let region = self.region();
         region.check()?;
+        region.announce_write::<T>()?;
         let is_pattern = size_of::<T>().is_power_of_two() && size_of::<T>() <= MAX_PATTERN_BYTES;
         if is_pattern && !self.is_empty() {
             let memory = &region.allocation.block().memory;
@@ -106,6 +108,7 @@ impl<T: DeviceType> Slice<T> {
     pub fn copy_from(&mut self, source: &Self) -> Result<()> {
         source.region().check()?;
         self.check_len(source.len(), "the source")?;
+        self.region().announce_write::<T>()?;
         if self.region().overlaps(source.region()) {
             self.write(&source.to_vec()?)
         } else if source.device() == self.device() {

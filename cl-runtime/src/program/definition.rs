@@ -7,6 +7,7 @@ use crate::target::info::DeviceInfo;
 use crate::{Error, Result};
 use cl_check::{Checked, Files, Level, Lint, Options, Source, Standard, Unit};
 use cl_check::{check_macro_head, macro_name};
+use std::hash::{Hash, Hasher};
 
 /// Pairs of a macro's head, such as `N` or `F(x)`, and its body, sorted by the macro's name.
 pub type Defines = [(String, String)];
@@ -41,6 +42,19 @@ pub struct Definition {
     pub circumstances: String,
     /// The devices that have builds of it.
     pub keepers: Keepers,
+}
+
+/// What decides the code that it gives, wherever in their files its sources stand.
+impl Hash for Definition {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        for source in &self.sources {
+            source.text.hash(state);
+        }
+        self.included.hash(state);
+        self.options.defines.hash(state);
+        self.options.overrides.hash(state);
+        self.build_options().hash(state);
+    }
 }
 
 fn owned(texts: &[&str]) -> Vec<String> {

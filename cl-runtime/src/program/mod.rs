@@ -9,7 +9,7 @@
 //! | [`instance`] | variant of that kernel |
 
 pub mod builds;
-mod cache;
+pub mod cache;
 mod compile;
 pub mod define;
 pub mod definition;

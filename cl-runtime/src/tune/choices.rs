@@ -1,0 +1,90 @@
+//! The outcomes of earlier tunings, in the cache. What cannot be read is tuned again.
+//!
+//! The kernels' text cannot be in an entry's key, since only a run shows which they are. So an
+//! entry has an outcome for each of the last few texts, the latest first. An outcome is a line with
+//! the position of the best, and a line for each candidate.
+
+use super::Settings;
+use super::tuned::{Outcome, Standing};
+use crate::program::cache::Entry;
+use crate::{Device, table};
+use std::time::Duration;
+
+/// Enough for the instances of a generic kernel that are tuned under one name.
+const MAX_OUTCOMES: usize = 16;
+
+pub struct Choices {
+    entry: Option<Entry>,
+    outcomes: Vec<Outcome>,
+}
+
+impl Choices {
+    pub(super) fn load(device: &Device, name: &str, labels: &[String], settings: Settings) -> Self {
+        let entry = Entry::locate(&[
+            concat!("tuning ", env!("CARGO_PKG_VERSION")),
+            device.name(),
+            &device.info().driver,
+            &format!("{:?}", (name, labels, settings, device.is_sanitized())),
+        ]);
+        let bytes = entry.as_ref().and_then(Entry::load);
+        let outcomes = bytes.and_then(|bytes| parse(&bytes, labels.len()));
+        Self {
+            entry,
+            outcomes: outcomes.unwrap_or_default(),
+        }
+    }
+
+    pub fn latest_best(&self) -> Option<usize> {
+        self.outcomes.first().map(|outcome| outcome.best)
+    }
+
+    /// The latest outcome in which a candidate launched these kernels.
+    pub fn find(&self, candidate: usize, kernels: u64) -> Option<Outcome> {
+        let fits = |outcome: &&Outcome| outcome.standings[candidate].kernels == kernels;
+        self.outcomes.iter().find(fits).cloned()
+    }
+
+    pub fn store(&mut self, outcome: &Outcome) {
+        let Some(entry) = &self.entry else {
+            return;
+        };
+        self.outcomes.insert(0, outcome.clone());
+        let mut text = String::new();
+        for outcome in self.outcomes.iter().take(MAX_OUTCOMES) {
+            text += &format!("{}\n", outcome.best);
+            for standing in &outcome.standings {
+                let Standing { runs, kernels, .. } = standing;
+                let nanoseconds = standing.time.unwrap_or_default().as_nanos();
+                let note = table::one_line(&standing.note);
+                text += &format!("{runs} {nanoseconds} {kernels} {note}\n");
+            }
+        }
+        entry.store(text.as_bytes());
+    }
+}
+
+fn parse(bytes: &[u8], candidates: usize) -> Option<Vec<Outcome>> {
+    let mut lines = std::str::from_utf8(bytes).ok()?.lines();
+    let mut outcomes = Vec::new();
+    while let Some(best) = lines.next() {
+        let standings = (0..candidates).map(|_| parse_standing(lines.next()?));
+        outcomes.push(Outcome {
+            best: best.parse().ok().filter(|&best| best < candidates)?,
+            standings: standings.collect::<Option<_>>()?,
+            is_remembered: true,
+        });
+    }
+    Some(outcomes)
+}
+
+fn parse_standing(line: &str) -> Option<Standing> {
+    let mut words = line.splitn(4, ' ');
+    let runs = words.next()?.parse().ok()?;
+    let time = Duration::from_nanos(words.next()?.parse().ok()?);
+    Some(Standing {
+        time: (runs > 0).then_some(time),
+        runs,
+        kernels: words.next()?.parse().ok()?,
+        note: words.next()?.to_owned(),
+    })
+}

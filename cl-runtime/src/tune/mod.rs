@@ -1,0 +1,143 @@
+//! Finds the fastest candidate that gives the right results.
+
+mod choices;
+mod compare;
+mod runner;
+mod search;
+mod tuned;
+
+pub use tuned::Tuned;
+
+use crate::{Device, Error, Result};
+use choices::Choices;
+use runner::Runner;
+use search::Search;
+use std::fmt::Debug;
+use std::time::Duration;
+
+/// An iterator may have no end.
+const MAX_CANDIDATES: usize = 1 << 16;
+
+/// The settings of [`Device::tune`], from [`Device::tuner`].
+#[derive(Clone, Debug)]
+#[must_use = "nothing runs until `tune` is called"]
+pub struct Tuner {
+    device: Device,
+    settings: Settings,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Settings {
+    compares: bool,
+    tolerance: Option<f64>,
+    budget: Option<Duration>,
+}
+
+impl Device {
+    /// Runs `launches` with each candidate, and returns the fastest whose results are those of the
+    /// first that works. One that fails to build, does not fit the device or faults is rejected.
+    ///
+    /// Whatever the closure writes on the device, from this thread, is put back after each run,
+    /// even if it fails or panics. So launch the best candidate afterwards for its results.
+    ///
+    /// The choice is kept in the cache, by the device, its driver, `name`, the candidates' `Debug`
+    /// text and the kernels' text. A later call then runs the closure once. The sizes of the
+    /// buffers are no part of that, so put the problem's size class in the name.
+    pub fn tune<C: Clone + Debug>(
+        &self,
+        name: &str,
+        candidates: impl IntoIterator<Item = C>,
+        launches: impl FnMut(&C) -> Result<()>,
+    ) -> Result<Tuned<C>> {
+        self.tuner().tune(name, candidates, launches)
+    }
+
+    /// For [`Device::tune`] with other settings.
+    pub fn tuner(&self) -> Tuner {
+        Tuner {
+            device: self.clone(),
+            settings: Settings {
+                compares: true,
+                tolerance: None,
+                budget: None,
+            },
+        }
+    }
+}
+
+impl Tuner {
+    /// How far a float may be from the reference's, as a fraction of that or of the median
+    /// magnitude in its buffer, whichever is greater.
+    ///
+    /// The default is 1e-2 for `half`, 1e-4 for `float` and 1e-10 for `double`.
+    pub fn tolerance(mut self, fraction: f64) -> Self {
+        self.settings.tolerance = Some(fraction);
+        self
+    }
+
+    /// Whether to compare results at all. Turn it off where they may rightly differ, as in their
+    /// order.
+    pub fn compare(mut self, compares: bool) -> Self {
+        self.settings.compares = compares;
+        self
+    }
+
+    /// Stops after about this long, builds included, with the best candidate so far. It does not
+    /// cut a build or a run short, and goes on until one candidate works.
+    pub fn budget(mut self, time: Duration) -> Self {
+        self.settings.budget = Some(time);
+        self
+    }
+
+    /// As [`Device::tune`].
+    pub fn tune<C: Clone + Debug>(
+        &self,
+        name: &str,
+        candidates: impl IntoIterator<Item = C>,
+        mut launches: impl FnMut(&C) -> Result<()>,
+    ) -> Result<Tuned<C>> {
+        let candidates: Vec<C> = candidates.into_iter().take(MAX_CANDIDATES + 1).collect();
+        let labels: Vec<String> = candidates.iter().map(|one| format!("{one:?}")).collect();
+        let outcome = self.choose(name, &labels, &mut |index| launches(&candidates[index]))?;
+        Ok(Tuned::new(name, &self.device, candidates, outcome))
+    }
+
+    fn choose(
+        &self,
+        name: &str,
+        labels: &[String],
+        launches: &mut dyn FnMut(usize) -> Result<()>,
+    ) -> Result<tuned::Outcome> {
+        self.check(labels.len())
+            .map_err(|reason| Error::InvalidArgument(format!("cannot tune `{name}`: {reason}")))?;
+        let mut runner = Runner::new(&self.device, launches);
+        let mut choices = Choices::load(&self.device, name, labels, self.settings);
+
+        // Only a run shows which kernels the closure launches.
+        if let Some(likely) = choices.latest_best()
+            && let Ok(measurement) = runner.run(likely, |_| Ok(()))?
+            && let Some(outcome) = choices.find(likely, measurement.kernels)
+        {
+            event!(debug, "`{name}` was tuned before: {}", labels[outcome.best]);
+            return Ok(outcome);
+        }
+
+        let outcome = Search::new(name, labels, self.settings, runner).run()?;
+        event!(info, "tuned `{name}`: {}", labels[outcome.best]);
+        choices.store(&outcome);
+        Ok(outcome)
+    }
+
+    fn check(&self, candidates: usize) -> Result<(), String> {
+        match self.settings.tolerance {
+            Some(fraction) if fraction.is_nan() || fraction < 0.0 => Err(format!(
+                "the tolerance must be 0 or more, but it is {fraction}"
+            )),
+            _ if candidates == 0 => Err("there are no candidates".to_owned()),
+            _ if candidates > MAX_CANDIDATES => {
+                Err(format!("there are more than {MAX_CANDIDATES} candidates"))
+            }
+            _ => Ok(()),
+        }
+    }
+}

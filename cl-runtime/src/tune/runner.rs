@@ -1,0 +1,84 @@
+//! Runs the closure once, times it, and puts back what it wrote.
+
+use crate::memory::trial::{self, Run, Trial};
+use crate::{Device, Result};
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::time::Duration;
+
+const NOTHING_RAN: &str = "it launched no kernel on the thread that called `tune`";
+
+/// The error is why a candidate is rejected.
+pub type Verdict<T> = Result<T, String>;
+
+pub struct Measurement {
+    pub time: Duration,
+    /// A hash of the kernels that ran.
+    pub kernels: u64,
+}
+
+pub struct Runner<'a> {
+    device: &'a Device,
+    launches: &'a mut dyn FnMut(usize) -> Result<()>,
+    trial: Trial,
+}
+
+impl<'a> Runner<'a> {
+    pub fn new(device: &'a Device, launches: &'a mut dyn FnMut(usize) -> Result<()>) -> Self {
+        Self {
+            device,
+            launches,
+            trial: Trial::default(),
+        }
+    }
+
+    /// `judge` sees the results before they are undone. An outer error ends the tuning.
+    pub fn run(
+        &mut self,
+        candidate: usize,
+        judge: impl FnOnce(&Trial) -> Verdict<()>,
+    ) -> Result<Verdict<Measurement>> {
+        // Earlier work would share the device with the run.
+        self.device.stream().drain_all()?;
+        self.trial.start_run();
+        // The closure of another tuning may have called this one.
+        let outer = trial::replace(Some(std::mem::take(&mut self.trial)));
+        let returned = catch_unwind(AssertUnwindSafe(|| (self.launches)(candidate)));
+        self.trial = trial::replace(None).unwrap_or_default();
+
+        let run = &self.trial.run;
+        let time = wait(run);
+        let verdict = returned.map(|returned| {
+            let time = returned.and(time).map_err(|error| error.to_string())?;
+            if run.kernels.is_empty() && run.commands.is_empty() {
+                return Err(NOTHING_RAN.to_owned());
+            }
+            judge(&self.trial)?;
+            let kernels = trial::hash(&run.kernels);
+            Ok(Measurement { time, kernels })
+        });
+
+        let restored = self.trial.undo.restore();
+        trial::replace(outer);
+        let verdict = verdict.unwrap_or_else(|panic| resume_unwind(panic));
+        restored.map_err(|error| error.during("putting back what a candidate wrote"))?;
+        Ok(verdict)
+    }
+}
+
+/// Returns the device's time for the run.
+fn wait(run: &Run) -> Result<Duration> {
+    // Every fault is taken here, so that no later `finish` reports it.
+    let mut result = Ok(());
+    for event in &run.events {
+        result = result.and(event.wait());
+    }
+    result?;
+
+    let mut total = 0;
+    for commands in &run.commands {
+        commands.last.wait()?;
+        let nanoseconds = commands.nanoseconds()?;
+        total += nanoseconds.end - nanoseconds.start;
+    }
+    Ok(Duration::from_nanos(total))
+}

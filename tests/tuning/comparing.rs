@@ -1,0 +1,142 @@
+//! Which results count as the same.
+
+use crate::common::device;
+use crate::{accepted, add, new_name};
+use cl_kernel::{Image2d, Tuner, cl_kernel};
+
+cl_kernel! {
+    typedef struct { uchar tag; float3 place; long count; float weights[2]; } Item;
+
+    kernel void set_float(global float* x, uint at, float value) { x[at] = value; }
+
+    kernel void set_double(global double* x, double value) { x[0] = value; }
+
+    kernel void set_half(global half* x, float value) { vstore_half(value, 0, x); }
+
+    /// Sets every byte first, so the padding has `noise`.
+    kernel void set_item(global Item* x, uchar noise, long count, float weight) {
+        for (uint i = 0; i < sizeof(Item); i++) ((global uchar*)x)[i] = noise;
+        x->tag = 1;
+        x->place.x = x->place.y = x->place.z = 1e9f;
+        x->count = count;
+        x->weights[0] = 1.0f;
+        x->weights[1] = weight;
+    }
+
+    kernel void paint(write_only image2d_t image, float shade) {
+        write_imagef(image, (int2)(get_global_id(0), get_global_id(1)), (float4)(shade));
+    }
+}
+
+/// The positions of the values that pass for the first, as element 0 beside these neighbours.
+fn same_floats(tuner: Tuner, neighbours: &[f32], values: &[f32]) -> Vec<usize> {
+    let device = device();
+    let mut x = device.upload(&[&[0.0], neighbours].concat()).unwrap();
+    let launch = |&index: &usize| device.launch(1, set_float(&mut x, 0, values[index]));
+    accepted(&tuner.tune(&new_name(), 0..values.len(), launch).unwrap())
+}
+
+#[test]
+fn floats_have_a_tolerance_that_can_be_set() {
+    let tuner = || device().tuner();
+    let values = [100.0, 100.001, 100.5, 120.0, f32::NAN, f32::INFINITY];
+    assert_eq!(same_floats(tuner(), &[], &values), [0, 1]);
+    assert_eq!(same_floats(tuner().tolerance(0.0), &[], &values), [0]);
+    assert_eq!(
+        same_floats(tuner().tolerance(0.01), &[], &values),
+        [0, 1, 2]
+    );
+    assert_eq!(same_floats(tuner().compare(false), &[], &values).len(), 6);
+
+    assert_eq!(
+        same_floats(tuner(), &[], &[f32::NAN, -f32::NAN, 1.0]),
+        [0, 1]
+    );
+    assert_eq!(same_floats(tuner(), &[], &[f32::INFINITY, f32::MAX]), [0]);
+    assert_eq!(same_floats(tuner(), &[], &[0.0, -0.0, 1e-20]), [0, 1]);
+}
+
+#[test]
+fn neighbours_excuse_cancellation_but_outliers_excuse_nothing() {
+    let tuner = || device().tuner();
+    assert_eq!(
+        same_floats(tuner(), &[5.0; 9], &[1e-6, -2e-6, 0.01]),
+        [0, 1]
+    );
+    assert_eq!(same_floats(tuner(), &[1.0, 1.0, 1e12], &[1.0, 1.1]), [0]);
+    assert_eq!(same_floats(tuner(), &[f32::MAX; 9], &[1.0, 1.1]), [0]);
+}
+
+#[test]
+fn each_width_has_its_own_default() {
+    let device = device();
+    let mut x = device.zeros::<f64>(1).unwrap();
+    let launch = |&value: &f64| device.launch(1, set_double(&mut x, value));
+    let tuned = device.tune(&new_name(), [1.0, 1.0 + 1e-13, 1.0 + 1e-6], launch);
+    assert_eq!(accepted(&tuned.unwrap()), [1.0, 1.0 + 1e-13]);
+
+    let mut x = device.zeros(1).unwrap();
+    let launch = |&value: &f32| device.launch(1, set_half(&mut x, value));
+    let tuned = device
+        .tune(&new_name(), [-3.0, -3.004, 3.0, -3.25], launch)
+        .unwrap();
+    assert_eq!(accepted(&tuned), [-3.0, -3.004]);
+    assert!(
+        tuned.to_string().contains("-3.25 instead of -3.0"),
+        "{tuned}"
+    );
+}
+
+#[test]
+fn a_struct_is_compared_by_its_fields_and_not_its_padding() {
+    let device = device();
+    let mut x = device.zeros::<Item>(1).unwrap();
+    let big = 1 << 60;
+    let candidates = [
+        (0, big, 1.0),
+        (255, big, 1.000001),
+        (0, big + 1, 1.0),
+        (0, big, 1.5),
+    ];
+    let tuned = device.tune(&new_name(), candidates, |&(noise, count, weight)| {
+        device.launch(1, set_item(&mut x, noise, count, weight))
+    });
+    assert_eq!(accepted(&tuned.unwrap()), candidates[..2]);
+}
+
+#[test]
+fn scratch_is_free_but_what_is_copied_out_of_it_is_compared() {
+    let device = device();
+    let mut out = device.zeros::<f32>(1).unwrap();
+    let mut kept = None;
+    let candidates = [(1, 1.0), (2, 1.000001), (3, 2.0)];
+    let tuned = device.tune(&new_name(), candidates, |&(len, value)| {
+        let kept = kept.get_or_insert_with(|| device.zeros::<u32>(4).unwrap());
+        device.launch(len, add(kept, 1, 0))?;
+        let mut scratch = device.zeros::<f32>(len)?;
+        device.launch(1, set_float(&mut scratch, 0, value))?;
+        out.copy_from(&scratch.slice(..1))
+    });
+    assert_eq!(accepted(&tuned.unwrap()), candidates[..2]);
+}
+
+#[test]
+fn writing_what_the_reference_left_alone_is_a_difference() {
+    let device = device();
+    let mut x = device.zeros::<u32>(8).unwrap();
+    let tuned = device.tune(&new_name(), [(4, 4), (8, 4), (8, 5)], |&(len, items)| {
+        device.launch(items, add(&mut x.slice_mut(..len), 1, 0))
+    });
+    assert_eq!(accepted(&tuned.unwrap()), [(4, 4), (8, 4)]);
+}
+
+#[test]
+fn images_are_compared_and_put_back() {
+    let device = device();
+    let pixels: Vec<_> = (0..15).map(|i| [i as f32; 4]).collect();
+    let mut image = Image2d::upload(&device, [5, 3], &pixels).unwrap();
+    let launch = |&shade: &f32| device.launch([5, 3], paint(&mut image, shade));
+    let tuned = device.tune(&new_name(), [0.5, 0.500001, 0.6], launch);
+    assert_eq!(accepted(&tuned.unwrap()), [0.5, 0.500001]);
+    assert_eq!(image.to_vec().unwrap(), pixels);
+}

@@ -1,0 +1,37 @@
+//! `Device::tune` on a real driver. Slow candidates do a thousand times the work of fast ones.
+
+#[path = "../common/mod.rs"]
+mod common;
+
+mod choosing;
+mod comparing;
+#[cfg(feature = "log")]
+mod logging;
+mod remembering;
+mod restoring;
+
+use cl_kernel::cl_kernel;
+use std::hash::{BuildHasher, RandomState};
+
+cl_kernel! {
+    /// Adds `amount` to `x`, after `rounds` of work that the compiler cannot leave out.
+    kernel void add(global uint* x, uint amount, uint rounds) {
+        size_t i = get_global_id(0);
+        volatile uint wasted = 0;
+        for (uint round = 0; round < rounds; round++) wasted += round;
+        x[i] += amount;
+    }
+}
+
+const SLOW: u32 = 200_000;
+
+/// A name that no earlier run has left in the cache.
+fn new_name() -> String {
+    format!("test {:x}", RandomState::new().hash_one(()))
+}
+
+/// The candidates that have a time.
+fn accepted<C: Clone>(tuned: &cl_kernel::Tuned<C>) -> Vec<C> {
+    let timed = tuned.results().filter(|(_, result)| result.is_ok());
+    timed.map(|(candidate, _)| candidate.clone()).collect()
+}
