@@ -1,7 +1,6 @@
-//! A tiled matrix product, specialised at run time for several tile sizes.
+//! A matrix product, tuned for the device: a register-tiled kernel against a plain tiled one.
 
-use cl_kernel::{Device, Grid, cl_kernel};
-use std::time::Instant;
+use cl_kernel::{Buffer, Device, DeviceKind, Grid, Result, cl_kernel};
 
 cl_kernel! {
     #define TILE 16
@@ -24,36 +23,128 @@ cl_kernel! {
     }
 }
 
-fn main() -> cl_kernel::Result<()> {
+cl_kernel! { #![cl(file = "examples/kernels/blocked_matmul.cl")] }
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Method {
+    /// One element of `c` for each work-item, in square groups of this side.
+    Tiled(usize),
+    /// The fields are the macros of `blocked_matmul.cl`.
+    Blocked {
+        group: [usize; 2],
+        rows: usize,
+        vectors: usize,
+        width: usize,
+        depth: usize,
+    },
+}
+
+/// The plain kernel comes first, so the others are compared with it. Those whose tiles do not fit
+/// the matrices or the device need no weeding out: the tuner rejects them.
+pub(crate) fn methods(device: &Device) -> Vec<Method> {
+    let (groups, blocks, width, depths): (&[_], &[_], _, &[_]) = match device.kind() {
+        DeviceKind::Cpu => (
+            &[[1, 1], [1, 8]],
+            &[(4, 1), (8, 1), (4, 2), (8, 2), (4, 4)],
+            16,
+            &[0],
+        ),
+        _ => (
+            &[[16, 8], [16, 16], [32, 8]],
+            &[(4, 1), (8, 1), (8, 2), (16, 1), (16, 2)],
+            4,
+            &[16, 32],
+        ),
+    };
+    let mut methods = vec![Method::Tiled(16)];
+    for &group in groups {
+        for &(rows, vectors) in blocks {
+            for &depth in depths {
+                methods.push(Method::Blocked {
+                    group,
+                    rows,
+                    vectors,
+                    width,
+                    depth,
+                });
+            }
+        }
+    }
+    methods
+}
+
+pub(crate) struct Product {
+    pub n: usize,
+    pub a: Buffer<f32>,
+    pub b: Buffer<f32>,
+    pub c: Buffer<f32>,
+}
+
+/// Small whole numbers add up exactly, in any order.
+fn matrix(n: usize, modulus: usize) -> Vec<f32> {
+    (0..n * n).map(|i| (i % modulus) as f32 - 5.0).collect()
+}
+
+impl Product {
+    pub fn new(device: &Device, n: usize) -> Result<Self> {
+        Ok(Self {
+            n,
+            a: device.upload(&matrix(n, 11))?,
+            b: device.upload(&matrix(n, 13))?,
+            c: device.zeros(n * n)?,
+        })
+    }
+
+    pub fn multiply(&mut self, device: &Device, method: &Method) -> Result<()> {
+        let Self { n, a, b, c } = self;
+        let n = *n;
+        match *method {
+            Method::Tiled(tile) => {
+                let grid = Grid::new([n, n]).local([tile, tile]);
+                device.launch(grid, matmul(a, b, c, n as u32).define("TILE", tile))
+            }
+            Method::Blocked {
+                group,
+                rows,
+                vectors,
+                width,
+                depth,
+            } => {
+                let launch = blocked_matmul(a, b, c, n as u32)
+                    .define("GROUP_X", group[0])
+                    .define("GROUP_Y", group[1])
+                    .define("ROWS", rows)
+                    .define("VECTORS", vectors)
+                    .define("WIDTH", width)
+                    .define("DEPTH", depth);
+                device.launch([n / (vectors * width), n / rows], launch)
+            }
+        }
+    }
+}
+
+fn main() -> Result<()> {
     run(256)
 }
 
-pub(crate) fn run(n: usize) -> cl_kernel::Result<()> {
+pub(crate) fn run(n: usize) -> Result<()> {
     let device = Device::best()?;
-    // Small whole numbers add up exactly, in any order.
-    let matrix =
-        |modulus: usize| -> Vec<f32> { (0..n * n).map(|i| (i % modulus) as f32 - 5.0).collect() };
-    let (a, b) = (matrix(11), matrix(13));
+    let mut product = Product::new(&device, n)?;
+    // Only the first run of this program tries them all.
+    let tuned = device.tune(&format!("matmul {n}"), methods(&device), |method| {
+        product.multiply(&device, method)
+    })?;
+    println!("{tuned}");
+    product.multiply(&device, tuned.best())?;
+
+    let a = matrix(n, 11);
+    let b = matrix(n, 13);
     let expected: Vec<f32> = (0..n * n)
         .map(|i| (0..n).map(|k| a[i / n * n + k] * b[k * n + i % n]).sum())
         .collect();
-
-    let (a, b) = (device.upload(&a)?, device.upload(&b)?);
-    for tile in [4, 8, matmul::TILE as usize] {
-        let mut c = device.zeros::<f32>(n * n)?;
-        let mut multiply = || {
-            let started = Instant::now();
-            let grid = Grid::new([n, n]).local([tile, tile]);
-            device.launch(grid, matmul(&a, &b, &mut c, n as u32).define("TILE", tile))?;
-            device.finish().map(|()| started.elapsed())
-        };
-        // Only the first launch with each value builds.
-        let (first, again) = (multiply()?, multiply()?);
-        println!(
-            "{}: side {n}, tile {tile:2}: first {first:.1?}, again {again:.1?}",
-            device.name()
-        );
-        assert!(c.to_vec()? == expected, "the device and the CPU disagree");
-    }
+    assert!(
+        product.c.to_vec()? == expected,
+        "the device and the CPU disagree"
+    );
     Ok(())
 }

@@ -86,8 +86,8 @@ fn mandelbrot_stops_when_every_device_has_failed() {
 }
 
 #[test]
-fn matmul_matches_the_cpu_for_each_tile() {
-    matmul::run(32).unwrap();
+fn tuned_matmul_matches_the_cpu() {
+    matmul::run(64).unwrap();
 }
 
 #[test]

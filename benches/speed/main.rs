@@ -1,21 +1,28 @@
 //! Measures cl-kernel beside hand-written opencl3, and safe launches beside unchecked ones, in one process.
 //!
 //! Arguments pick parts by name: `launch`, `transfer`, `startup`, `safety`, `sanitizer`, `solver`,
-//! `rays`, `cold`, `ending` and `memory`.
+//! `rays`, `cold`, `ending`, `memory`, `profiling` and `tuning`. The last needs CLBlast, so it runs
+//! only when it is named.
 
 mod both;
+mod clblast;
 mod cold;
 mod ending;
 mod kernels;
 mod launch;
+#[allow(dead_code, reason = "the example's `main`")]
+#[path = "../../examples/matmul.rs"]
+mod matmul;
 mod measure;
 mod memory;
+mod profiling;
 mod rays;
 mod safety;
 mod sanitizer;
 mod solver;
 mod startup;
 mod transfer;
+mod tuning;
 
 use cl_kernel::Device;
 
@@ -47,7 +54,7 @@ fn main() -> Outcome {
         "{}\n\n| work | measured | baseline | ratio |\n| --- | ---: | ---: | ---: |",
         device.name()
     );
-    let parts: [(&str, Part); 10] = [
+    let parts: [(&str, Part); 12] = [
         ("launch", launch::run),
         ("transfer", transfer::run),
         ("startup", startup::run),
@@ -58,9 +65,12 @@ fn main() -> Outcome {
         ("cold", cold::run),
         ("ending", ending::run),
         ("memory", memory::run),
+        ("profiling", profiling::run),
+        ("tuning", tuning::run),
     ];
+    let is_default = |name| wanted.is_empty() && name != "tuning";
     parts
         .iter()
-        .filter(|part| wanted.is_empty() || wanted.iter().any(|name| name == part.0))
+        .filter(|part| is_default(part.0) || wanted.iter().any(|name| name == part.0))
         .try_for_each(|part| part.1(&device))
 }

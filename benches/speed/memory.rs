@@ -105,6 +105,14 @@ pub fn run(device: &Device) -> Outcome {
             }?)
         },
     )?;
+    let profiler = device.profile()?;
+    growth("two million launches under a profile", 2_000_000, |step| {
+        if step % 1000 == 0 {
+            device.finish()?;
+        }
+        Ok(device.launch(1, add_one(&mut y))?)
+    })?;
+    drop(profiler);
     temporaries(device)?;
     let id = device.opencl3_context()?.default_device().into();
     // A GPU driver takes a tenth of a second or more for each context.
