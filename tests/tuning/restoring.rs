@@ -141,3 +141,19 @@ fn a_closure_can_tune_too_and_be_profiled() {
     assert_eq!(x.to_vec().unwrap(), [0; 4]);
     assert!(profiler.finish().unwrap().to_string().contains("\nadd "));
 }
+
+#[test]
+fn a_finish_in_the_closure_reports_only_the_runs_own_faults() {
+    let device = device();
+    let mut spoiled = device.zeros::<u32>(7).unwrap();
+    device.launch(8, add(&mut spoiled, 1, 0)).unwrap();
+    let mut x = device.zeros::<u32>(4).unwrap();
+    let tuned = device.tune(&new_name(), [4, 5], |&items| {
+        device.launch(items, add(&mut x, 1, 0))?;
+        let finished = device.finish();
+        assert_eq!(finished.is_ok(), items == 4, "{finished:?}");
+        finished
+    });
+    assert_eq!(accepted(&tuned.unwrap()), [4]);
+    assert_fails(device.finish(), &["`add`", "7 elements"]);
+}

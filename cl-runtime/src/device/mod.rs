@@ -11,6 +11,7 @@ pub use profiler::Profiler;
 
 use crate::driver::Queue;
 use crate::faults::fault::Inbox;
+use crate::memory::trial;
 use crate::target::info::{DeviceInfo, DeviceKind};
 use crate::target::{Statistics, Target, discover};
 use crate::{Error, Result};
@@ -91,9 +92,15 @@ impl Device {
 
     /// Waits for everything issued through this handle. It reports a kernel's fault once, unless a
     /// read has reported it and the buffers that it marked are overwritten or gone.
+    ///
+    /// In the closure of [`Device::tune`], it reports only the faults of that run.
     pub fn finish(&self) -> Result<()> {
         let profiles = &self.shared().profiles;
         profiles.waiting("finish", || self.stream().drain_all())?;
+        // Other faults are not a candidate's, and must stay for a `finish` after the tuning.
+        if trial::is_on() {
+            return trial::with(|trial| trial.run.wait());
+        }
         self.inbox().take()
     }
 

@@ -95,6 +95,15 @@ impl Trial {
 }
 
 impl Run {
+    /// Waits for its launches. Every fault is taken here, so that no later `finish` reports it.
+    pub fn wait(&self) -> Result<()> {
+        let mut result = Ok(());
+        for event in &self.events {
+            result = result.and(event.wait());
+        }
+        result
+    }
+
     pub fn add_kernel(&mut self, definition: &Arc<Definition>, name: &str, defines: &Defines) {
         let known = self.texts.entry(Arc::as_ptr(definition).addr());
         let (_, text) = known.or_insert_with(|| (definition.clone(), hash(&**definition)));

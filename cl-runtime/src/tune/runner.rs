@@ -67,12 +67,7 @@ impl<'a> Runner<'a> {
 
 /// Returns the device's time for the run.
 fn wait(run: &Run) -> Result<Duration> {
-    // Every fault is taken here, so that no later `finish` reports it.
-    let mut result = Ok(());
-    for event in &run.events {
-        result = result.and(event.wait());
-    }
-    result?;
+    run.wait()?;
 
     let mut total = 0;
     for commands in &run.commands {
