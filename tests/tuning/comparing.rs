@@ -140,3 +140,35 @@ fn images_are_compared_and_put_back() {
     assert_eq!(accepted(&tuned.unwrap()), [0.5, 0.500001]);
     assert_eq!(image.to_vec().unwrap(), pixels);
 }
+
+cl_kernel! {
+    kernel void number(global uint* x) { x[get_global_id(0)] = get_global_id(0) + 1; }
+}
+
+#[test]
+fn results_left_from_an_earlier_launch_do_not_cover_for_a_candidate() {
+    let device = device();
+    let mut x = device.zeros::<u32>(8).unwrap();
+    device.launch(8, number(&mut x)).unwrap();
+    let numbers: Vec<u32> = (1..=8).collect();
+    let tuned = device.tune(
+        &new_name(),
+        [(8, 1), (6, 1), (0, 1), (8, 2)],
+        |&(items, times)| {
+            assert_eq!(x.to_vec()?, numbers);
+            (0..times).try_for_each(|_| device.launch(items, number(&mut x)))
+        },
+    );
+    assert_eq!(accepted(&tuned.unwrap()), [(8, 1), (8, 2)]);
+    assert_eq!(x.to_vec().unwrap(), numbers);
+}
+
+#[test]
+fn data_that_the_reference_reads_and_leaves_as_it_is_stays_the_input() {
+    let device = device();
+    let mut x = device.upload(&[5u32; 4]).unwrap();
+    let tuned = device.tune(&new_name(), [(4, 0), (2, 0), (4, 5)], |&(items, amount)| {
+        device.launch(items, add(&mut x, amount, 0))
+    });
+    assert_eq!(accepted(&tuned.unwrap()), [(4, 0), (2, 0)]);
+}

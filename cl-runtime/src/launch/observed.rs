@@ -74,6 +74,7 @@ impl Observation {
 pub fn note_kernel(request: &Request) -> Result<()> {
     trial::with(|trial| {
         let name = request.signature.name;
+        trial.run.is_unchecked |= !request.mode.is_safe;
         trial
             .run
             .add_kernel(request.definition, name, request.defines);

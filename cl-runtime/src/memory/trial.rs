@@ -38,6 +38,8 @@ pub struct Run {
     pub events: Vec<Event>,
     /// A hash of the text, the name and the defines of each kernel that it launched.
     pub kernels: BTreeSet<u64>,
+    /// The caller vouched for a launch, but only with the data that it had.
+    pub is_unchecked: bool,
     /// The hashes of the texts, by addresses that holding them keeps unique.
     texts: BTreeMap<usize, (Arc<Definition>, u64)>,
 }

@@ -5,7 +5,7 @@ use super::region::Region;
 use super::slice::Slice;
 use crate::Result;
 use crate::faults::journal::Use;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
@@ -45,6 +45,8 @@ pub struct Saved {
 pub struct Undo {
     /// They do not overlap.
     pub saved: BTreeMap<Place, Saved>,
+    /// Those that are to be zeroed when this run first writes them.
+    pub to_clear: BTreeSet<Place>,
 }
 
 impl Undo {
@@ -65,6 +67,9 @@ impl Undo {
                 break;
             }
             saved.describe(write);
+            if self.to_clear.remove(known) {
+                saved.clear()?;
+            }
             gaps.push(known.end..uncovered_end);
             uncovered_end = known.start;
         }
@@ -79,6 +84,14 @@ impl Undo {
             let saved = Saved::new(write, gap.clone())
                 .map_err(|error| error.during(format_args!("keeping a copy of {}", write.label)))?;
             self.saved.insert(place(&gap), saved);
+        }
+        Ok(())
+    }
+
+    /// Zeroes those that the run has not written, so that they too show what it left out.
+    pub fn clear_the_rest(&mut self) -> Result<()> {
+        for place in std::mem::take(&mut self.to_clear) {
+            self.saved[&place].clear()?;
         }
         Ok(())
     }
@@ -118,6 +131,19 @@ impl Saved {
         self.layout = write.layout;
         self.origin = write.bytes.start;
         write.label.clone_into(&mut self.label);
+    }
+
+    pub fn is_image(&self) -> bool {
+        self.extent.is_some()
+    }
+
+    /// Only of a buffer.
+    fn clear(&self) -> Result<()> {
+        let allocation = &self.region.allocation;
+        let operands = [self.region.operand(Use::Overwrite)];
+        allocation.device.stream().issue(&operands, |queue| {
+            queue.fill(&allocation.block().memory, self.region.bytes.clone(), &0u8)
+        })
     }
 
     fn restore(&self) -> Result<()> {

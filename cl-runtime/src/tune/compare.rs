@@ -5,8 +5,8 @@ use crate::memory::allocation::Allocation;
 use crate::memory::trial::Trial;
 use crate::memory::undo::{Place, Saved};
 use cl_check::{Scalar, Shape};
-use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
+use std::collections::{BTreeMap, BTreeSet};
 
 const BYTE: Shape = Shape::Number(Scalar::Uchar, 1);
 /// A run of this many equal elements is passed over with one comparison.
@@ -24,6 +24,8 @@ pub struct Judge {
     /// The reference's name, once there is one.
     reference: Option<String>,
     expected: BTreeMap<Place, Vec<u8>>,
+    /// Where the reference's results are not all zeros, and were there before it ran.
+    pub unchanged: BTreeSet<Place>,
 }
 
 impl Judge {
@@ -33,6 +35,7 @@ impl Judge {
             first_serial: Allocation::next_serial(),
             reference: None,
             expected: BTreeMap::new(),
+            unchanged: BTreeSet::new(),
         }
     }
 
@@ -45,6 +48,7 @@ impl Judge {
             let contents =
                 results.map(|(&place, saved)| Ok((place, saved.current().map_err(text)?)));
             self.expected = contents.collect::<Verdict<_>>()?;
+            self.unchanged = self.find_unchanged(trial).map_err(text)?;
             self.reference = Some(label.to_owned());
             return Ok(());
         };
@@ -73,6 +77,25 @@ impl Judge {
             }
         }
         Ok(())
+    }
+
+    fn find_unchanged(&self, trial: &Trial) -> crate::Result<BTreeSet<Place>> {
+        let mut unchanged = BTreeSet::new();
+        for (place, results) in &self.expected {
+            let saved = &trial.undo.saved[place];
+            if trial.run.is_unchecked || saved.is_image() || results.iter().all(|&byte| byte == 0) {
+                continue;
+            }
+            let original = match saved.original() {
+                Err(crate::Error::Fault(_)) => continue,
+                original => original?,
+            };
+            let shape = element_shape(saved, trial);
+            if first_difference(shape, results, &original, self.tolerance).is_none() {
+                unchanged.insert(*place);
+            }
+        }
+        Ok(unchanged)
     }
 }
 

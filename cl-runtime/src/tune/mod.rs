@@ -115,7 +115,7 @@ impl Tuner {
 
         // Only a run shows which kernels the closure launches.
         if let Some(likely) = choices.latest_best()
-            && let Ok(measurement) = runner.run(likely, |_| Ok(()))?
+            && let Ok(measurement) = runner.run(likely)?
             && let Some(outcome) = choices.find(likely, measurement.kernels)
         {
             event!(debug, "`{name}` was tuned before: {}", labels[outcome.best]);

@@ -1,7 +1,9 @@
 //! Runs the closure once, times it, and puts back what it wrote.
 
 use crate::memory::trial::{self, Run, Trial};
+use crate::memory::undo::Place;
 use crate::{Device, Result};
+use std::collections::BTreeSet;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::time::Duration;
 
@@ -31,22 +33,30 @@ impl<'a> Runner<'a> {
         }
     }
 
-    /// `judge` sees the results before they are undone. An outer error ends the tuning.
-    pub fn run(
+    /// An outer error ends the tuning.
+    pub fn run(&mut self, candidate: usize) -> Result<Verdict<Measurement>> {
+        self.run_judged(candidate, BTreeSet::new(), |_| Ok(()))
+    }
+
+    /// The run writes over zeros in `cleared`. `judge` sees the results before they are undone.
+    pub fn run_judged(
         &mut self,
         candidate: usize,
+        cleared: BTreeSet<Place>,
         judge: impl FnOnce(&Trial) -> Verdict<()>,
     ) -> Result<Verdict<Measurement>> {
         // Earlier work would share the device with the run.
         self.device.stream().drain_all()?;
         self.trial.start_run();
+        self.trial.undo.to_clear = cleared;
         // The closure of another tuning may have called this one.
         let outer = trial::replace(Some(std::mem::take(&mut self.trial)));
         let returned = catch_unwind(AssertUnwindSafe(|| (self.launches)(candidate)));
         self.trial = trial::replace(None).unwrap_or_default();
 
+        let cleared = self.trial.undo.clear_the_rest();
         let run = &self.trial.run;
-        let time = wait(run);
+        let time = cleared.and(wait(run));
         let verdict = returned.map(|returned| {
             let time = returned.and(time).map_err(|error| error.to_string())?;
             if run.kernels.is_empty() && run.commands.is_empty() {

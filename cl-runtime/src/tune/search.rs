@@ -5,9 +5,11 @@
 
 use super::Settings;
 use super::compare::Judge;
-use super::runner::Runner;
+use super::runner::{Measurement, Runner, Verdict};
 use super::tuned::{Outcome, Standing};
+use crate::memory::undo::Place;
 use crate::{Error, Result};
+use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
 /// From this many samples on, a candidate whose best is this many times the leader's time is
@@ -56,6 +58,9 @@ pub struct Search<'a> {
     started: Instant,
     runner: Runner<'a>,
     judge: Option<Judge>,
+    /// Outputs that hold the right results already, which would cover for a candidate that leaves
+    /// some out. So candidates are judged with zeros there.
+    stale: BTreeSet<Place>,
     standings: Vec<Standing>,
     racers: Vec<Racer>,
 }
@@ -78,6 +83,7 @@ impl<'a> Search<'a> {
             started: Instant::now(),
             runner,
             judge: settings.compares.then(|| Judge::new(settings.tolerance)),
+            stale: BTreeSet::new(),
             standings: vec![untried; labels.len()],
             racers: Vec::new(),
         }
@@ -112,13 +118,27 @@ impl<'a> Search<'a> {
             .is_some_and(|budget| spent >= share * budget.as_secs_f64())
     }
 
-    fn admit(&mut self, candidate: usize) -> Result<()> {
+    fn warm_up(&mut self, candidate: usize) -> Result<Verdict<Measurement>> {
+        let Some(judge) = &mut self.judge else {
+            return self.runner.run(candidate);
+        };
         let label = &self.labels[candidate];
-        let verdict = self.runner.run(candidate, |trial| match &mut self.judge {
-            Some(judge) => judge.check(label, trial),
-            None => Ok(()),
-        })?;
-        let warm_up = match verdict {
+        let mut run = |judge: &mut Judge, cleared: &BTreeSet<Place>| {
+            self.runner.run_judged(candidate, cleared.clone(), |trial| {
+                judge.check(label, trial)
+            })
+        };
+        let verdict = run(judge, &self.stale)?;
+        // They are outputs, and no input, if the reference makes them again from zeros.
+        let unchanged = std::mem::take(&mut judge.unchanged);
+        if !unchanged.is_empty() && run(judge, &unchanged)?.is_ok() {
+            self.stale = unchanged;
+        }
+        Ok(verdict)
+    }
+
+    fn admit(&mut self, candidate: usize) -> Result<()> {
+        let warm_up = match self.warm_up(candidate)? {
             Ok(measurement) => measurement,
             Err(reason) => {
                 self.reject(candidate, reason);
@@ -143,7 +163,7 @@ impl<'a> Search<'a> {
 
     /// Gives the racer back unless it has failed.
     fn sample(&mut self, mut racer: Racer) -> Result<Option<Racer>> {
-        match self.runner.run(racer.candidate, |_| Ok(()))? {
+        match self.runner.run(racer.candidate)? {
             Ok(measurement) => racer.samples.push(measurement.time),
             Err(reason) => {
                 self.reject(racer.candidate, reason);
