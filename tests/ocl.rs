@@ -204,3 +204,18 @@ fn a_cast_needs_the_alignment_of_the_hosts_memory() -> Outcome {
     assert_eq!(x.cast::<u32>()?.to_vec()?, [1f32.to_bits(); 4]);
     Ok(())
 }
+
+#[test]
+fn tuning_puts_back_a_buffer_and_its_sub_buffer() -> Outcome {
+    let theirs = pro_que(2048)?;
+    let their_whole = theirs.buffer_builder::<i32>().fill_val(1).build()?;
+    let device = adopt_queue(theirs.queue())?;
+    let mut whole = adopt(&device, &their_whole)?;
+    let mut part = adopt(&device, &their_whole.create_sub_buffer(None, 1024, 32)?)?;
+    device.tune("a buffer and its sub-buffer", [()], |()| {
+        device.launch(2048, triple(&mut whole))?;
+        device.launch(32, triple(&mut part))
+    })?;
+    assert!(whole.to_vec()? == [1; 2048]);
+    Ok(())
+}

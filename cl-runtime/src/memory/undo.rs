@@ -5,6 +5,7 @@ use super::region::Region;
 use super::slice::Slice;
 use crate::Result;
 use crate::faults::journal::Use;
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::sync::Arc;
@@ -98,8 +99,11 @@ impl Undo {
 
     /// One failure does not keep the rest from being put back.
     pub fn restore(&self) -> Result<()> {
+        // An adopted sub-buffer shares bytes with its parent, and the older copy has the original.
+        let mut newest_first: Vec<&Saved> = self.saved.values().collect();
+        newest_first.sort_by_key(|saved| Reverse(saved.original.allocation.serial));
         let mut result = Ok(());
-        for saved in self.saved.values() {
+        for saved in newest_first {
             result = result.and(saved.restore());
         }
         result
