@@ -1,9 +1,10 @@
 //! Whatever a run writes is put back, and nothing else is.
 
-use crate::common::{assert_fails, device};
+use crate::common::{assert_fails, device, fresh_device};
 use crate::{accepted, add, new_name};
 use cl_kernel::{Buffer, Image2d};
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::Ordering::Relaxed;
 
 #[test]
 fn every_run_starts_from_the_original_however_it_writes() {
@@ -156,4 +157,18 @@ fn a_finish_in_the_closure_reports_only_the_runs_own_faults() {
     });
     assert_eq!(accepted(&tuned.unwrap()), [4]);
     assert_fails(device.finish(), &["`add`", "7 elements"]);
+}
+
+#[test]
+fn buffers_that_the_closure_replaces_do_not_pile_up() {
+    let device = fresh_device();
+    let mut x = device.zeros::<u32>(1024).unwrap();
+    let tuned = device.tune(&new_name(), 0..20, |_| {
+        device.launch(4, add(&mut x, 1, 0))?;
+        x = device.zeros(1024)?;
+        Ok(())
+    });
+    tuned.unwrap();
+    let allocations = device.__statistics().allocations.load(Relaxed);
+    assert!(allocations < 20, "{allocations}");
 }

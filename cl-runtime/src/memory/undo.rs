@@ -89,6 +89,12 @@ impl Undo {
         Ok(())
     }
 
+    /// Lets go of the memory from this number on, which is copied again if it is written again.
+    pub fn forget_from(&mut self, serial: u64) {
+        self.saved
+            .retain(|_, saved| saved.region.allocation.serial < serial);
+    }
+
     /// Zeroes those that the run has not written, so that they too show what it left out.
     pub fn clear_the_rest(&mut self) -> Result<()> {
         for place in std::mem::take(&mut self.to_clear) {

@@ -1,7 +1,6 @@
 //! Compares what a candidate wrote with what the reference did, by the kernels' own types.
 
 use super::runner::Verdict;
-use crate::memory::allocation::Allocation;
 use crate::memory::trial::Trial;
 use crate::memory::undo::{Place, Saved};
 use cl_check::{Scalar, Shape};
@@ -29,10 +28,10 @@ pub struct Judge {
 }
 
 impl Judge {
-    pub fn new(tolerance: Option<f64>) -> Self {
+    pub fn new(tolerance: Option<f64>, first_serial: u64) -> Self {
         Self {
             tolerance,
-            first_serial: Allocation::next_serial(),
+            first_serial,
             reference: None,
             expected: BTreeMap::new(),
             unchanged: BTreeSet::new(),

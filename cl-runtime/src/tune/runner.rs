@@ -1,5 +1,6 @@
 //! Runs the closure once, times it, and puts back what it wrote.
 
+use crate::memory::allocation::Allocation;
 use crate::memory::trial::{self, Run, Trial};
 use crate::memory::undo::Place;
 use crate::{Device, Result};
@@ -22,6 +23,8 @@ pub struct Runner<'a> {
     device: &'a Device,
     launches: &'a mut dyn FnMut(usize) -> Result<()>,
     trial: Trial,
+    /// The memory from this number on is the closure's own.
+    first_serial: u64,
 }
 
 impl<'a> Runner<'a> {
@@ -30,7 +33,12 @@ impl<'a> Runner<'a> {
             device,
             launches,
             trial: Trial::default(),
+            first_serial: Allocation::next_serial(),
         }
+    }
+
+    pub fn first_serial(&self) -> u64 {
+        self.first_serial
     }
 
     /// An outer error ends the tuning.
@@ -68,6 +76,8 @@ impl<'a> Runner<'a> {
         });
 
         let restored = self.trial.undo.restore();
+        // A closure may replace a buffer in every run.
+        self.trial.undo.forget_from(self.first_serial);
         trial::replace(outer);
         let verdict = verdict.unwrap_or_else(|panic| resume_unwind(panic));
         restored.map_err(|error| error.during("putting back what a candidate wrote"))?;

@@ -76,13 +76,14 @@ impl<'a> Search<'a> {
             note: "not tried: the time budget was spent".to_owned(),
             ..Standing::default()
         };
+        let judge = Judge::new(settings.tolerance, runner.first_serial());
         Self {
             name,
             labels,
             budget: settings.budget,
             started: Instant::now(),
             runner,
-            judge: settings.compares.then(|| Judge::new(settings.tolerance)),
+            judge: settings.compares.then_some(judge),
             stale: BTreeSet::new(),
             standings: vec![untried; labels.len()],
             racers: Vec::new(),
