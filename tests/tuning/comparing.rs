@@ -172,3 +172,20 @@ fn data_that_the_reference_reads_and_leaves_as_it_is_stays_the_input() {
     });
     assert_eq!(accepted(&tuned.unwrap()), [(4, 0), (2, 0)]);
 }
+
+#[test]
+fn the_table_says_when_there_was_nothing_to_compare() {
+    let device = device();
+    let table = |tuner: Tuner, keeps_results: bool| {
+        let mut kept = device.zeros::<u32>(4).unwrap();
+        let tuned = tuner.tune(&new_name(), [1, 2], |&amount| {
+            let mut own = device.zeros::<u32>(4)?;
+            let x = if keeps_results { &mut kept } else { &mut own };
+            device.launch(4, add(x, amount, 0))
+        });
+        tuned.unwrap().to_string()
+    };
+    assert!(table(device.tuner(), false).contains("no results were compared"));
+    assert!(!table(device.tuner(), true).contains("compared"));
+    assert!(!table(device.tuner().compare(false), false).contains("compared"));
+}

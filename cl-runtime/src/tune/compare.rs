@@ -38,6 +38,10 @@ impl Judge {
         }
     }
 
+    pub fn has_nothing_to_compare(&self) -> bool {
+        self.expected.is_empty()
+    }
+
     /// The first candidate that gets here is the reference.
     pub fn check(&mut self, label: &str, trial: &Trial) -> Verdict<()> {
         let all = trial.undo.saved.iter();

@@ -28,6 +28,8 @@ const SAMPLES_WITHOUT_A_RIVAL: usize = 3;
 const MAX_RACERS: usize = 64;
 /// The rest of a budget is left for the race.
 const ADMISSION_SHARE: f64 = 0.8;
+const NOTHING_COMPARED: &str =
+    ", but no results were compared: the closure writes no buffer that was made before `tune`";
 
 struct Racer {
     candidate: usize,
@@ -106,6 +108,12 @@ impl<'a> Search<'a> {
             return Err(self.failure());
         };
         self.standings[best].note = "best".to_owned();
+        if self
+            .judge
+            .is_some_and(|judge| judge.has_nothing_to_compare())
+        {
+            self.standings[best].note += NOTHING_COMPARED;
+        }
         Ok(Outcome {
             best,
             standings: self.standings,
