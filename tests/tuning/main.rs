@@ -17,9 +17,14 @@ cl_kernel! {
     /// Adds `amount` to `x`, after `rounds` of work that the compiler cannot leave out.
     kernel void add(global uint* x, uint amount, uint rounds) {
         size_t i = get_global_id(0);
-        volatile uint wasted = 0;
-        for (uint round = 0; round < rounds; round++) wasted += round;
-        x[i] += amount;
+        // Xorshift never reaches 0. NVIDIA's compiler would drop a loop on a `volatile` variable.
+        uint wasted = 1 + (uint)i;
+        for (uint round = 0; round < rounds; round++) {
+            wasted ^= wasted << 13;
+            wasted ^= wasted >> 17;
+            wasted ^= wasted << 5;
+        }
+        x[i] += amount + (wasted == 0);
     }
 }
 
