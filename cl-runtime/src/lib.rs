@@ -91,3 +91,14 @@ fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
         .lock()
         .unwrap_or_else(std::sync::PoisonError::into_inner)
 }
+
+/// The value of an environment variable that turns something on, unless it is empty or `0`.
+fn switch(name: &str) -> Option<std::ffi::OsString> {
+    std::env::var_os(name).filter(|value| !value.is_empty() && value != "0")
+}
+
+/// Says what no result can carry. Unlike `eprintln!`, it does not panic if the stream is closed.
+fn tell_user(message: impl std::fmt::Display) {
+    use std::io::Write;
+    _ = writeln!(std::io::stderr(), "cl-kernel: {message}");
+}

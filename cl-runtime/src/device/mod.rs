@@ -110,8 +110,7 @@ impl Device {
     }
 
     fn new(stream: Arc<Stream>) -> Self {
-        let setting = std::env::var_os("CL_KERNEL_SANITIZE").unwrap_or_default();
-        Self::handle(stream, !setting.is_empty() && setting != "0")
+        Self::handle(stream, crate::switch("CL_KERNEL_SANITIZE").is_some())
     }
 
     fn handle(stream: Arc<Stream>, is_sanitized: bool) -> Self {

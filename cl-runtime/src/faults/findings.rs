@@ -22,10 +22,10 @@ impl Meanings {
     }
 }
 
-/// Says that the sanitizer has left something unchecked. No result can carry that.
+/// Says that the sanitizer has left something unchecked.
 pub fn give_caveat(caveat: &str) {
     event!(warn, "{caveat}");
-    eprintln!("cl-kernel: {caveat}");
+    crate::tell_user(caveat);
 }
 
 /// It leaks its header unless it is concluded, since the driver may yet write to that.

@@ -16,12 +16,12 @@ enum Setting {
 }
 
 static SETTING: LazyLock<Setting> = LazyLock::new(|| {
-    let value = std::env::var_os("CL_KERNEL_PROFILE").unwrap_or_default();
-    let path = PathBuf::from(&value);
+    let Some(value) = crate::switch("CL_KERNEL_PROFILE") else {
+        return Setting::Off;
+    };
+    let path = PathBuf::from(value);
     let extension = path.extension().unwrap_or_default();
-    if value.is_empty() || value == "0" {
-        Setting::Off
-    } else if extension.eq_ignore_ascii_case("json") {
+    if extension.eq_ignore_ascii_case("json") {
         // The program may change its directory before it ends.
         Setting::Trace(std::path::absolute(&path).unwrap_or(path))
     } else {

@@ -6,19 +6,17 @@
 use super::definition::Definition;
 use super::review::Review;
 use super::successor;
-use crate::{Error, Result, lock};
+use crate::{Error, Result, lock, switch, tell_user};
 use cl_check::{Disk, Files};
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::io::{self, Write};
+use std::io;
 use std::path::Path;
 use std::sync::{Arc, LazyLock, Mutex};
 
 /// How many versions a launch can fall back through.
 const MAX_VERSIONS: usize = 4;
 
-static IS_ON: LazyLock<bool> = LazyLock::new(|| {
-    std::env::var_os("CL_KERNEL_RELOAD").is_some_and(|value| !value.is_empty() && value != "0")
-});
+static IS_ON: LazyLock<bool> = LazyLock::new(|| switch("CL_KERNEL_RELOAD").is_some());
 
 /// The last refusal, which each instance of a generic kernel meets.
 static LAST_REPORT: Mutex<Option<Report>> = Mutex::new(None);
@@ -196,20 +194,17 @@ fn report(error: &Error, seen: &Snapshot) {
         return;
     }
     let path = seen.first().map_or("", |(path, _)| path);
-    // Unlike `eprintln!`, it does not panic if the stream is closed.
-    _ = writeln!(
-        io::stderr(),
-        "cl-kernel: cannot reload `{path}`, so its last good version keeps running:\n{error}"
-    );
+    tell_user(format_args!(
+        "cannot reload `{path}`, so its last good version keeps running:\n{error}"
+    ));
 }
 
 /// A mistake in a vendor's path only sends launches to the portable one, which whoever is editing
 /// that path would not notice.
 pub fn report_skipped_path(error: &Error) {
     if *IS_ON {
-        _ = writeln!(
-            io::stderr(),
-            "cl-kernel: the portable path runs instead of the vendor's, since {error}"
-        );
+        tell_user(format_args!(
+            "the portable path runs instead of the vendor's, since {error}"
+        ));
     }
 }

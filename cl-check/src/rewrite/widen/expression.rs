@@ -4,6 +4,7 @@ use super::{Binding, Widen, stored_type};
 use crate::base::handle::Handle;
 use crate::base::operator::BinaryOp;
 use crate::base::types::{Scalar, Space, Type};
+use crate::facts::touch::field_offset;
 use crate::ir::{Bound, Expr, ExprKind, Part, Place, PlaceKind, Translate};
 use crate::rewrite::pointer::{Pointer, ULONG};
 
@@ -190,8 +191,7 @@ impl Widen<'_, '_> {
             PlaceKind::Global(global) => self.start_of_global(global),
             PlaceKind::Deref(pointer) => self.pointer(pointer),
             PlaceKind::Field(whole, index) => {
-                let record = self.draft.types.record(self.source.places[whole].ty);
-                let offset = record.map_or(0, |record| record.fields[index as usize].offset);
+                let offset = field_offset(&self.draft.types, self.source.places[whole].ty, index);
                 let start = self.pointer_to(whole);
                 if offset == 0 {
                     return start;
