@@ -364,14 +364,7 @@ impl<'a> Kernel<'a> {
     /// Says when a launch overwrites all of a buffer without reading it.
     pub fn overwrite(self, parameter: usize) -> Option<Overwrite> {
         let Unit { syntax, module, .. } = self.unit;
-        deep(|| {
-            usage::overwrite(
-                module,
-                &syntax.tree.types,
-                &module.functions[self.handle()],
-                parameter,
-            )
-        })
+        deep(|| usage::overwrite(syntax, module, &module.functions[self.handle()], parameter))
     }
 
     /// The types as which it reads or writes the pixels of an image parameter: `float`, `int` or `uint`.

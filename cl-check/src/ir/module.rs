@@ -195,6 +195,11 @@ impl Default for Function {
 }
 
 impl Function {
+    /// Whether the token is a part of its definition, after its name.
+    pub fn holds(&self, token: TokenId) -> bool {
+        self.is_defined && (self.token + 1..=self.end).contains(&token)
+    }
+
     #[inline(always)]
     pub fn ty(&self, expr: Handle<Expr>) -> Type {
         self.exprs[expr].ty

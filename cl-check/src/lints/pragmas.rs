@@ -1,4 +1,4 @@
-//! Names in `#pragma cl_kernel allow_races` that the program lacks.
+//! Names in a `#pragma cl_kernel` that the program lacks.
 
 use super::linter::Linter;
 use crate::base::lint::Lint;
@@ -14,7 +14,8 @@ impl Linter<'_> {
         let mut known = None;
         let mut reports = 0;
         for pragma in &syntax.preprocessed.pragmas {
-            for name in pragma.allowed_races().unwrap_or_default() {
+            let names = pragma.allowed_races().or_else(|| pragma.overwritten());
+            for name in names.unwrap_or_default() {
                 let known: &BTreeSet<&str> = known.get_or_insert_with(|| {
                     let variables = self.tree.variables.iter();
                     variables

@@ -90,6 +90,12 @@ impl Device {
         Ok(Self::handle(self.0.stream.clone(), true))
     }
 
+    /// Whether this handle's launches are [sanitized](Self::sanitized).
+    #[inline]
+    pub fn is_sanitized(&self) -> bool {
+        self.0.is_sanitized
+    }
+
     /// Waits for everything issued through this handle. It reports a kernel's fault once, unless a
     /// read has reported it and the buffers that it marked are overwritten or gone.
     ///
@@ -119,11 +125,6 @@ impl Device {
             inbox: Arc::default(),
             is_sanitized,
         }))
-    }
-
-    #[inline]
-    pub(crate) fn is_sanitized(&self) -> bool {
-        self.0.is_sanitized
     }
 
     pub(crate) fn open(info: DeviceInfo) -> Result<Self> {

@@ -39,7 +39,7 @@ impl Shared {
             schedule: Mutex::default(),
             profiles: Profiles::new(&info.name),
             builds: Builds::default(),
-            pool: Mutex::new(Pool::new(info.memory_bytes)),
+            pool: Mutex::new(Pool::new(&info)),
             has_released: AtomicBool::new(false),
             exported: Mutex::default(),
             samplers: Default::default(),

@@ -106,14 +106,24 @@ impl<'a> Call<'a> {
     /// Whether the launch writes every byte of the region, and reads none.
     #[inline]
     fn overwrites(&self, position: usize, region: &Region, overwrite: &Overwrite) -> bool {
-        if self.grid.start() != [0; 3] || self.is_aliased(position, region) {
+        if self.is_aliased(position, region) {
+            return false;
+        }
+        let Overwrite::ById {
+            limits,
+            element_bytes,
+        } = overwrite
+        else {
+            return self.plan.parameters[position].is_written_buffer();
+        };
+        if self.grid.start() != [0; 3] {
             return false;
         }
         let mut elements = self.grid.size.sides[0].min(i32::MAX as usize) as i128;
-        for &limit in &overwrite.limits {
+        for &limit in limits {
             elements = elements.min(self.input(limit, [1; 3]));
         }
-        elements * i128::from(overwrite.element_bytes) >= region.bytes.len() as i128
+        elements * i128::from(*element_bytes) >= region.bytes.len() as i128
     }
 
     #[inline]

@@ -37,6 +37,14 @@ impl<T: DeviceType> Buffer<T> {
 }
 
 impl<T> Buffer<T> {
+    /// Keeps the first `len` elements, or all if there are fewer. As with a `Vec`, the memory of the
+    /// others stays taken.
+    pub fn truncate(&mut self, len: usize) {
+        let region = &mut self.region;
+        region.len = region.len.min(len);
+        region.bytes.end = region.len * size_of::<T>();
+    }
+
     pub(crate) fn whole(allocation: Arc<Allocation>, len: usize) -> Self {
         Self {
             region: Region::whole(allocation, len, size_of::<T>()),

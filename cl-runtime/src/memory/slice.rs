@@ -48,6 +48,11 @@ impl<T> Slice<T> {
         &self.region().allocation.device
     }
 
+    /// Whether the two may have a byte in common, as the views from [`in_place`](Self::in_place) do.
+    pub fn overlaps<U>(&self, other: &Slice<U>) -> bool {
+        self.region().overlaps(other.region())
+    }
+
     fn part(&self, range: impl RangeBounds<usize>) -> Region {
         let whole = self.region();
         let start = match range.start_bound() {

@@ -7,11 +7,14 @@ use super::Schedule;
 use super::storage::{Block, LaneSet};
 use crate::driver::EventObject;
 use crate::lock;
+use crate::target::info::DeviceInfo;
+use crate::target::limits::addressable;
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};
 
 const MAX_BLOCKS: usize = 64;
-const MAX_BYTES: u64 = 256 << 20;
+/// The host's memory is also other programs', and is quicker to get again.
+const MAX_HOST_BYTES: u64 = 256 << 20;
 
 struct Spare {
     block: Block,
@@ -50,11 +53,15 @@ pub struct Pool {
 }
 
 impl Pool {
-    pub fn new(device_bytes: u64) -> Self {
+    pub fn new(info: &DeviceInfo) -> Self {
+        let mut max_bytes = info.memory_bytes / 16;
+        if info.shares_host_memory {
+            max_bytes = max_bytes.min(MAX_HOST_BYTES);
+        }
         Self {
             blocks: VecDeque::new(),
             bytes: 0,
-            max_bytes: MAX_BYTES.min(device_bytes / 16) as usize,
+            max_bytes: addressable(max_bytes),
         }
     }
 

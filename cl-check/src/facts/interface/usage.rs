@@ -5,26 +5,48 @@ use crate::base::operator::BinaryOp;
 use crate::base::types::{Kind, Scalar, Types};
 use crate::facts::ranges::Input;
 use crate::front::builtins::{Memory, Role};
+use crate::front::syntax::Syntax;
 use crate::ir::{Block, Expr, ExprKind, Function, Module, PlaceKind, StatementKind, Variable};
 
-/// A buffer that the kernel never reads, and whose element `get_global_id(0)` each work-item writes
-/// as long as its id is below every limit.
+/// When a launch overwrites all of a buffer, which then needs no zeroing, and sheds an old fault.
 #[derive(Clone, Debug)]
-pub struct Overwrite {
-    /// Integer arguments.
-    pub limits: Vec<Input>,
-    /// The size of an element.
-    pub element_bytes: u64,
+pub enum Overwrite {
+    /// Always, by the word of a `#pragma cl_kernel overwrites`.
+    Promised,
+    /// The kernel never reads it, and each work-item writes the element `get_global_id(0)` as long
+    /// as its id is below every limit.
+    ById {
+        /// Integer arguments.
+        limits: Vec<Input>,
+        /// The size of an element.
+        element_bytes: u64,
+    },
 }
 
-/// Says when a launch overwrites all of a buffer, which then needs no zeroing, and sheds an old fault.
+/// A pragma in a function counts for that function; any other, for all.
+fn is_promised(syntax: &Syntax, module: &Module, kernel: &Function, name: &str) -> bool {
+    syntax.preprocessed.pragmas.iter().any(|pragma| {
+        let holds_it = |function: &Function| function.holds(pragma.before);
+        pragma
+            .overwritten()
+            .is_some_and(|names| names.contains(&name))
+            && (holds_it(kernel) || !module.functions.items().iter().any(holds_it))
+    })
+}
+
 pub fn overwrite(
+    syntax: &Syntax,
     module: &Module,
-    types: &Types,
     kernel: &Function,
     position: usize,
 ) -> Option<Overwrite> {
     let buffer = kernel.parameters[position];
+    let name = syntax.name(kernel.variables[buffer].name);
+    if is_promised(syntax, module, kernel, name) {
+        return Some(Overwrite::Promised);
+    }
+
+    let types = &syntax.tree.types;
     let element = types.pointee(kernel.variables[buffer].ty)?;
     // A store of a struct or a 3-vector may leave its padding as it was.
     let is_dense = element.as_number().is_some_and(|(_, lanes)| lanes != 3);
@@ -49,7 +71,7 @@ pub fn overwrite(
         buffer,
         limits: Vec::new(),
     };
-    search.stores(kernel.body).then(|| Overwrite {
+    search.stores(kernel.body).then(|| Overwrite::ById {
         limits: search.limits,
         element_bytes: types.stride(element),
     })

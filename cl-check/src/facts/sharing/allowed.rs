@@ -22,9 +22,7 @@ impl<'a> Allowed<'a> {
             let Some(names) = pragma.allowed_races() else {
                 continue;
             };
-            let holds_it = |function: &Function| {
-                function.is_defined && (function.token + 1..=function.end).contains(&pragma.before)
-            };
+            let holds_it = |function: &Function| function.holds(pragma.before);
             let holder = reach
                 .all()
                 .into_iter()

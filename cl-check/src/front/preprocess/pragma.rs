@@ -28,7 +28,16 @@ impl Pragma {
 
     /// The names that `cl_kernel allow_races` lists. An empty list stands for all.
     pub fn allowed_races(&self) -> Option<Vec<&str>> {
-        let list = self.text.strip_prefix("cl_kernel allow_races")?;
+        self.names_after("cl_kernel allow_races")
+    }
+
+    /// The names that `cl_kernel overwrites` lists.
+    pub fn overwritten(&self) -> Option<Vec<&str>> {
+        self.names_after("cl_kernel overwrites")
+    }
+
+    fn names_after(&self, head: &str) -> Option<Vec<&str>> {
+        let list = self.text.strip_prefix(head)?;
         let words = list.split(|c: char| c.is_whitespace() || "(),;".contains(c));
         Some(words.filter(|word| !word.is_empty()).collect())
     }
@@ -109,17 +118,25 @@ impl Preprocessor<'_> {
             ["cl_kernel", "allow_races", ref list @ ..] if is_list_of_names(list) => {
                 (self.spell(line), line.len())
             }
-            ["cl_kernel" | "allow_races", ..]
+            ["cl_kernel", "overwrites", "(", ..] if is_list_of_names(&words[2..]) => {
+                (self.spell(line), line.len())
+            }
+            ["cl_kernel" | "allow_races" | "overwrites", ..]
             | [_, "allow_races", ..]
             | [_, _, _, "allow_races", ..]
                 if !self.holds_code(line) =>
             {
+                let help = if words.iter().any(|word| word.starts_with("overwrite")) {
+                    "write `#pragma cl_kernel overwrites(name, name)`"
+                } else {
+                    "write `#pragma cl_kernel allow_races`, or `allow_races(name, name)`"
+                };
                 self.warn(
                     Lint::Directive,
                     directive,
                     "this pragma is malformed, and is ignored",
                 )
-                .help("write `#pragma cl_kernel allow_races`, or `allow_races(name, name)`");
+                .help(help);
                 return;
             }
             ["OPENCL", "FP_CONTRACT", "ON" | "OFF" | "DEFAULT", ..] => (self.spell(&line[..3]), 3),
