@@ -24,6 +24,9 @@
 //! [`cl_kernel!`] turns OpenCL C into functions, a [`Device`] launches what they return, and a [`Buffer`] holds
 //! the data.
 
+#[cfg(feature = "algorithms")]
+#[doc(inline)]
+pub use cl_algorithms as algorithms;
 #[doc(hidden)]
 pub use cl_macros::__cl_kernel;
 pub use cl_macros::DeviceType;

@@ -1,0 +1,85 @@
+//! Which kernels suit a device.
+
+use cl_runtime::{Device, DeviceKind, Grid};
+use std::cell::Cell;
+
+const WARP: usize = 32;
+const LARGEST_GROUP: usize = 256;
+
+/// A way to spread work over a device.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shape {
+    /// For CPUs: few groups of one work-item, each with a long run of elements.
+    Cores,
+    /// For any GPU. It assumes no lock-step within a group, and no progress between groups.
+    Groups,
+    /// For NVIDIA's GPUs: `warp.h`, and a group may wait for one that started before it.
+    Warps,
+}
+
+thread_local! {
+    static FORCED: Cell<Option<Shape>> = const { Cell::new(None) };
+}
+
+impl Shape {
+    /// The fastest that the device can run.
+    pub fn of(device: &Device) -> Self {
+        if let Some(forced) = FORCED.get() {
+            return forced;
+        }
+        if device.kind() == DeviceKind::Cpu || !Self::Groups.runs_on(device) {
+            Self::Cores
+        } else if is_nvidia(device) && Self::Warps.runs_on(device) {
+            Self::Warps
+        } else {
+            Self::Groups
+        }
+    }
+
+    /// Whether its kernels work there, however slowly.
+    pub fn runs_on(self, device: &Device) -> bool {
+        // Intel's CPU runtime has sub-groups of 32 and a thread for each running group. That lets a
+        // machine without a GPU test these kernels.
+        let imitates_warps = || {
+            device.kind() == DeviceKind::Cpu && device.supports("cl_intel_required_subgroup_size")
+        };
+        match self {
+            Self::Cores => true,
+            Self::Groups => group_size(device) >= WARP,
+            Self::Warps => !device.is_sanitized() && (is_nvidia(device) || imitates_warps()),
+        }
+    }
+
+    /// Runs `body` with this shape for all that the thread calls.
+    ///
+    /// # Safety
+    /// It [runs on](Self::runs_on) each device that `body` uses.
+    pub unsafe fn force<R>(self, body: impl FnOnce() -> R) -> R {
+        struct Restore(Option<Shape>);
+        impl Drop for Restore {
+            fn drop(&mut self) {
+                FORCED.set(self.0);
+            }
+        }
+        let _restore = Restore(FORCED.replace(Some(self)));
+        body()
+    }
+}
+
+/// NVIDIA's own driver, from a version whose assembler knows all of `warp.h`.
+fn is_nvidia(device: &Device) -> bool {
+    let version = device.version().strip_prefix("OpenCL 3.");
+    version.is_some_and(|rest| rest.split(' ').nth(1) == Some("CUDA"))
+}
+
+/// The work-items in a group of [`Shape::Groups`]: a power of two, up to 256.
+pub fn group_size(device: &Device) -> usize {
+    let limits = device.limits();
+    let most = limits.max_group_size.min(limits.max_group_sides[0]);
+    1 << most.clamp(1, LARGEST_GROUP).ilog2()
+}
+
+/// A grid of so many groups, each of so many work-items.
+pub fn groups(count: usize, size: usize) -> Grid {
+    Grid::new(count * size).local(size)
+}

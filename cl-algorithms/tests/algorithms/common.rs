@@ -1,0 +1,194 @@
+//! Devices, shapes, lengths and seeded data.
+
+use cl_algorithms::__private::Shape;
+use cl_algorithms::Element;
+use cl_runtime::{Buffer, Device, DeviceType, Program, Result, Slice, SliceMut, SliceRef};
+use std::fmt::Debug;
+
+/// The best device, through a queue of this test's own.
+pub fn device() -> Device {
+    Device::best()
+        .and_then(|device| device.new_queue())
+        .expect("these tests need an OpenCL driver")
+}
+
+/// Oclgrind and the sanitizer can take only short inputs.
+pub fn is_slow(device: &Device) -> bool {
+    device.name().contains("Oclgrind") || device.is_sanitized()
+}
+
+/// Runs `body` once in each shape that the device can run.
+pub fn in_shapes_of(device: &Device, mut body: impl FnMut(&Device)) {
+    for shape in [Shape::Cores, Shape::Groups, Shape::Warps] {
+        if shape.runs_on(device) {
+            println!("in the shape {shape:?}");
+            // SAFETY: it runs on the device, which is the only one that `body` is given.
+            unsafe { shape.force(|| body(device)) };
+        }
+    }
+}
+
+pub fn in_each_shape(body: impl FnMut(&Device)) {
+    in_shapes_of(&device(), body);
+}
+
+/// Runs the portable kernels with all guards, and fails on a race or a read of unset memory.
+pub fn sanitized(mut body: impl FnMut(&Device)) {
+    in_shapes_of(&device().sanitized().unwrap(), |device| {
+        body(device);
+        device.finish().unwrap();
+    });
+}
+
+/// Lengths around the sizes of warps, groups and tiles, and a few large ones.
+pub fn lengths(device: &Device) -> Vec<usize> {
+    if is_slow(device) {
+        return vec![0, 1, 33, 1000, 8193];
+    }
+    let mut lengths = vec![0, 1, 2, 3, 1000, 3840, 3841, 100_003, 1_000_003];
+    for power in [4, 5, 6, 8, 10, 12, 13, 16, 18] {
+        lengths.extend([(1 << power) - 1, 1 << power, (1 << power) + 1]);
+    }
+    lengths
+}
+
+/// Calls a generic function for each element type that the device has.
+macro_rules! for_each_element {
+    ($function:ident($device:expr)) => {
+        $crate::common::for_each_integer!($function($device));
+        $crate::common::for_each_float!($function($device));
+    };
+}
+
+macro_rules! for_each_integer {
+    ($function:ident($device:expr)) => {
+        $function::<u8>($device);
+        $function::<i8>($device);
+        $function::<u16>($device);
+        $function::<i16>($device);
+        $function::<u32>($device);
+        $function::<i32>($device);
+        $function::<u64>($device);
+        $function::<i64>($device);
+    };
+}
+
+macro_rules! for_each_float {
+    ($function:ident($device:expr)) => {
+        #[cfg(feature = "half")]
+        $function::<cl_runtime::half::f16>($device);
+        $function::<f32>($device);
+        if $device.supports("cl_khr_fp64") {
+            $function::<f64>($device);
+        }
+    };
+}
+
+#[allow(unused_imports)]
+pub(crate) use {for_each_element, for_each_float, for_each_integer};
+
+/// SplitMix64.
+pub struct Random(u64);
+
+impl Random {
+    pub fn new(seed: u64) -> Self {
+        Self(seed)
+    }
+
+    pub fn bits(&mut self) -> u64 {
+        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
+        let mut mixed = self.0;
+        mixed = (mixed ^ (mixed >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+        mixed ^ (mixed >> 31)
+    }
+
+    pub fn below(&mut self, bound: usize) -> usize {
+        (self.bits() % bound as u64) as usize
+    }
+
+    /// Any patterns of bits, so floats include NaNs.
+    pub fn elements<T: Element>(&mut self, len: usize) -> Vec<T> {
+        (0..len).map(|_| T::__from_bits(self.bits())).collect()
+    }
+}
+
+/// Elements on a device at some offset, between fences that must stay as they are.
+pub struct Fenced<T> {
+    buffer: Buffer<T>,
+    range: std::ops::Range<usize>,
+}
+
+const FENCE_BYTE: u8 = 0xa5;
+const FENCE_AFTER: usize = 40;
+
+impl<T: DeviceType> Fenced<T> {
+    pub fn new(device: &Device, offset: usize, elements: &[T]) -> Self {
+        let range = offset..offset + elements.len();
+        let mut buffer = device.zeros(range.end + FENCE_AFTER).unwrap();
+        buffer.cast_mut().unwrap().fill(FENCE_BYTE).unwrap();
+        buffer.slice_mut(range.clone()).write(elements).unwrap();
+        Self { buffer, range }
+    }
+
+    pub fn slice(&self) -> SliceRef<'_, T> {
+        self.buffer.slice(self.range.clone())
+    }
+
+    pub fn slice_mut(&mut self) -> SliceMut<'_, T> {
+        self.buffer.slice_mut(self.range.clone())
+    }
+
+    /// The elements, once the fences are seen to be whole.
+    #[track_caller]
+    pub fn to_vec(&self) -> Vec<T> {
+        let before = self.buffer.slice(..self.range.start);
+        let after = self.buffer.slice(self.range.end..);
+        for fence in [before, after] {
+            let bytes = fence.cast::<u8>().unwrap().to_vec().unwrap();
+            assert!(
+                bytes.iter().all(|&byte| byte == FENCE_BYTE),
+                "a fence changed"
+            );
+        }
+        self.slice().to_vec().unwrap()
+    }
+}
+
+/// Marks the elements with a fault, whose message has the word `spoil`.
+pub fn spoil<T: DeviceType>(slice: &mut Slice<T>) {
+    let source = "kernel void spoil(global uchar* x, ulong at) { x[at] += 1; }";
+    let kernel = Program::from_source(source)
+        .unwrap()
+        .kernel("spoil")
+        .unwrap();
+    let device = slice.device().clone();
+    let mut bytes = slice.cast_mut::<u8>().unwrap();
+    let end = bytes.len() as u64;
+    device.launch(1, kernel.call((&mut *bytes, end))).unwrap();
+}
+
+/// Compares bits, and names only the first difference.
+#[track_caller]
+pub fn assert_same<T: Element>(found: &[T], expected: &[T]) {
+    let ty = std::any::type_name::<T>();
+    let len = expected.len();
+    assert_eq!(found.len(), len, "the length, for {ty}");
+    for (index, (found, expected)) in found.iter().zip(expected).enumerate() {
+        assert!(
+            found.__to_bits() == expected.__to_bits(),
+            "element {index} of {len} {ty} is {found:?}, not {expected:?}"
+        );
+    }
+}
+
+#[track_caller]
+pub fn assert_fails<T: Debug>(result: Result<T>, words: &[&str]) {
+    let message = result.expect_err("it should fail").to_string();
+    for word in words {
+        assert!(
+            message.contains(word),
+            "`{word}` is missing from: {message}"
+        );
+    }
+}
