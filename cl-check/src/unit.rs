@@ -185,7 +185,7 @@ impl Unit {
     }
 
     /// The whole program as written. Functions that need a feature which the device lacks are left
-    /// out, so that the other kernels still build.
+    /// out, so that the other kernels still build. So are the shipped headers' unused overloads.
     pub fn driver_text(&self) -> DriverText {
         let lacks = |&(feature, _): &(Feature, _)| {
             self.syntax
@@ -194,8 +194,9 @@ impl Unit {
                 .as_ref()
                 .is_some_and(|device| !device.offers(feature))
         };
+        let is_unused = self.syntax.unused_shipped_functions();
         emit::written::program(&self.syntax, &|id| {
-            !self.needs(id).features.iter().any(lacks)
+            !is_unused[id as usize] && !self.needs(id).features.iter().any(lacks)
         })
     }
 

@@ -2,6 +2,7 @@
 #![allow(dead_code, reason = "each test program uses some of them")]
 
 pub mod package;
+pub mod philox;
 pub mod random;
 
 use cl_kernel::{Device, Result};

@@ -3,7 +3,7 @@
 use super::parse::parse;
 use super::preprocess::{Preprocessed, preprocess};
 use super::sema::Sema;
-use super::tree::Tree;
+use super::tree::{Function, Tree};
 use crate::base::diagnostic::report::{Report, Text};
 use crate::base::options::{Files, Options};
 use crate::base::text::encoding::normalise;
@@ -67,6 +67,23 @@ impl Syntax {
         let origin = self.text.origin(self.token(token));
         let file = self.text.sources.file(origin);
         format!("{}:{}", file.source.name, file.line(origin))
+    }
+
+    /// For each function, whether it is from a shipped header and the program never calls it.
+    pub fn unused_shipped_functions(&self) -> Vec<bool> {
+        let functions = &self.tree.functions;
+        let is_shipped = |function: &Function| function.token < self.preprocessed.shipped_tokens;
+        let mut is_unused: Vec<bool> = functions.iter().map(is_shipped).collect();
+        // A shipped function comes before all that call it.
+        for (id, function) in functions.iter().enumerate().rev() {
+            is_unused[id] &= !function.has_unevaluated_call;
+            if !is_unused[id] {
+                for &(callee, _) in &function.calls {
+                    is_unused[callee as usize] = false;
+                }
+            }
+        }
+        is_unused
     }
 
     /// The tokens as they were written, or `...` if that is long.

@@ -200,6 +200,8 @@ pub struct Function {
     pub is_overloadable: bool,
     /// Every declaration says `inline`, and none `static` or `extern`.
     pub is_only_inline: bool,
+    /// Some call of it is in no function's `calls`, as under `sizeof`.
+    pub has_unevaluated_call: bool,
     pub has_goto: bool,
     pub is_recursive: bool,
 }

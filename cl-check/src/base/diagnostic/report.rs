@@ -154,6 +154,13 @@ impl Report {
         all.into_iter().map(|entry| entry.1).collect()
     }
 
+    /// Notes that `count` tokens were put before those that have diagnostics so far.
+    pub fn move_on(&mut self, count: TokenId) {
+        for token in &mut self.order {
+            *token += count;
+        }
+    }
+
     pub fn discard(&mut self) -> &mut Diagnostic {
         self.discarded.notes.clear();
         &mut self.discarded

@@ -1,6 +1,6 @@
 //! `#include`.
 
-use super::{OpenFile, Preprocessor};
+use super::{OpenFile, Preprocessor, shipped};
 use crate::base::limits;
 use crate::base::text::source::Source;
 use crate::base::text::symbol::sym;
@@ -124,6 +124,7 @@ impl Preprocessor<'_> {
 
     pub(super) fn header_exists(&mut self, header: &str) -> bool {
         matches!(self.find(&self.current_path(), header), Ok(Some(_)))
+            || shipped::find(header).is_some()
     }
 
     pub(super) fn include_only_once(&mut self) {
@@ -144,10 +145,12 @@ impl Preprocessor<'_> {
         };
         self.ignore_rest(directive, rest);
         let (place, includer) = (line[0], self.current_path());
-        let entry = match self.find(&includer, &header) {
-            Ok(Some(entry)) => entry,
-            Ok(None) => return self.missing_header(place, &includer, &header),
-            Err(message) => return self.fatal(place, message),
+        let span = self.text.span(place, line[line.len() - 1]);
+        let entry = match (self.find(&includer, &header), shipped::find(&header)) {
+            (Ok(Some(entry)), _) => entry,
+            (Ok(None), Some(shipped)) => return self.request_shipped(shipped, span),
+            (Ok(None), None) => return self.missing_header(place, &includer, &header),
+            (Err(message), _) => return self.fatal(place, message),
         };
         if self
             .includes
@@ -158,11 +161,7 @@ impl Preprocessor<'_> {
         }
         if !self.includes.loaded.contains_key(&entry) {
             let (path, text) = self.output.included[entry].clone();
-            let loaded = self.load(
-                Source::new(path, text),
-                None,
-                Some(self.text.span(place, line[line.len() - 1])),
-            );
+            let loaded = self.load(Source::new(path, text), None, Some(span));
             self.includes.loaded.insert(entry, loaded);
         }
         let (index, tokens) = self.includes.loaded[&entry].clone();
@@ -212,8 +211,15 @@ impl Preprocessor<'_> {
             "limits.h",
         ]
         .contains(&header);
+        let paths: Vec<&str> = shipped::HEADERS.iter().map(|one| one.path).collect();
+        let own = format!(
+            "cl-kernel's own headers are `<{}>`",
+            paths.join(">` and `<")
+        );
         let help = if is_c_library {
             "OpenCL C has no C library headers; its functions and constants need no `#include`"
+        } else if header.starts_with("cl_kernel/") || header.starts_with("cl-kernel/") {
+            &own
         } else if self.is_confined(includer) {
             "text from a string includes only files inside the directories given to \
              `Program::builder().include(dir)`, by relative paths without `..`"

@@ -9,6 +9,7 @@ mod include;
 mod overrides;
 mod pragma;
 mod predefined;
+pub mod shipped;
 
 pub use pragma::Pragma;
 
@@ -39,6 +40,8 @@ pub struct MacroUse {
 pub struct Preprocessed {
     /// Ends with an end token.
     pub tokens: Vec<Token>,
+    /// How many of the first tokens come from the headers that ship with the checker.
+    pub shipped_tokens: TokenId,
     pub pragmas: Vec<Pragma>,
     pub macro_uses: Vec<MacroUse>,
     /// Implementation macros that the source undefines or redefines, which the driver must forget too.
@@ -67,6 +70,7 @@ struct Preprocessor<'a> {
     file: OpenFile,
     outer_files: Vec<OpenFile>,
     includes: include::Includes,
+    shipped: Vec<shipped::Request>,
     conditions: Vec<directive::Condition>,
     /// Each name's entry in `macros`, from 1.
     definitions: SymbolTable,
@@ -103,6 +107,7 @@ pub fn preprocess(
         },
         outer_files: Vec::new(),
         includes: include::Includes::default(),
+        shipped: Vec::new(),
         conditions: Vec::new(),
         definitions: SymbolTable::default(),
         macros: Vec::new(),
@@ -118,6 +123,7 @@ pub fn preprocess(
         end = preprocessor.run(source, Some(index));
     }
     preprocessor.output.unused_overrides = preprocessor.unmentioned_overrides();
+    preprocessor.link_shipped();
     preprocessor.output.tokens.push(end);
     preprocessor.output
 }

@@ -7,6 +7,7 @@ use crate::base::suggest::closest;
 use crate::base::text::token::TokenId;
 use crate::base::types::parse_type_name;
 use crate::front::builtins::{self, constants};
+use crate::front::preprocess::shipped;
 
 /// What an unknown name was used as.
 #[derive(Clone, Copy, PartialEq)]
@@ -156,6 +157,9 @@ impl Sema<'_> {
             .filter(|ty| parse_type_name(ty).is_some())
         {
             return Some(format!("write `{ty}`: `{name}` is the host's name for it"));
+        }
+        if let Some(advice) = shipped::advice(name) {
+            return Some(advice);
         }
         let in_2_0 = builtins::exists(name, Standard::Cl20)
             || constants::find(name, Standard::Cl20).is_some();

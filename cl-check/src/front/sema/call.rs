@@ -120,6 +120,8 @@ impl Sema<'_> {
             self.tree.functions[caller as usize]
                 .calls
                 .push((function, token));
+        } else {
+            self.tree.functions[function as usize].has_unevaluated_call = true;
         }
         let list = self.tree.add_list(arguments);
         Some(self.node(

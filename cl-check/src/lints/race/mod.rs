@@ -59,7 +59,8 @@ const TRIALS: usize = 3;
 impl Linter<'_> {
     pub(super) fn races(&mut self, reach: &Reach) {
         let module = reach.module;
-        let surveys = Surveys::new(module, reach.types);
+        let shipped_tokens = self.syntax.preprocessed.shipped_tokens;
+        let surveys = Surveys::new(module, reach.types, shipped_tokens);
         let has_work = |&handle: &Handle<Function>| {
             module.functions[handle].is_kernel
                 && surveys.of[handle].effects & (WRITES | COPIES) != 0

@@ -2,6 +2,7 @@
 
 use crate::base::handle::{Handle, Table};
 use crate::base::operator::BinaryOp;
+use crate::base::text::token::TokenId;
 use crate::base::types::{Space, Types};
 use crate::front::builtins::{Behaviour, Group, Memory, Role, Varies};
 use crate::ir::{
@@ -35,6 +36,7 @@ pub struct Survey {
 pub struct Surveys<'a> {
     module: &'a Module,
     types: &'a Types,
+    shipped_tokens: TokenId,
     pub of: Table<Function, Survey>,
 }
 
@@ -50,10 +52,11 @@ pub struct Outline {
 }
 
 impl<'a> Surveys<'a> {
-    pub fn new(module: &'a Module, types: &'a Types) -> Self {
+    pub fn new(module: &'a Module, types: &'a Types, shipped_tokens: TokenId) -> Self {
         let mut surveys = Self {
             module,
             types,
+            shipped_tokens,
             of: Table::new(module.functions.len(), Survey::default()),
         };
         let mut is_reached = Table::new(module.functions.len(), false);
@@ -79,6 +82,10 @@ impl<'a> Surveys<'a> {
         }
         for statement in function.statements.items() {
             survey.effects |= self.effects(function, &statement.kind);
+        }
+        // The shipped headers serve groups of any shape, so their ids say nothing of the launch.
+        if function.token < self.shipped_tokens {
+            return survey;
         }
         for (builtin, arguments) in self.used_ids(function) {
             let ids = match builtin.behaviour.role {
