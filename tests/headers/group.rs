@@ -125,7 +125,7 @@ fn every_scalar_type() -> Result<()> {
         )*};
     }
     check!(i8, u8, i16, u16, u32, i64 => |bits| bits, |a, b| (Wrapping(a) + Wrapping(b)).0);
-    check!(u64 => |bits| u128::from(bits), u64::wrapping_add);
+    check!(u64 => u128::from, u64::wrapping_add);
     // Small whole numbers, whose sums are exact in any order.
     check!(f32, f64 => |bits| bits as i8, |a, b| a + b);
     Ok(())

@@ -4,6 +4,8 @@ use crate::support::Scratch;
 
 const GOOD: &str = "kernel void k(global int* o) { o[get_global_id(0)] = 1; }\n";
 const WARNS: &str = "kernel void k(void) { barrier(0); }\n";
+const INCLUDES: &str = "#include <cl_kernel/group.h>
+kernel void k(global int* o, local int* s) { *o = cl_group_sum(1, s); }\n";
 const BAD: &str = "float f(float x) {\n\treturn fabsf(x);\n}\n";
 
 fn files() -> Scratch {
@@ -11,6 +13,7 @@ fn files() -> Scratch {
     scratch
         .write("good.cl", GOOD)
         .write("warns.cl", WARNS)
+        .write("includes.cl", INCLUDES)
         .write("bad.cl", BAD);
     scratch
 }
@@ -21,6 +24,7 @@ fn exit_codes() {
     for (arguments, status, message) in [
         ("good.cl", 0, ""),
         ("-cl-std=CL3.0 -cl-fast-relaxed-math -- good.cl", 0, ""),
+        ("--deny warnings includes.cl", 0, ""),
         ("warns.cl", 0, "warning: "),
         ("--allow barrier_without_fence warns.cl", 0, ""),
         ("--allow=warnings warns.cl", 0, ""),
