@@ -1,9 +1,12 @@
 //! Profiles count what ran, say why a copy ran, and write timelines that parse.
 
 mod common;
+#[path = "robust/mock.rs"]
+mod mock;
 
-use cl_kernel::{Device, Image2d, Profile, ProfileRow, Program, cl_kernel};
+use cl_kernel::{Buffer, Device, DeviceKind, Image2d, Profile, ProfileRow, Program, cl_kernel};
 use common::{assert_fails, fresh_device, is_child, passes, rerun};
+use mock::with_mock;
 use serde_json::Value;
 use std::path::Path;
 use std::time::Duration;
@@ -218,6 +221,105 @@ fn a_long_run_keeps_its_sums_and_its_latest_spans() {
         100_000
     );
     assert!(named(&events, "build increment").is_empty());
+}
+
+cl_kernel! {
+    kernel void repeat(global uint* x, uint rounds, uint step) {
+        uint value = x[get_global_id(0)];
+        for (uint i = 0; i < rounds; i++) value = value * value + i;
+        x[get_global_id(0)] = value + step;
+    }
+
+    uint rounds_of(global const uint* x) { return x[1]; }
+
+    kernel void repeat_as_told(global uint* x) {
+        uint value = x[0];
+        for (uint i = rounds_of(x); i > 0; i--) value = value * value + i;
+        x[0] = value;
+    }
+}
+
+const MANY: u32 = 5000;
+/// A million dependent steps take longer than `SLOW_TIME` on any device.
+const SLOW: u32 = 1_000_000;
+const SLOW_TIME: f64 = 100.0;
+
+/// Profiles `work` on a device that says it is a GPU, and gives `check` the profile.
+fn on_a_gpu(work: impl FnOnce(&Device, &mut Buffer<u32>), check: impl FnOnce(&Profile)) {
+    const DEVICE_TYPE: u32 = 0x1000;
+    with_mock(|mock| {
+        mock.answer(DEVICE_TYPE, &4u64.to_ne_bytes());
+        let device = Device::best().unwrap();
+        assert_eq!(device.kind(), DeviceKind::Gpu);
+        let mut x = device.zeros(2).unwrap();
+        let profiler = device.profile().unwrap();
+        work(&device, &mut x);
+        check(&profiler.finish().unwrap());
+    });
+}
+
+fn last_microseconds(events: &[Value], name: &str) -> f64 {
+    named(events, name).last().unwrap()["dur"].as_f64().unwrap()
+}
+
+#[test]
+fn tiny_launches_are_sampled_and_a_slow_argument_is_not() {
+    let work = |device: &Device, x: &mut Buffer<u32>| {
+        for step in 0..MANY {
+            device.launch(1, repeat(x, 0, step)).unwrap();
+            if step % 50 == 0 {
+                device.finish().unwrap();
+            }
+        }
+        assert_eq!(x.to_vec().unwrap()[0], (0..MANY).sum::<u32>());
+        for _ in 0..7 {
+            device.launch(1, repeat(x, SLOW, 0)).unwrap();
+        }
+    };
+    on_a_gpu(work, |profile| {
+        let row = row(profile, "repeat");
+        let table = profile.to_string();
+        assert_eq!(row.calls, u64::from(MANY) + 7);
+        assert!(row.estimated_calls > 0, "{table}");
+        let note = format!("{} tiny launches", row.estimated_calls);
+        assert!(table.contains(&note) && table.contains(" ~"), "{table}");
+
+        let events = trace(profile);
+        assert!(
+            named(&events, "process_name")[0]
+                .to_string()
+                .contains(&note)
+        );
+        let spans = named(&events, "repeat");
+        assert_eq!(spans.len() as u64, row.calls - row.estimated_calls);
+        let times: Vec<f64> = spans
+            .iter()
+            .map(|span| span["dur"].as_f64().unwrap())
+            .collect();
+        assert!(times.iter().rev().take(7).all(|&time| time > SLOW_TIME));
+        let estimated = row.total.as_secs_f64() * 1e6 - times.iter().sum::<f64>();
+        let mean = estimated / row.estimated_calls as f64;
+        assert!((0.01..=20.0).contains(&mean), "{mean}");
+    });
+}
+
+#[test]
+fn a_kernel_whose_data_can_make_it_slow_is_always_timed() {
+    let work = |device: &Device, x: &mut Buffer<u32>| {
+        for step in 0..MANY {
+            device.launch(1, repeat_as_told(x)).unwrap();
+            if step % 50 == 0 {
+                device.finish().unwrap();
+            }
+        }
+        x.write(&[0, SLOW]).unwrap();
+        device.launch(1, repeat_as_told(x)).unwrap();
+    };
+    on_a_gpu(work, |profile| {
+        assert_eq!(row(profile, "repeat_as_told").estimated_calls, 0);
+        assert!(!profile.to_string().contains('~'));
+        assert!(last_microseconds(&trace(profile), "repeat_as_told") > SLOW_TIME);
+    });
 }
 
 /// One device is dropped, and another is still open, with work queued, when the process ends.

@@ -33,6 +33,7 @@ pub use base::types::{Access, ImageKind, Scalar, Space, parse_type_name};
 pub use base::unknown::UnknownConstant;
 pub use emit::DriverText;
 pub use facts::coverage::Coverage;
+pub use facts::dependence::Dependence;
 pub use facts::explain::Access as CheckedAccess;
 pub use facts::interface::constants::{ConstantValue, KernelConstant};
 pub use facts::interface::generic::{GenericParameter, Generics};

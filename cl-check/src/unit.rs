@@ -10,6 +10,7 @@ use crate::base::text::source::{Location, Source};
 use crate::base::types::Scalar;
 use crate::emit::{self, DriverText};
 use crate::facts::coverage::Assessment;
+use crate::facts::dependence::Dependence;
 use crate::facts::explain::Access;
 use crate::facts::interface::constants::{Constants, KernelConstant};
 use crate::facts::interface::digest::Digests;
@@ -376,6 +377,16 @@ impl<'a> Kernel<'a> {
             self.handle(),
             parameter,
         )
+    }
+
+    /// What its work depends on.
+    pub fn dependence(self) -> Dependence {
+        let Unit { syntax, module, .. } = self.unit;
+        deep(|| {
+            let reach = Reach::of_kernel(module, &syntax.tree.types, self.handle());
+            let origins = Origins::new(&reach, reach.member(self.handle()));
+            Dependence::new(syntax, &reach, &origins)
+        })
     }
 
     /// The kernel as written, for slices that do not start at their buffers' starts.

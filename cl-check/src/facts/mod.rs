@@ -2,6 +2,7 @@
 
 pub mod access;
 pub mod coverage;
+pub mod dependence;
 pub mod explain;
 pub mod forks;
 pub mod interface;

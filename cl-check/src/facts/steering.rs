@@ -18,6 +18,8 @@ pub const ARGUMENT: Uses = 1;
 /// A condition or a divisor.
 pub const DECISION: Uses = 2;
 pub const ADDRESS: Uses = 4;
+/// A decision that chooses among statements.
+pub const BRANCH: Uses = 8;
 
 /// A slot, an argument's memory, or all that a pointer's node reads or writes.
 enum Vertex {}
@@ -212,7 +214,7 @@ impl Graph<'_> {
                 condition: value, ..
             }
             | StatementKind::Switch { subject: value, .. } => {
-                self.mark(member, function, value, DECISION)
+                self.mark(member, function, value, DECISION | BRANCH)
             }
             StatementKind::Return(Some(value)) => self.add_inflow(
                 vertex(reach.result_slot(member)),

@@ -22,9 +22,25 @@ pub struct Ready<'a> {
     pub groups: Groups,
     /// Of a sanitized launch.
     pub shadow: Option<&'a Shadow>,
-    pub wants_event: bool,
-    /// True if it wants an event. Without that, the event that it gives holds only its commands.
-    pub is_timed: bool,
+    pub timing: Timing,
+}
+
+/// How much a launch tells of its run. Each costs more than those before it.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Timing {
+    None,
+    /// Nothing, but it stays on the timed queue, since a move between queues takes markers.
+    Skipped,
+    /// An event that holds only its commands.
+    Commands,
+    Event,
+}
+
+impl Timing {
+    #[inline]
+    pub fn of(wants_event: bool) -> Self {
+        if wants_event { Self::Event } else { Self::None }
+    }
 }
 
 impl Ready<'_> {
@@ -45,12 +61,17 @@ impl Ready<'_> {
     unsafe fn attempt(&self) -> Result<Result<Event>> {
         let call = &self.call;
         let stream = call.device.stream();
-        let seat = if self.is_timed {
-            stream.timed()?
-        } else {
-            &stream.main
+        let seat = match self.timing {
+            Timing::None => &stream.main,
+            _ => stream.timed()?,
         };
         let mut schedule = stream.begin();
+        // The order with a shared queue takes an event.
+        let is_timed = match self.timing {
+            Timing::None => false,
+            Timing::Skipped => stream.is_exported.load(Relaxed),
+            Timing::Commands | Timing::Event => true,
+        };
         let mut kernel = lock(&self.instance.kernel);
         for operand in call.operands() {
             schedule.prepare(seat.id, &operand)?;
@@ -58,7 +79,7 @@ impl Ready<'_> {
         if let Some(shadow) = self.shadow {
             schedule.prepare(seat.id, &shadow.operand())?;
         }
-        if self.is_timed && stream.is_exported.load(Relaxed) {
+        if is_timed && stream.is_exported.load(Relaxed) {
             schedule.follow(seat.id, stream.main.id)?;
         }
         // Program-scope variables are no operand, so nothing else orders a handle's two queues for them.
@@ -80,7 +101,7 @@ impl Ready<'_> {
         let mut failure = None;
         for (index, piece) in self.groups.pieces(&call.grid).enumerate() {
             // SAFETY: every argument is set, and the caller vouches for what the kernel does.
-            match unsafe { kernel.run(&seat.queue, &piece, self.is_timed) } {
+            match unsafe { kernel.run(&seat.queue, &piece, is_timed) } {
                 Ok(event) => events.extend(event),
                 Err(error) if index == 0 => return Err(error),
                 Err(error) => {
@@ -102,7 +123,7 @@ impl Ready<'_> {
         }
         schedule.record(seat.id, outcome.clone(), call.operands());
         let mut event = Ok(Event::default());
-        if self.is_timed {
+        if is_timed {
             event = self.event(&mut schedule, seat, events, outcome);
         }
         stream.end(seat, schedule);
@@ -152,7 +173,7 @@ impl Ready<'_> {
         let device = self.call.device;
         let is_exported = device.stream().is_exported.load(Relaxed);
         // An end costs a flush.
-        if !self.wants_event && !is_exported {
+        if self.timing != Timing::Event && !is_exported {
             return Ok(Event::new(Work {
                 ends: Vec::new(),
                 pieces,

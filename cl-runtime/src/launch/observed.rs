@@ -1,15 +1,16 @@
 //! A launch that is being profiled or tuned. Others pay only for finding that they are not.
 
-use super::argument::Kind;
+use super::argument::{Kind, number};
 use super::call::Call;
-use super::enqueue::Ready;
+use super::enqueue::{Ready, Timing};
 use super::request::Request;
 use crate::memory::trial::{self, Trial};
 use crate::memory::undo::Write;
 use crate::profile::recorder::Subject;
 use crate::program::specialization::Checked;
-use crate::{Device, Event, Result};
-use cl_check::{Access, ParameterKind};
+use crate::{Device, DeviceKind, Event, Result};
+use cl_check::{Access, ParameterKind, Shape};
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::time::Instant;
 
 /// The start of such a launch.
@@ -43,30 +44,72 @@ impl Observation {
         let has_built = device.target().statistics.build_steps() != self.build_steps;
 
         trial::with(|trial| announce_writes(trial, &call))?;
-        // A trial must learn of a fault, which takes a whole event.
-        ready.wants_event |= trial::is_on();
-        ready.is_timed = true;
+        let series = series(&ready, checked)?;
+        ready.timing = match series {
+            // A trial must learn of a fault, which takes a whole event.
+            _ if ready.timing == Timing::Event || trial::is_on() => Timing::Event,
+            Some(series) if profiles.can_skip(series) => Timing::Skipped,
+            _ => Timing::Commands,
+        };
         let issued = Instant::now();
         // SAFETY: the caller vouches for it.
         let event = unsafe { ready.enqueue() }?;
 
-        if let Some(commands) = event.commands() {
-            let subject = Subject::Kernel { name, reason };
-            let queue = device.stream().main.id.queue_number();
-            profiles.record(|recording| {
-                if has_built {
-                    recording.add_build(name, self.started..issued);
-                }
-                recording.add_commands(subject, queue, &commands, issued);
-            });
-        }
+        let commands = event.commands();
+        let subject = Subject::Kernel {
+            name,
+            reason,
+            series,
+        };
+        let queue = device.stream().main.id.queue_number();
+        profiles.record(|recording| {
+            if has_built {
+                recording.add_build(name, self.started..issued);
+            }
+            match &commands {
+                Some(commands) => recording.add_commands(subject, queue, commands, issued),
+                None => recording.add_untimed(subject, queue),
+            }
+        });
         trial::with(|trial| {
-            trial.run.commands.extend(event.commands());
+            trial.run.commands.extend(commands);
             trial.run.events.push(event.share());
             Ok(())
         })?;
         Ok(event)
     }
+}
+
+/// A key that it shares only with launches that do the same work, whatever their buffers hold.
+/// Without one, a profile always times it.
+fn series(ready: &Ready, checked: &Checked) -> Result<Option<u64>> {
+    let call = &ready.call;
+    // There, timing adds little to a launch.
+    if call.device.kind() == DeviceKind::Cpu {
+        return Ok(None);
+    }
+    let dependence = checked.dependence(call.plan)?;
+    if dependence.loops_on_data {
+        return Ok(None);
+    }
+
+    let mut hasher = DefaultHasher::new();
+    ready.instance.id.hash(&mut hasher);
+    [call.grid.size.sides, call.grid.start(), ready.groups.size].hash(&mut hasher);
+    for &position in &dependence.deciding {
+        let parameter = &call.plan.parameters[position].declared;
+        let (&ParameterKind::Value(Shape::Number(scalar, lanes)), Kind::Value { start, .. }) =
+            (&parameter.kind, call.arguments[position].0)
+        else {
+            return Ok(None);
+        };
+        for lane in 0..usize::from(lanes) {
+            let bytes = &call.values[start + lane * scalar.size() as usize..];
+            // SAFETY: the argument has the parameter's type, so this lane is a number.
+            unsafe { number(bytes, scalar) }.hash(&mut hasher);
+        }
+    }
+    Ok(Some(hasher.finish()))
 }
 
 /// Even a launch on an empty grid shows a tuner which kernel the closure has.

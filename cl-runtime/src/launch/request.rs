@@ -3,7 +3,7 @@
 use super::argument::{Argument, Kind};
 use super::call::Call;
 use super::checks;
-use super::enqueue::Ready;
+use super::enqueue::{Ready, Timing};
 use super::grid::Grid;
 use super::groups::{self, Groups};
 use super::observed::Observation;
@@ -193,8 +193,7 @@ impl Request<'_> {
                         instance,
                         groups,
                         shadow: None,
-                        wants_event: self.mode.wants_event,
-                        is_timed: self.mode.wants_event,
+                        timing: Timing::of(self.mode.wants_event),
                     });
                 }
                 Err(reason) if max_items <= instance.max_group_items => {

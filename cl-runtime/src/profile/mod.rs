@@ -6,6 +6,7 @@
 mod environment;
 pub mod recorder;
 pub mod report;
+mod sampling;
 mod trace;
 
 use crate::lock;
@@ -59,6 +60,12 @@ impl Profiles {
         for recorder in lock(&self.recorders).iter() {
             recorder.with(&add);
         }
+    }
+
+    /// Whether every profile can estimate the next launch of a series.
+    pub fn can_skip(&self, series: u64) -> bool {
+        let recorders = lock(&self.recorders);
+        recorders.iter().all(|recorder| recorder.can_skip(series))
     }
 
     /// Runs something in which the host waits for the device.

@@ -1,6 +1,7 @@
 //! Sums up operations as they end, and keeps the latest for the timeline.
 
 use super::report::{Profile, ProfileRow};
+use super::sampling::Sampling;
 use super::trace::{Category, Span, Timeline, Track};
 use crate::driver::{EventObject, Moment};
 use crate::{Result, lock};
@@ -24,11 +25,21 @@ pub enum Subject<'a> {
         name: &'a str,
         /// Why a rewritten copy ran, if one did.
         reason: Option<&'a str>,
+        series: Option<u64>,
     },
     Transfer {
         name: &'static str,
         bytes: usize,
     },
+}
+
+impl Subject<'_> {
+    fn series(self) -> Option<u64> {
+        match self {
+            Self::Kernel { series, .. } => series,
+            Self::Transfer { .. } => None,
+        }
+    }
 }
 
 /// The commands of one operation on a timed queue.
@@ -48,6 +59,7 @@ impl Commands {
 
 struct Pending {
     row: usize,
+    series: Option<u64>,
     commands: Commands,
     /// Just before the first was enqueued.
     issued: Instant,
@@ -71,6 +83,7 @@ pub struct Recording {
     transfers: BTreeMap<String, usize>,
     /// By the number of the queue.
     backlogs: BTreeMap<usize, Backlog>,
+    sampling: Sampling,
     timeline: Timeline,
 }
 
@@ -82,6 +95,7 @@ impl Recorder {
             kernels: BTreeMap::new(),
             transfers: BTreeMap::new(),
             backlogs: BTreeMap::new(),
+            sampling: Sampling::default(),
             timeline: Timeline::new(),
         })))
     }
@@ -90,6 +104,13 @@ impl Recorder {
         if let Some(recording) = lock(&self.0).as_mut() {
             add(recording);
         }
+    }
+
+    pub fn can_skip(&self, series: u64) -> bool {
+        let recording = lock(&self.0);
+        recording
+            .as_ref()
+            .is_none_or(|recording| recording.sampling.can_skip(series))
     }
 
     pub fn take(&self) -> Option<Recording> {
@@ -150,12 +171,34 @@ impl Recording {
         issued: Instant,
     ) {
         let row = self.count(subject);
+        let series = subject.series();
+        if let Some(series) = series {
+            self.sampling.take_sample(series);
+        }
         let backlog = self.backlogs.entry(queue).or_default();
         backlog.pending.push_back(Pending {
             row,
+            series,
             commands: commands.clone(),
             issued,
         });
+        self.harvest_if_due(queue);
+    }
+
+    /// Adds a launch that went on a timed queue without an event.
+    pub fn add_untimed(&mut self, subject: Subject, queue: usize) {
+        let position = self.count(subject);
+        let row = &mut self.rows[position];
+        row.estimated_calls += 1;
+        if let Some(series) = subject.series() {
+            row.total += self.sampling.skip(series);
+        }
+        self.timeline.untimed += 1;
+        self.harvest_if_due(queue);
+    }
+
+    fn harvest_if_due(&mut self, queue: usize) {
+        let backlog = self.backlogs.entry(queue).or_default();
         backlog.since_harvest += 1;
         if backlog.since_harvest == HARVEST_INTERVAL {
             self.harvest(queue);
@@ -207,8 +250,12 @@ impl Recording {
             {
                 self.timeline.compare_clocks(one.issued, queued);
             }
+            let time = Duration::from_nanos(nanoseconds.end - nanoseconds.start);
+            if let Some(series) = one.series {
+                self.sampling.add_time(series, time);
+            }
             let row = &mut self.rows[one.row];
-            row.total += Duration::from_nanos(nanoseconds.end - nanoseconds.start);
+            row.total += time;
             let category = match row.bytes {
                 Some(_) => Category::Transfer(one.row),
                 None => Category::Kernel(one.row),

@@ -26,6 +26,8 @@ pub struct ProfileRow {
     pub calls: u64,
     /// The time of all those calls.
     pub total: Duration,
+    /// The calls that were not timed. Each adds the mean of others that did the same tiny work.
+    pub estimated_calls: u64,
     /// What they moved; `None` for a kernel.
     pub bytes: Option<u64>,
     /// The host's time for checking and building it.
@@ -47,10 +49,12 @@ impl ProfileRow {
 
     fn cells(&self, all: Duration) -> [String; 8] {
         let seconds = self.total.as_secs_f64();
+        let mean = self.total.div_f64(self.calls.max(1) as f64);
         let time = |time: Duration| match time {
             Duration::ZERO => String::new(),
             _ => format!("{time:.1?}"),
         };
+        let mark = if self.estimated_calls > 0 { "~" } else { "" };
         let name = match self.bytes {
             Some(_) => format!("({})", self.name),
             None => self.name.clone(),
@@ -71,8 +75,8 @@ impl ProfileRow {
         [
             name,
             self.calls.to_string(),
-            time(self.total),
-            time(self.total.div_f64(self.calls.max(1) as f64)),
+            format!("{mark}{}", time(self.total)),
+            format!("{mark}{}", time(mean)),
             format!("{:.1}%", 100.0 * seconds / all.as_secs_f64().max(1e-9)),
             rate,
             time(self.build),
@@ -132,7 +136,14 @@ impl fmt::Display for Profile {
             "build",
             "guarded",
         ];
-        table::write(f, heads, self.rows.iter().map(|row| row.cells(all)))
+        table::write(f, heads, self.rows.iter().map(|row| row.cells(all)))?;
+        match self.timeline.untimed {
+            0 => Ok(()),
+            count => write!(
+                f,
+                "\n~ {count} tiny launches were not timed, but estimated from others like them"
+            ),
+        }
     }
 }
 

@@ -95,6 +95,8 @@ pub struct Timeline {
     pub names: Vec<String>,
     spans: VecDeque<Span>,
     left_out: u64,
+    /// The launches that have no span.
+    pub untimed: u64,
     /// What turns the device's time into the host's.
     clock_offset: Option<i128>,
 }
@@ -106,6 +108,7 @@ impl Timeline {
             names: Vec::new(),
             spans: VecDeque::new(),
             left_out: 0,
+            untimed: 0,
             clock_offset: None,
         }
     }
@@ -123,6 +126,21 @@ impl Timeline {
     pub fn compare_clocks(&mut self, issued: Instant, queued: u64) {
         let bound = i128::from(since_epoch(issued)) - i128::from(queued);
         self.clock_offset = self.clock_offset.max(Some(bound));
+    }
+
+    /// It says what is missing.
+    fn title(&self, device: &str) -> String {
+        let mut title = device.to_owned();
+        if self.left_out > 0 {
+            title += &format!(" (without its first {} spans)", self.left_out);
+        }
+        if self.untimed > 0 {
+            title += &format!(
+                " (without {} tiny launches that were not timed)",
+                self.untimed
+            );
+        }
+        title
     }
 
     fn event(&self, span: &Span, process: usize) -> String {
@@ -185,10 +203,7 @@ impl TraceFile {
         self.devices += 1;
         let process = self.devices;
 
-        let title = match timeline.left_out {
-            0 => device.to_owned(),
-            count => format!("{device} (without its first {count} spans)"),
-        };
+        let title = timeline.title(device);
         write!(file, "{}", naming("process_name", process, 0, &title))?;
         let tracks: BTreeSet<Track> = timeline.spans.iter().map(|span| span.track).collect();
         for track in tracks {

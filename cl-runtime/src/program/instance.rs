@@ -8,7 +8,11 @@ use crate::target::Target;
 use crate::{Error, Result};
 use cl_check::{Faults, Hidden, KernelText};
 use std::ffi::{CString, c_void};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, OnceLock};
+
+static NEXT_ID: AtomicU64 = AtomicU64::new(0);
 
 /// What all variants of a kernel have in common.
 pub struct Outline<'a> {
@@ -18,6 +22,8 @@ pub struct Outline<'a> {
 }
 
 pub struct Instance {
+    /// Never given to another, unlike its address.
+    pub id: u64,
     /// Setting arguments and enqueueing must be one step: drivers crash or mix up launches otherwise.
     pub kernel: Mutex<Bound>,
     /// The arguments that it takes after the kernel's own.
@@ -68,6 +74,7 @@ impl Instance {
         let held = vec![None; outline.parameters + hidden.len()];
         let runs = target.info.confuses_grids.then(Runs::default);
         Ok(Self {
+            id: NEXT_ID.fetch_add(1, Relaxed),
             kernel: Mutex::new(Bound { object, runs, held }),
             hidden,
             faults,

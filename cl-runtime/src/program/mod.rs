@@ -13,6 +13,7 @@ pub mod cache;
 mod compile;
 pub mod define;
 pub mod definition;
+mod dependence;
 pub mod instance;
 mod keepers;
 mod overlap;

@@ -5,8 +5,8 @@ use super::sanitized::Sanitizable;
 use crate::target::info::DeviceInfo;
 use crate::{Error, Result, lock};
 use cl_check::{
-    GuardLevel, GuardStyle, Hidden, HostTest, Input, Kernel, Overwrite, Parameter, ParameterKind,
-    Requirements, Scalar, Unsafety,
+    Dependence, GuardLevel, GuardStyle, Hidden, HostTest, Input, Kernel, Overwrite, Parameter,
+    ParameterKind, Requirements, Scalar, Unsafety,
 };
 use once_cell::sync::OnceCell;
 use std::sync::Mutex;
@@ -115,6 +115,7 @@ pub struct KernelPlan {
     /// Why no launch of it can work on this device.
     pub obstacle: Option<Error>,
     pub safety: OnceCell<Result<Safety, Unsafety>>,
+    pub dependence: OnceCell<Dependence>,
     pub instances: [OnceCell<Instance>; 5],
     /// `None` if it has no safe launch.
     pub sanitizable: OnceCell<Option<Sanitizable>>,
@@ -139,6 +140,7 @@ impl KernelPlan {
             requirements: kernel.requirements(),
             obstacle: None,
             safety: OnceCell::new(),
+            dependence: OnceCell::new(),
             instances: Default::default(),
             sanitizable: OnceCell::new(),
         };
