@@ -239,10 +239,11 @@ cl_kernel! {
     }
 }
 
-const MANY: u32 = 5000;
-/// A million dependent steps take longer than `SLOW_TIME` on any device.
+const MANY: u32 = 10_000;
+const SLOW_LAUNCHES: u32 = 20;
+/// A million dependent steps take longer than `SLOW_TIME` microseconds on any device.
 const SLOW: u32 = 1_000_000;
-const SLOW_TIME: f64 = 100.0;
+const SLOW_TIME: f64 = 300.0;
 
 /// Profiles `work` on a device that says it is a GPU, and gives `check` the profile.
 fn on_a_gpu(work: impl FnOnce(&Device, &mut Buffer<u32>), check: impl FnOnce(&Profile)) {
@@ -265,21 +266,22 @@ fn last_microseconds(events: &[Value], name: &str) -> f64 {
 #[test]
 fn tiny_launches_are_sampled_and_a_slow_argument_is_not() {
     let work = |device: &Device, x: &mut Buffer<u32>| {
+        let mut other = device.zeros(1).unwrap();
         for step in 0..MANY {
             device.launch(1, repeat(x, 0, step)).unwrap();
+            if step % (MANY / SLOW_LAUNCHES) == 0 {
+                device.launch(1, repeat(&mut other, SLOW, 0)).unwrap();
+            }
             if step % 50 == 0 {
                 device.finish().unwrap();
             }
         }
         assert_eq!(x.to_vec().unwrap()[0], (0..MANY).sum::<u32>());
-        for _ in 0..7 {
-            device.launch(1, repeat(x, SLOW, 0)).unwrap();
-        }
     };
     on_a_gpu(work, |profile| {
         let row = row(profile, "repeat");
         let table = profile.to_string();
-        assert_eq!(row.calls, u64::from(MANY) + 7);
+        assert_eq!(row.calls, u64::from(MANY + SLOW_LAUNCHES));
         assert!(row.estimated_calls > 0, "{table}");
         let note = format!("{} tiny launches", row.estimated_calls);
         assert!(table.contains(&note) && table.contains(" ~"), "{table}");
@@ -296,7 +298,8 @@ fn tiny_launches_are_sampled_and_a_slow_argument_is_not() {
             .iter()
             .map(|span| span["dur"].as_f64().unwrap())
             .collect();
-        assert!(times.iter().rev().take(7).all(|&time| time > SLOW_TIME));
+        let slow = times.iter().filter(|&&time| time > SLOW_TIME);
+        assert!(slow.count() >= SLOW_LAUNCHES as usize);
         let estimated = row.total.as_secs_f64() * 1e6 - times.iter().sum::<f64>();
         let mean = estimated / row.estimated_calls as f64;
         assert!((0.01..=20.0).contains(&mean), "{mean}");

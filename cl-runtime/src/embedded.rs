@@ -1,5 +1,7 @@
 //! A program, from a `cl_kernel!` call or made at run time.
 
+use crate::memory::running;
+use crate::program::census;
 use crate::program::definition::{Definition, Embedded};
 use crate::program::reload::Watch;
 use crate::program::review::Review;
@@ -8,6 +10,7 @@ use crate::{Device, Error, Result};
 use cl_check::{Generics, Unit};
 use once_cell::sync::OnceCell;
 use std::mem::ManuallyDrop;
+use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 /// A checked program. The option `program = NAME` names that of a `cl_kernel!` call, and
@@ -42,6 +45,8 @@ enum Origin {
 
 struct Contents {
     definition: Arc<Definition>,
+    /// The paths of its sources that are files, and of those that they include.
+    files: Vec<String>,
     watch: Option<Box<Watch>>,
     review: OnceCell<Review>,
     source: OnceLock<String>,
@@ -99,7 +104,11 @@ impl Contents {
 
     fn new(definition: Definition, directory: &str, files: &[usize]) -> Self {
         let definition = Arc::new(definition);
+        let sources = files.iter().map(|&index| &definition.sources[index].name);
+        let names = sources.chain(definition.included.iter().map(|(name, _)| name));
+        let path = |name| Path::new(directory).join(name).display().to_string();
         Self {
+            files: names.map(path).collect(),
             watch: Watch::new(&definition, directory, files),
             definition,
             review: OnceCell::new(),
@@ -153,9 +162,15 @@ impl Program {
 
     /// `files` are the positions of the sources that are files.
     pub(crate) fn reviewed(definition: Definition, files: &[usize], review: Review) -> Self {
+        let contents = Contents::new(definition, "", files);
+        // One that a tuner's closure makes is not there yet when a later process looks.
+        if !running::is_in_closure() {
+            let names = review.kernels.iter().map(|kernel| kernel.name.clone());
+            census::add(&contents.definition, names.collect());
+        }
         Self::of(Origin::RunTime(Arc::new(Contents {
             review: OnceCell::with_value(review),
-            ..Contents::new(definition, "", files)
+            ..contents
         })))
     }
 
@@ -174,6 +189,10 @@ impl Program {
 
     fn definition(&self) -> &Definition {
         &self.contents().definition
+    }
+
+    pub(crate) fn files(&self) -> &[String] {
+        &self.contents().files
     }
 
     /// Runs `attempt` with the definition; under `CL_KERNEL_RELOAD`, with that of the last good

@@ -1,7 +1,7 @@
 //! Which results count as the same.
 
 use crate::common::device;
-use crate::{accepted, add, new_name};
+use crate::{SLOW, accepted, add, new_name};
 use cl_kernel::{Image2d, Tuner, cl_kernel};
 
 cl_kernel! {
@@ -141,38 +141,6 @@ fn images_are_compared_and_put_back() {
     assert_eq!(image.to_vec().unwrap(), pixels);
 }
 
-cl_kernel! {
-    kernel void number(global uint* x) { x[get_global_id(0)] = get_global_id(0) + 1; }
-}
-
-#[test]
-fn results_left_from_an_earlier_launch_do_not_cover_for_a_candidate() {
-    let device = device();
-    let mut x = device.zeros::<u32>(8).unwrap();
-    device.launch(8, number(&mut x)).unwrap();
-    let numbers: Vec<u32> = (1..=8).collect();
-    let tuned = device.tune(
-        &new_name(),
-        [(8, 1), (6, 1), (0, 1), (8, 2)],
-        |&(items, times)| {
-            assert_eq!(x.to_vec()?, numbers);
-            (0..times).try_for_each(|_| device.launch(items, number(&mut x)))
-        },
-    );
-    assert_eq!(accepted(&tuned.unwrap()), [(8, 1), (8, 2)]);
-    assert_eq!(x.to_vec().unwrap(), numbers);
-}
-
-#[test]
-fn data_that_the_reference_reads_and_leaves_as_it_is_stays_the_input() {
-    let device = device();
-    let mut x = device.upload(&[5u32; 4]).unwrap();
-    let tuned = device.tune(&new_name(), [(4, 0), (2, 0), (4, 5)], |&(items, amount)| {
-        device.launch(items, add(&mut x, amount, 0))
-    });
-    assert_eq!(accepted(&tuned.unwrap()), [(4, 0), (2, 0)]);
-}
-
 #[test]
 fn the_table_says_when_there_was_nothing_to_compare() {
     let device = device();
@@ -188,4 +156,32 @@ fn the_table_says_when_there_was_nothing_to_compare() {
     assert!(table(device.tuner(), false).contains("no results were compared"));
     assert!(!table(device.tuner(), true).contains("compared"));
     assert!(!table(device.tuner().compare(false), false).contains("compared"));
+}
+
+#[test]
+fn a_winner_that_is_right_only_at_first_is_rejected() {
+    let device = device();
+    let mut x = device.zeros::<u32>(64).unwrap();
+    let mut has_run = false;
+    let tuned = device.tune(&new_name(), [SLOW, 0], |&rounds| {
+        let is_wrong = rounds == 0 && std::mem::replace(&mut has_run, true);
+        device.launch(64, add(&mut x, 1 + u32::from(is_wrong), rounds))
+    });
+    let tuned = tuned.unwrap();
+    assert_eq!(accepted(&tuned), [SLOW]);
+    assert!(tuned.to_string().contains("in a later run"), "{tuned}");
+}
+
+#[test]
+fn a_reference_that_varies_is_kept_and_the_table_says_so() {
+    let device = device();
+    let mut x = device.zeros::<u32>(4).unwrap();
+    let mut amount = 0;
+    let tuned = device.tune(&new_name(), [1, 2], |_| {
+        amount += 1;
+        device.launch(4, add(&mut x, amount, 0))
+    });
+    let tuned = tuned.unwrap();
+    assert_eq!(accepted(&tuned), [1]);
+    assert!(tuned.to_string().contains("results vary"), "{tuned}");
 }

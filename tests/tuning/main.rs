@@ -9,6 +9,8 @@ mod comparing;
 mod logging;
 mod remembering;
 mod restoring;
+mod stale;
+mod threads;
 
 use cl_kernel::cl_kernel;
 use std::hash::{BuildHasher, RandomState};

@@ -2,7 +2,9 @@
 
 use crate::common::{device, is_child, passes, rerun};
 use crate::{SLOW, add, new_name};
-use cl_kernel::{Program, Tuner};
+use cl_kernel::{AnyKernel, Program, Tuner, cl_kernel};
+use std::cell::OnceCell;
+use std::process::Command;
 
 /// Tunes a kernel that stores `value`, and says whether the choice was remembered.
 fn is_remembered(tuner: &Tuner, name: &str, candidates: &[u32], text: u32, define: u32) -> bool {
@@ -98,4 +100,91 @@ fn a_later_process_runs_the_closure_once_unless_the_entry_is_damaged() {
     assert!(run().contains("once: false"));
     assert!(run().contains("once: true"));
     assert!(passes(rerun(None).env("CL_KERNEL_CACHE", "off")).contains("once: false"));
+}
+
+/// Tunes between `add`, which wins, and a kernel that `loser` gives.
+fn is_remembered_beside(name: &str, loser: impl Fn() -> AnyKernel) -> bool {
+    let device = device();
+    let mut x = device.zeros::<u32>(1).unwrap();
+    let mut runs = 0;
+    let tuned = device.tune(name, [true, false], |&wins| {
+        runs += 1;
+        match wins {
+            true => device.launch(1, add(&mut x, 1, 0)),
+            false => device.launch(1, loser().call((&mut x,))),
+        }
+    });
+    assert!(tuned.unwrap().best());
+    runs == 1
+}
+
+fn wrong_kernel(name: &str, value: u32) -> String {
+    format!("kernel void {name}(global uint* x) {{ x[0] = {value}; }}")
+}
+
+#[test]
+fn an_edit_to_a_losers_string_is_noticed() {
+    let name = new_name();
+    let is_remembered = |value| {
+        let program = Program::from_source(wrong_kernel("from_string", value)).unwrap();
+        is_remembered_beside(&name, || program.kernel("from_string").unwrap())
+    };
+    assert_eq!(
+        [7, 7, 8, 8, 7].map(is_remembered),
+        [false, true, false, true, true]
+    );
+}
+
+#[test]
+fn an_edit_to_a_file_that_only_a_loser_reads_is_noticed() {
+    let name = new_name();
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let is_remembered = |value| {
+        std::fs::write(&file, wrong_kernel("from_file", value)).unwrap();
+        let kept = OnceCell::new();
+        let read = || Program::builder().file(&file).build().unwrap();
+        is_remembered_beside(&name, || {
+            kept.get_or_init(read).kernel("from_file").unwrap()
+        })
+    };
+    assert_eq!([7, 7, 8].map(is_remembered), [false, true, false]);
+}
+
+cl_kernel! {
+    kernel void set_seven(global uint* x) { x[0] = 7; }
+}
+
+#[test]
+fn a_new_executable_is_tuned_again_only_if_a_loser_has_a_program_of_its_own() {
+    if is_child() {
+        let device = device();
+        let mut x = device.zeros::<u32>(1).unwrap();
+        let one = device.tune("one", [1, 7], |&amount| {
+            device.launch(1, add(&mut x, amount, 0))
+        });
+        let two = device.tune("two", [true, false], |&wins| match wins {
+            true => device.launch(1, add(&mut x, 1, 0)),
+            false => device.launch(1, set_seven(&mut x)),
+        });
+        return println!(
+            "{:?}",
+            [one.unwrap().is_remembered(), two.unwrap().is_remembered()]
+        );
+    }
+    let directory = tempfile::tempdir().unwrap();
+    let mut first = rerun(None);
+    first.env("CL_KERNEL_CACHE", directory.path().join("cache"));
+    assert!(passes(&mut first).contains("[false, false]"));
+    assert!(passes(&mut first).contains("[true, true]"));
+
+    // A file that this process had open for writing could be too busy to run.
+    let rebuilt = directory.path().join("rebuilt");
+    let copied = Command::new("cp")
+        .arg(first.get_program())
+        .arg(&rebuilt)
+        .status();
+    assert!(copied.unwrap().success());
+    let variables = first.get_envs().map(|(name, value)| (name, value.unwrap()));
+    let text = passes(Command::new(rebuilt).args(first.get_args()).envs(variables));
+    assert!(text.contains("[true, false]"), "{text}");
 }

@@ -76,23 +76,6 @@ fn an_earlier_fault_survives_and_one_on_an_empty_slice_does_not() {
 }
 
 #[test]
-fn another_thread_keeps_its_writes_to_the_same_buffer() {
-    let device = device();
-    let mut x = device.zeros::<u32>(4).unwrap();
-    let (mut ours, mut theirs) = x.split_at_mut(2);
-    let mut runs = 0;
-    let tuned = device.tune(&new_name(), [1, 2], |_| {
-        runs += 1;
-        device.launch(2, add(&mut ours, 1, 0))?;
-        let other = || device.launch(2, add(&mut theirs, 1, 0));
-        std::thread::scope(|scope| scope.spawn(other).join().unwrap())
-    });
-    assert_eq!(accepted(&tuned.unwrap()), [1, 2]);
-    drop((ours, theirs));
-    assert_eq!(x.to_vec().unwrap(), [0, 0, runs, runs]);
-}
-
-#[test]
 fn a_table_that_the_closure_uploads_once_keeps_its_contents() {
     let device = device();
     let mut table: Option<Buffer<u32>> = None;
@@ -171,4 +154,38 @@ fn buffers_that_the_closure_replaces_do_not_pile_up() {
     tuned.unwrap();
     let allocations = device.__statistics().allocations.load(Relaxed);
     assert!(allocations < 20, "{allocations}");
+}
+
+#[test]
+fn a_fault_on_scratch_that_the_closure_keeps_stays_with_its_candidate() {
+    let device = device();
+    let mut scratch: Option<Buffer<u32>> = None;
+    let mut x = device.zeros::<u32>(2).unwrap();
+    let tuned = device.tune(&new_name(), [3, 2, 4], |&items| {
+        let scratch = scratch.get_or_insert_with(|| device.upload(&[0, 0, 8]).unwrap());
+        device.launch(items, add(&mut scratch.slice_mut(..2), 1, 0))?;
+        x.copy_from(&scratch.slice(..2))
+    });
+    assert_eq!(accepted(&tuned.unwrap()), [2]);
+    assert_eq!(scratch.unwrap().to_vec().unwrap(), [0, 0, 8]);
+    device.finish().unwrap();
+}
+
+#[test]
+fn an_earlier_fault_on_a_part_of_a_buffer_does_not_spread() {
+    let device = device();
+    let mut x = device.upload(&[1u32; 6]).unwrap();
+    device
+        .new_queue()
+        .unwrap()
+        .launch(3, add(&mut x.slice_mut(2..4), 1, 0))
+        .unwrap();
+    let tuned = device.tune(&new_name(), [1, 2], |_| {
+        x.fill(0)?;
+        device.launch(6, add(&mut x, 1, 0))
+    });
+    assert_eq!(accepted(&tuned.unwrap()), [1, 2]);
+    assert_eq!(x.slice(..2).to_vec().unwrap(), [1; 2]);
+    assert_eq!(x.slice(4..).to_vec().unwrap(), [1; 2]);
+    assert_fails(x.slice(3..4).to_vec(), &["`add`", "2 elements"]);
 }

@@ -62,7 +62,7 @@ impl Dependence {
         let positions = 0..parameters.len();
         let is_deciding = |&position: &usize| decides(origins.kernel, parameters[position]);
         Self {
-            // Any branch may skip a loop, and an asynchronous copy is a loop whose count is not followed.
+            // Any branch may skip a loop. An asynchronous copy is a loop of unknown length.
             loops_on_data: has_loop && branches_on_data || copies,
             deciding: positions.clone().filter(is_deciding).collect(),
             read: positions.filter(|&position| is_read[position]).collect(),

@@ -17,6 +17,7 @@ pub fn exercise(unit: Unit) {
     for kernel in unit.kernels() {
         black_box((
             kernel.requirements(),
+            kernel.dependence(),
             kernel.explain_bounds(),
             kernel.with_offsets(),
         ));

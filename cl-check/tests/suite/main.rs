@@ -3,6 +3,7 @@
 mod cases;
 mod clang;
 mod command;
+mod dependence;
 mod differential;
 mod encodings;
 mod exercise;

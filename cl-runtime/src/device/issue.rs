@@ -6,6 +6,7 @@ use crate::faults::journal::{Ledger, Ticket};
 use crate::schedule::Schedule;
 use crate::schedule::storage::Operand;
 use crate::{Error, Result, exit, lock};
+use std::ops::Range;
 use std::sync::MutexGuard;
 use std::time::Duration;
 
@@ -72,11 +73,32 @@ impl Stream {
     }
 
     /// Runs `read`, which waits for a command that it enqueues. Fails if a fault spoiled the operand.
-    pub fn read(
+    pub fn read(&self, operand: &Operand, read: impl FnMut(&Queue) -> Result<()>) -> Result<()> {
+        if !self.read_with_marks(operand, read)? {
+            return Ok(());
+        }
+        match operand.storage.ledger.fault(&operand.bytes) {
+            Some(fault) => Err(fault.report()),
+            None => Ok(()),
+        }
+    }
+
+    /// The parts of an operand that faults have spoiled. This does not count as a report of those.
+    pub fn spoiled(&self, operand: &Operand) -> Result<Vec<Range<usize>>> {
+        let ledger = &operand.storage.ledger;
+        if operand.bytes.is_empty() || !ledger.is_suspect() {
+            return Ok(Vec::new());
+        }
+        self.read_with_marks(operand, |queue| queue.marker()?.wait())?;
+        Ok(ledger.spoiled(&operand.bytes))
+    }
+
+    /// Runs `read`, and brings the operand's marks up to date. Says whether it may have any.
+    fn read_with_marks(
         &self,
         operand: &Operand,
         mut read: impl FnMut(&Queue) -> Result<()>,
-    ) -> Result<()> {
+    ) -> Result<bool> {
         let seat = &self.main;
         let ledger = &operand.storage.ledger;
         let wanted = self.with_memory(|| {
@@ -93,15 +115,12 @@ impl Stream {
         })?;
 
         let Some((ticket, position)) = wanted else {
-            return Ok(());
+            return Ok(false);
         };
         // SAFETY: `read` has waited for a command that came after the fetch.
         unsafe { lock(&self.shared.schedule).land(seat.id, position) };
         self.settle(ledger, ticket)?;
-        match ledger.fault(&operand.bytes) {
-            Some(fault) => Err(fault.report()),
-            None => Ok(()),
-        }
+        Ok(true)
     }
 
     /// The launches that it depends on have ended. But a driver may be slow to say so of another queue's.

@@ -11,7 +11,7 @@ pub use profiler::Profiler;
 
 use crate::driver::Queue;
 use crate::faults::fault::Inbox;
-use crate::memory::trial;
+use crate::memory::running;
 use crate::target::info::{DeviceInfo, DeviceKind};
 use crate::target::{Statistics, Target, discover};
 use crate::{Error, Result};
@@ -104,8 +104,8 @@ impl Device {
         let profiles = &self.shared().profiles;
         profiles.waiting("finish", || self.stream().drain_all())?;
         // Other faults are not a candidate's, and must stay for a `finish` after the tuning.
-        if trial::is_on() {
-            return trial::with(|trial| trial.run.wait());
+        if running::is_on(self) {
+            return running::with(self, |trial| trial.run.wait());
         }
         self.inbox().take()
     }

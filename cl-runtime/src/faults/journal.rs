@@ -60,6 +60,10 @@ impl Ledger {
     pub fn fault(&self, bytes: &Range<usize>) -> Option<Arc<Fault>> {
         lock(&self.account).marks.find(bytes)
     }
+
+    pub fn spoiled(&self, bytes: &Range<usize>) -> Vec<Range<usize>> {
+        lock(&self.account).marks.within(bytes)
+    }
 }
 
 /// What an operation does with some bytes.

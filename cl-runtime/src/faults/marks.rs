@@ -44,6 +44,12 @@ impl Marks {
         Some(mark.fault().clone())
     }
 
+    /// The spoiled parts of a range that is not empty, in their order.
+    pub fn within(&self, bytes: &Range<usize>) -> Vec<Range<usize>> {
+        let part = |start: usize| start.max(bytes.start)..self.stretches[&start].end.min(bytes.end);
+        self.overlapping(bytes).map(part).collect()
+    }
+
     /// Notes that these bytes were written, by an operation that this fault spoiled.
     pub fn set(&mut self, bytes: &Range<usize>, fault: Option<&Arc<Fault>>) {
         while let Some((&point, _)) = self.points.range(bytes.start..=bytes.end).next() {

@@ -4,6 +4,7 @@ use crate::device::registry;
 use crate::driver::{Context, DeviceId, Memory, Queue};
 use crate::faults::journal::Use;
 use crate::memory::allocation::Allocation;
+use crate::memory::exposure::Reader;
 use crate::target::info::DeviceInfo;
 use crate::{Buffer, Device, DeviceType, Error, Result};
 use std::ffi::c_void;
@@ -119,6 +120,7 @@ impl<T: DeviceType> Buffer<T> {
         let stream = self.device().stream();
         stream.check(&region.operand(Use::Read))?;
         region.announce_write::<T>()?;
+        region.announce_read(Reader::Fragile)?;
         stream.issue(&[region.operand(Use::Update)], |_| Ok(()))?;
         Ok(region.allocation.export())
     }

@@ -15,6 +15,13 @@ pub enum Callee<'a> {
 }
 
 impl<'a> Callee<'a> {
+    pub fn program(self) -> &'a Program {
+        match self {
+            Self::Function(program, _) => program,
+            Self::Named(kernel, _) => kernel.program(),
+        }
+    }
+
     pub fn name(self) -> &'a str {
         match self {
             Self::Function(_, signature) => signature.name,

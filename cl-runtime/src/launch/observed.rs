@@ -2,14 +2,18 @@
 
 use super::argument::{Kind, number};
 use super::call::Call;
+use super::callee::Callee;
 use super::enqueue::{Ready, Timing};
-use super::request::Request;
-use crate::memory::trial::{self, Trial};
+use super::request::Mode;
+use crate::memory::exposure::Reader;
+use crate::memory::running;
+use crate::memory::trial::Trial;
 use crate::memory::undo::Write;
 use crate::profile::recorder::Subject;
+use crate::program::definition::Defines;
 use crate::program::specialization::Checked;
 use crate::{Device, DeviceKind, Event, Result};
-use cl_check::{Access, ParameterKind, Shape};
+use cl_check::{Access, Dependence, ParameterKind, Shape};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::time::Instant;
 
@@ -22,7 +26,7 @@ pub struct Observation {
 impl Observation {
     #[inline]
     pub fn start(device: &Device) -> Option<Self> {
-        let is_observed = device.shared().profiles.is_on() || trial::is_on();
+        let is_observed = device.shared().profiles.is_on() || running::is_on(device);
         is_observed.then(|| Self {
             started: Instant::now(),
             build_steps: device.target().statistics.build_steps(),
@@ -32,7 +36,7 @@ impl Observation {
     /// # Safety
     /// As for [`Ready::enqueue`].
     #[inline(never)]
-    pub unsafe fn enqueue(&self, checked: &Checked, mut ready: Ready) -> Result<Event> {
+    pub unsafe fn enqueue(&self, checked: &Checked, mut ready: Ready, mode: Mode) -> Result<Event> {
         let call = ready.call;
         let device = call.device;
         let profiles = &device.shared().profiles;
@@ -43,11 +47,14 @@ impl Observation {
             .flatten();
         let has_built = device.target().statistics.build_steps() != self.build_steps;
 
-        trial::with(|trial| announce_writes(trial, &call))?;
+        running::with(device, |trial| {
+            announce_writes(trial, &call)?;
+            announce_reads(trial, &call, checked.dependence(call.plan)?, mode)
+        })?;
         let series = series(&ready, checked)?;
         ready.timing = match series {
             // A trial must learn of a fault, which takes a whole event.
-            _ if ready.timing == Timing::Event || trial::is_on() => Timing::Event,
+            _ if ready.timing == Timing::Event || running::is_on(device) => Timing::Event,
             Some(series) if profiles.can_skip(series) => Timing::Skipped,
             _ => Timing::Commands,
         };
@@ -71,7 +78,7 @@ impl Observation {
                 None => recording.add_untimed(subject, queue),
             }
         });
-        trial::with(|trial| {
+        running::with(device, |trial| {
             trial.run.commands.extend(commands);
             trial.run.events.push(event.share());
             Ok(())
@@ -112,17 +119,40 @@ fn series(ready: &Ready, checked: &Checked) -> Result<Option<u64>> {
     Ok(Some(hasher.finish()))
 }
 
-/// Even a launch on an empty grid shows a tuner which kernel the closure has.
+/// Even a launch that fails, or has an empty grid, shows a tuner which kernel the closure has.
 #[inline(never)]
-pub fn note_kernel(request: &Request) -> Result<()> {
-    trial::with(|trial| {
-        let name = request.signature.name;
-        trial.run.is_unchecked |= !request.mode.is_safe;
-        trial
-            .run
-            .add_kernel(request.definition, name, request.defines);
+pub fn note_kernel(device: &Device, callee: Callee, defines: &Defines) -> Result<()> {
+    running::with(device, |trial| {
+        let program = callee.program();
+        let definition = program.with_current(|definition| Ok(definition.clone()))?;
+        trial.add_kernel(program, &definition, callee.name(), defines);
         Ok(())
     })
+}
+
+fn announce_reads(
+    trial: &mut Trial,
+    call: &Call,
+    dependence: &Dependence,
+    mode: Mode,
+) -> Result<()> {
+    // The caller vouched for an unchecked launch, but only with the data that it had.
+    let reader = match mode.is_safe && !dependence.loops_on_data {
+        true => Reader::Robust,
+        false => Reader::Fragile,
+    };
+    for (position, parameter) in call.plan.parameters.iter().enumerate() {
+        match (&parameter.declared.kind, call.arguments[position].0) {
+            (_, Kind::Buffer(region)) if dependence.read.contains(&position) => {
+                trial.add_read(&region.allocation, reader)?;
+            }
+            (ParameterKind::Image(_, access), Kind::Image(image)) if *access != Access::Write => {
+                trial.add_read(&image.allocation, reader)?;
+            }
+            _ => {}
+        }
+    }
+    Ok(())
 }
 
 fn announce_writes(trial: &mut Trial, call: &Call) -> Result<()> {

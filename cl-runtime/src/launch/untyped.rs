@@ -27,13 +27,11 @@ impl Untyped<'_> {
     /// As for [`Request::run`].
     #[inline]
     pub unsafe fn run(&self, callee: Callee, grid: Grid) -> Result<Event> {
-        self.with_request(callee, |request| {
-            if self.observation.is_some() {
-                observed::note_kernel(request)?;
-            }
-            // SAFETY: the caller vouches for it.
-            unsafe { request.run(self.device, grid) }
-        })
+        if self.observation.is_some() {
+            observed::note_kernel(self.device, callee, self.defines)?;
+        }
+        // SAFETY: the caller vouches for it.
+        self.with_request(callee, |request| unsafe { request.run(self.device, grid) })
     }
 
     /// `act` may be called again, with an earlier text of a program that is being reloaded.

@@ -1,7 +1,9 @@
 //! Images.
 
 use super::allocation::{Allocation, checked_bytes, host_vector};
-use super::trial::{self, Trial};
+use super::exposure::Reader;
+use super::running;
+use super::trial::Trial;
 use super::undo::Write;
 use crate::driver::{ImageLayout, Memory, Queue};
 use crate::faults::journal::Use;
@@ -222,8 +224,10 @@ impl<P: Pixel, K: ImageKind> Image<P, K> {
     /// Overwrites every pixel.
     pub fn write(&mut self, pixels: &[P]) -> Result<()> {
         self.check_len(pixels.len())?;
-        trial::with(|trial| self.raw.announce_write(trial, "an image"))?;
         let allocation = &self.raw.allocation;
+        running::with(&allocation.device, |trial| {
+            self.raw.announce_write(trial, "an image")
+        })?;
         let memory = &allocation.block().memory;
         let stream = allocation.device.stream();
         // SAFETY: the slice holds the whole image, and `write` waits until the driver is done with it.
@@ -238,6 +242,9 @@ impl<P: Pixel, K: ImageKind> Image<P, K> {
     pub fn read(&self, pixels: &mut [P]) -> Result<()> {
         self.check_len(pixels.len())?;
         let allocation = &self.raw.allocation;
+        running::with(&allocation.device, |trial| {
+            trial.add_read(allocation, Reader::Fragile)
+        })?;
         let memory = &allocation.block().memory;
         let host = pixels.as_mut_ptr().cast();
         let stream = allocation.device.stream();

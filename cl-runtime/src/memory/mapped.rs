@@ -3,6 +3,7 @@
 //! While any part of a buffer is mapped, no command may use any other. So the driver maps only a view
 //! whose borrow keeps everyone else from the whole buffer. Any other is copied.
 
+use super::exposure::Reader;
 use super::region::Region;
 use super::slice::Slice;
 use crate::driver::{Queue, Raw};
@@ -30,6 +31,7 @@ impl<T: DeviceType> Slice<T> {
         let region = self.region();
         region.check()?;
         region.announce_write::<T>()?;
+        region.announce_read(Reader::Fragile)?;
         if region.is_exclusive() && !region.bytes.is_empty() {
             let start = map(region)?;
             if start.0.cast::<T>().is_aligned() {

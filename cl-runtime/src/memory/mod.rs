@@ -3,10 +3,12 @@
 pub mod allocation;
 pub mod buffer;
 mod cast;
+pub mod exposure;
 pub mod image;
 pub mod mapped;
 pub mod pinned;
 pub mod region;
+pub mod running;
 pub mod sampler;
 pub mod slice;
 mod transfer;

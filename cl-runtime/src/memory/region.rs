@@ -1,7 +1,8 @@
 //! Some elements of a buffer, without their type.
 
 use super::allocation::Allocation;
-use super::trial;
+use super::exposure::Reader;
+use super::running;
 use super::undo::Write;
 use crate::driver::{EventObject, Queue, Raw};
 use crate::faults::journal::Use;
@@ -59,7 +60,7 @@ impl Region {
     /// Comes before each operation but a launch that may write it, so that a tuner can undo that.
     #[inline]
     pub fn announce_write<T: DeviceType>(&self) -> Result<()> {
-        trial::with(|trial| {
+        running::with(&self.allocation.device, |trial| {
             trial.prepare(&Write {
                 allocation: &self.allocation,
                 bytes: self.bytes.clone(),
@@ -67,6 +68,15 @@ impl Region {
                 layout: T::LAYOUT,
                 label: &format!("a buffer of {}", std::any::type_name::<T>()),
             })
+        })
+    }
+
+    /// Comes before each operation but a launch that reads it.
+    #[inline]
+    pub fn announce_read(&self, reader: Reader) -> Result<()> {
+        let allocation = &self.allocation;
+        running::with(&allocation.device, |trial| {
+            trial.add_read(allocation, reader)
         })
     }
 
@@ -95,6 +105,7 @@ impl Region {
     /// # Safety
     /// `host` has room for them, and is borrowed exclusively.
     pub unsafe fn read(&self, host: *mut u8) -> Result<()> {
+        self.announce_read(Reader::Fragile)?;
         let stream = self.allocation.device.stream();
         let shared = &stream.shared;
         let operand = self.operand(Use::Read);
@@ -147,6 +158,7 @@ impl Region {
 
     /// Overwrites the bytes from a region of the same size and device, which does not overlap it.
     pub fn copy_from(&self, source: &Self) -> Result<()> {
+        source.announce_read(Reader::Robust)?;
         let operands = [source.operand(Use::Read), self.operand(Use::Overwrite)];
         let from = &source.allocation.block().memory;
         let to = &self.allocation.block().memory;
@@ -166,12 +178,13 @@ impl Region {
         operands: &[Operand],
         enqueue: impl Fn(&Queue, bool) -> Result<Option<EventObject>>,
     ) -> Result<()> {
-        let stream = self.allocation.device.stream();
-        if !stream.shared.profiles.is_on() && !trial::is_on() {
+        let device = &self.allocation.device;
+        let stream = device.stream();
+        if !stream.shared.profiles.is_on() && !running::is_on(device) {
             return stream.issue(operands, |queue| enqueue(queue, false).map(drop));
         }
         let commands = stream.issue_timed(name, operands, |queue| enqueue(queue, true))?;
-        trial::with(|trial| {
+        running::with(device, |trial| {
             trial.run.commands.extend(commands);
             Ok(())
         })

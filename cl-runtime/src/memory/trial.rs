@@ -1,32 +1,37 @@
-//! What this thread does while it runs a tuner's closure.
-//!
-//! Other threads may be using the device for work of their own, which must be neither undone nor
-//! timed. So a trial belongs to a thread, and not to a device.
+//! What a tuner learns of its closure's operations.
 
 use super::allocation::Allocation;
-use super::undo::{Undo, Write};
+use super::exposure::{Exposure, Reader};
+use super::undo::{Place, Saved, Undo, Write};
 use crate::profile::recorder::Commands;
 use crate::program::definition::{Defines, Definition};
-use crate::{Event, Result};
+use crate::{Error, Event, Program, Result};
 use cl_check::Shape;
-use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::sync::Arc;
 
-thread_local! {
-    /// Apart from the trial, since a variable without a destructor is quicker to read.
-    static IS_ON: Cell<bool> = const { Cell::new(false) };
-    static CURRENT: Cell<Option<Trial>> = const { Cell::new(None) };
-}
-
 /// What lasts from one run of the closure to the next.
 #[derive(Default)]
 pub struct Trial {
+    /// The memory from this number on is the closure's own, which candidates may use differently.
+    first_serial: u64,
     pub undo: Undo,
     /// The types that its kernels have for their buffers' elements, by their fingerprints.
     pub shapes: BTreeMap<u64, Shape>,
+    pub sources: Sources,
+    /// A thread that is no part of it has used the device during a run.
+    pub has_had_company: bool,
     pub run: Run,
+}
+
+/// The programs that the runs have tried to launch.
+#[derive(Default)]
+pub struct Sources {
+    /// The hashes of their texts.
+    pub texts: BTreeSet<u64>,
+    pub kernel_names: BTreeSet<String>,
+    pub files: BTreeSet<String>,
 }
 
 #[derive(Default)]
@@ -38,8 +43,7 @@ pub struct Run {
     pub events: Vec<Event>,
     /// A hash of the text, the name and the defines of each kernel that it launched.
     pub kernels: BTreeSet<u64>,
-    /// The caller vouched for a launch, but only with the data that it had.
-    pub is_unchecked: bool,
+    pub exposure: Exposure,
     /// The hashes of the texts, by addresses that holding them keeps unique.
     texts: BTreeMap<usize, (Arc<Definition>, u64)>,
 }
@@ -49,30 +53,20 @@ pub fn hash(value: impl Hash) -> u64 {
     BuildHasherDefault::<DefaultHasher>::default().hash_one(value)
 }
 
-#[inline]
-pub fn is_on() -> bool {
-    IS_ON.get()
-}
-
-/// Makes a trial this thread's, and returns the one that was.
-pub fn replace(trial: Option<Trial>) -> Option<Trial> {
-    IS_ON.set(trial.is_some());
-    CURRENT.replace(trial)
-}
-
-/// Lends this thread's trial, if it has one. What `act` itself does is no part of it.
-#[inline]
-pub fn with(act: impl FnOnce(&mut Trial) -> Result<()>) -> Result<()> {
-    if !is_on() {
-        return Ok(());
-    }
-    let mut trial = replace(None);
-    let result = trial.as_mut().map_or(Ok(()), act);
-    replace(trial);
-    result
-}
-
 impl Trial {
+    pub fn new() -> Self {
+        Self {
+            first_serial: Allocation::next_serial(),
+            ..Self::default()
+        }
+    }
+
+    /// The user's memory that the runs have written.
+    pub fn results(&self) -> impl Iterator<Item = (&Place, &Saved)> {
+        let all = self.undo.saved.iter();
+        all.filter(|(_, saved)| saved.region.allocation.serial < self.first_serial)
+    }
+
     pub fn start_run(&mut self) {
         self.run = Run {
             first_serial: Allocation::next_serial(),
@@ -80,12 +74,51 @@ impl Trial {
         };
     }
 
+    /// Puts back what the run wrote.
+    pub fn end_run(&mut self) -> Result<()> {
+        let restored = self.undo.restore(self.run.wait().is_err());
+        // A closure may replace a buffer in every run.
+        self.undo.forget_from(self.first_serial);
+        restored
+    }
+
     /// Sees to it that a write can be undone.
     pub fn prepare(&mut self, write: &Write) -> Result<()> {
-        if write.allocation.serial >= self.run.first_serial {
+        let allocation = write.allocation;
+        self.run.exposure.add_write(allocation.block());
+        // Whoever else has its handle may read it.
+        if write.extent.is_none() && !allocation.is_private() {
+            self.add_read(allocation, Reader::Fragile)?;
+        }
+        if allocation.serial >= self.run.first_serial {
+            self.undo.add_scratch(write);
             return Ok(());
         }
         self.undo.prepare(write)
+    }
+
+    pub fn add_read(&mut self, allocation: &Allocation, reader: Reader) -> Result<()> {
+        self.run.exposure.add_read(allocation.block(), reader);
+        self.check_exposure()
+    }
+
+    pub fn add_unknown_reads(&mut self) -> Result<()> {
+        self.run.exposure.add_unknown_reads();
+        self.check_exposure()
+    }
+
+    /// A run gets other data only where the one before it could have had any.
+    fn check_exposure(&self) -> Result<()> {
+        let exposure = &self.run.exposure;
+        if self
+            .undo
+            .altered()
+            .all(|block| exposure.tolerates_any(block))
+        {
+            return Ok(());
+        }
+        let reason = "its operations differ from one run to the next";
+        Err(Error::Launch(reason.to_owned()))
     }
 
     /// Returns its fingerprint.
@@ -93,6 +126,23 @@ impl Trial {
         let layout = shape.fingerprint();
         self.shapes.entry(layout).or_insert_with(|| shape.clone());
         layout
+    }
+
+    /// `definition` is the program's current one.
+    pub fn add_kernel(
+        &mut self,
+        program: &Program,
+        definition: &Arc<Definition>,
+        name: &str,
+        defines: &Defines,
+    ) {
+        let known = self.run.texts.entry(Arc::as_ptr(definition).addr());
+        let (_, text) = known.or_insert_with(|| (definition.clone(), hash(&**definition)));
+        if self.run.kernels.insert(hash((*text, name, defines))) {
+            self.sources.texts.insert(*text);
+            self.sources.kernel_names.insert(name.to_owned());
+            self.sources.files.extend(program.files().iter().cloned());
+        }
     }
 }
 
@@ -106,9 +156,8 @@ impl Run {
         result
     }
 
-    pub fn add_kernel(&mut self, definition: &Arc<Definition>, name: &str, defines: &Defines) {
-        let known = self.texts.entry(Arc::as_ptr(definition).addr());
-        let (_, text) = known.or_insert_with(|| (definition.clone(), hash(&**definition)));
-        self.kernels.insert(hash((text, name, defines)));
+    /// The hashes of its programs' texts.
+    pub fn texts(&self) -> BTreeSet<u64> {
+        self.texts.values().map(|&(_, text)| text).collect()
     }
 }

@@ -3,13 +3,14 @@
 use super::allocation::Allocation;
 use super::region::Region;
 use super::slice::Slice;
-use crate::Result;
 use crate::faults::journal::Use;
+use crate::schedule::storage::Block;
+use crate::{Device, Result};
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::ops::Range;
-use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, Weak};
 
 /// Something that is about to be written.
 pub struct Write<'a> {
@@ -30,7 +31,10 @@ pub struct Place {
     end: usize,
 }
 
-/// Some bytes, with their copy. The copy has their faults too.
+/// For some places, a buffer with what they are to hold when a run first writes them.
+pub type Starts = BTreeMap<Place, Region>;
+
+/// Some bytes, with their copy. One fault spoils all of them or none does, so the copy has it too.
 pub struct Saved {
     pub region: Region,
     extent: Option<[usize; 3]>,
@@ -41,13 +45,23 @@ pub struct Saved {
     pub label: String,
 }
 
+/// Memory that a run has made and written. The closure may keep it for later runs.
+struct Scratch {
+    allocation: Weak<Allocation>,
+    extent: Option<[usize; 3]>,
+}
+
 /// Only the bytes that were written are kept: another thread may be using the rest of a buffer.
 #[derive(Default)]
 pub struct Undo {
     /// They do not overlap.
     pub saved: BTreeMap<Place, Saved>,
-    /// Those that are to be zeroed when this run first writes them.
-    pub to_clear: BTreeSet<Place>,
+    /// Those of this run that it has not come to yet.
+    pub starts: Starts,
+    /// Those that it has.
+    altered: Vec<Place>,
+    /// By their numbers.
+    scratch: BTreeMap<u64, Scratch>,
 }
 
 impl Undo {
@@ -68,25 +82,47 @@ impl Undo {
                 break;
             }
             saved.describe(write);
-            if self.to_clear.remove(known) {
-                saved.clear()?;
+            if let Some(start) = self.starts.remove(known) {
+                self.altered.push(*known);
+                overwrite(&saved.region, saved.extent, &start)?;
             }
             gaps.push(known.end..uncovered_end);
             uncovered_end = known.start;
         }
         gaps.push(start..uncovered_end);
-        gaps.retain(|gap| !gap.is_empty());
+        let mut parts = Vec::new();
+        for gap in gaps {
+            parts.extend(split_at_faults(write.allocation, gap)?);
+        }
         // An empty slice has nothing to copy, but a launch can leave a fault on it.
         if start == end && !self.saved.contains_key(&place(&write.bytes)) {
-            gaps.push(start..end);
+            parts.push(start..end);
         }
 
-        for gap in gaps {
-            let saved = Saved::new(write, gap.clone())
+        for part in parts {
+            let saved = Saved::new(write, part.clone())
                 .map_err(|error| error.during(format_args!("keeping a copy of {}", write.label)))?;
-            self.saved.insert(place(&gap), saved);
+            self.saved.insert(place(&part), saved);
         }
         Ok(())
+    }
+
+    /// Notes a write to memory that the run has made.
+    pub fn add_scratch(&mut self, write: &Write) {
+        let allocation = write.allocation;
+        self.scratch.entry(allocation.serial).or_insert_with(|| {
+            allocation.copies.fetch_add(1, Relaxed);
+            Scratch {
+                allocation: Arc::downgrade(allocation),
+                extent: write.extent,
+            }
+        });
+    }
+
+    /// The blocks in which the run has found something else than the user's data.
+    pub fn altered(&self) -> impl Iterator<Item = &Block> {
+        let places = self.altered.iter();
+        places.map(|place| self.saved[place].region.allocation.block())
     }
 
     /// Lets go of the memory from this number on, which is copied again if it is written again.
@@ -95,36 +131,62 @@ impl Undo {
             .retain(|_, saved| saved.region.allocation.serial < serial);
     }
 
-    /// Zeroes those that the run has not written, so that they too show what it left out.
-    pub fn clear_the_rest(&mut self) -> Result<()> {
-        for place in std::mem::take(&mut self.to_clear) {
-            self.saved[&place].clear()?;
+    /// Gives their starts to the places that the run has not written, so that they too show what it
+    /// left out.
+    pub fn start_the_rest(&mut self) -> Result<()> {
+        for (place, start) in std::mem::take(&mut self.starts) {
+            let saved = &self.saved[&place];
+            overwrite(&saved.region, saved.extent, &start)?;
         }
         Ok(())
     }
 
-    /// One failure does not keep the rest from being put back.
-    pub fn restore(&self) -> Result<()> {
+    /// Ends a run. One failure does not keep the rest from being put back.
+    pub fn restore(&mut self, has_faulted: bool) -> Result<()> {
+        self.altered.clear();
+        let mut result = Ok(());
+        for scratch in std::mem::take(&mut self.scratch).values() {
+            if has_faulted {
+                result = result.and(scratch.zero_what_is_spoiled());
+            }
+        }
+
         // An adopted sub-buffer shares bytes with its parent, and the older copy has the original.
         let mut newest_first: Vec<&Saved> = self.saved.values().collect();
         newest_first.sort_by_key(|saved| Reverse(saved.original.allocation.serial));
-        let mut result = Ok(());
         for saved in newest_first {
-            result = result.and(saved.restore());
+            result = result.and(overwrite(&saved.region, saved.extent, &saved.original));
         }
         result
     }
 }
 
+impl Scratch {
+    /// Or the fault would pass to the later candidates.
+    fn zero_what_is_spoiled(&self) -> Result<()> {
+        let Some(allocation) = self.allocation.upgrade() else {
+            return Ok(());
+        };
+        let device = &allocation.device;
+        for bytes in device.stream().spoiled(&allocation.whole(Use::Read))? {
+            let zeros = zeros(device, bytes.len())?;
+            overwrite(&region(&allocation, bytes), self.extent, &zeros)?;
+        }
+        Ok(())
+    }
+}
+
+impl Drop for Scratch {
+    fn drop(&mut self) {
+        if let Some(allocation) = self.allocation.upgrade() {
+            allocation.copies.fetch_sub(1, Relaxed);
+        }
+    }
+}
+
 impl Saved {
     fn new(write: &Write, bytes: Range<usize>) -> Result<Self> {
-        let region = Region {
-            allocation: write.allocation.clone(),
-            len: bytes.len(),
-            bytes,
-            has_sibling: true,
-            invalid: None,
-        };
+        let region = region(write.allocation, bytes);
         let original = duplicate(&region, write.extent)?;
         region.allocation.copies.fetch_add(1, Relaxed);
         Ok(Self {
@@ -141,33 +203,6 @@ impl Saved {
         self.layout = write.layout;
         self.origin = write.bytes.start;
         write.label.clone_into(&mut self.label);
-    }
-
-    pub fn is_image(&self) -> bool {
-        self.extent.is_some()
-    }
-
-    /// Only of a buffer.
-    fn clear(&self) -> Result<()> {
-        let allocation = &self.region.allocation;
-        let operands = [self.region.operand(Use::Overwrite)];
-        allocation.device.stream().issue(&operands, |queue| {
-            queue.fill(&allocation.block().memory, self.region.bytes.clone(), &0u8)
-        })
-    }
-
-    fn restore(&self) -> Result<()> {
-        let Some(extent) = self.extent else {
-            return self.region.copy_from(&self.original);
-        };
-        let operands = [
-            self.original.operand(Use::Read),
-            self.region.operand(Use::Overwrite),
-        ];
-        let from = &self.original.allocation.block().memory;
-        let image = &self.region.allocation.block().memory;
-        let stream = self.region.allocation.device.stream();
-        stream.issue(&operands, |queue| queue.copy_to_image(from, image, extent))
     }
 
     /// What the bytes held at first.
@@ -190,11 +225,59 @@ impl Drop for Saved {
     }
 }
 
+fn region(allocation: &Arc<Allocation>, bytes: Range<usize>) -> Region {
+    Region {
+        allocation: allocation.clone(),
+        len: bytes.len(),
+        bytes,
+        has_sibling: true,
+        invalid: None,
+    }
+}
+
+fn zeros(device: &Device, bytes: usize) -> Result<Region> {
+    Ok(Region::whole(
+        Allocation::zeroed::<u8>(device, bytes)?,
+        bytes,
+        1,
+    ))
+}
+
+/// Parts that are not empty. A copy takes on any fault of its source as a whole.
+fn split_at_faults(allocation: &Arc<Allocation>, bytes: Range<usize>) -> Result<Vec<Range<usize>>> {
+    let Range { mut start, end } = bytes;
+    let all = region(allocation, bytes);
+    let mut parts = Vec::new();
+    for spoiled in allocation
+        .device
+        .stream()
+        .spoiled(&all.operand(Use::Read))?
+    {
+        parts.push(start..spoiled.start);
+        start = spoiled.end;
+        parts.push(spoiled);
+    }
+    parts.push(start..end);
+    parts.retain(|part| !part.is_empty());
+    Ok(parts)
+}
+
+/// Copies a buffer to a region, or to the image that has this extent.
+fn overwrite(region: &Region, extent: Option<[usize; 3]>, source: &Region) -> Result<()> {
+    let Some(extent) = extent else {
+        return region.copy_from(source);
+    };
+    let operands = [source.operand(Use::Read), region.operand(Use::Overwrite)];
+    let from = &source.allocation.block().memory;
+    let image = &region.allocation.block().memory;
+    let stream = region.allocation.device.stream();
+    stream.issue(&operands, |queue| queue.copy_to_image(from, image, extent))
+}
+
 /// A new buffer with the bytes of a region, or of the image that has this extent.
 fn duplicate(region: &Region, extent: Option<[usize; 3]>) -> Result<Region> {
     let device = &region.allocation.device;
-    let bytes = region.bytes.len();
-    let copy = Region::whole(Allocation::zeroed::<u8>(device, bytes)?, bytes, 1);
+    let copy = zeros(device, region.bytes.len())?;
     let Some(extent) = extent else {
         return copy.copy_from(region).map(|()| copy);
     };

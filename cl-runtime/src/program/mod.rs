@@ -10,6 +10,7 @@
 
 pub mod builds;
 pub mod cache;
+pub mod census;
 mod compile;
 pub mod define;
 pub mod definition;

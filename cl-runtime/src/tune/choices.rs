@@ -2,9 +2,11 @@
 //!
 //! The kernels' text cannot be in an entry's key, since only a run shows which they are. So an
 //! entry has an outcome for each of the last few texts, the latest first. An outcome is a line with
-//! the position of the best, and a line for each candidate.
+//! the position of the best, a line for each candidate, and the origins of its programs.
 
 use super::Settings;
+use super::origins::Origins;
+use super::runner::Measurement;
 use super::tuned::{Outcome, Standing};
 use crate::program::cache::Entry;
 use crate::{Device, table};
@@ -38,9 +40,12 @@ impl Choices {
         self.outcomes.first().map(|outcome| outcome.best)
     }
 
-    /// The latest outcome in which a candidate launched these kernels.
-    pub fn find(&self, candidate: usize, kernels: u64) -> Option<Outcome> {
-        let fits = |outcome: &&Outcome| outcome.standings[candidate].kernels == kernels;
+    /// The latest outcome in which a candidate launched what it just has, with no edit since.
+    pub fn find(&self, candidate: usize, run: &Measurement) -> Option<Outcome> {
+        let fits = |outcome: &&Outcome| {
+            outcome.standings[candidate].kernels == run.kernels
+                && outcome.origins.are_unchanged(&run.texts)
+        };
         self.outcomes.iter().find(fits).cloned()
     }
 
@@ -58,6 +63,7 @@ impl Choices {
                 let note = table::one_line(&standing.note);
                 text += &format!("{runs} {nanoseconds} {kernels} {note}\n");
             }
+            text += &outcome.origins.to_text();
         }
         entry.store(text.as_bytes());
     }
@@ -71,6 +77,7 @@ fn parse(bytes: &[u8], candidates: usize) -> Option<Vec<Outcome>> {
         outcomes.push(Outcome {
             best: best.parse().ok().filter(|&best| best < candidates)?,
             standings: standings.collect::<Option<_>>()?,
+            origins: Origins::parse(&mut lines)?,
             is_remembered: true,
         });
     }

@@ -2,12 +2,18 @@
 
 mod choices;
 mod compare;
+mod numbers;
+mod origins;
+mod referee;
 mod runner;
 mod search;
+mod stale;
 mod tuned;
 
 pub use tuned::Tuned;
 
+use crate::memory::running;
+use crate::memory::trial::Trial;
 use crate::{Device, Error, Result};
 use choices::Choices;
 use runner::Runner;
@@ -31,6 +37,7 @@ struct Settings {
     compares: bool,
     tolerance: Option<f64>,
     budget: Option<Duration>,
+    has_all_threads: bool,
 }
 
 impl Device {
@@ -38,7 +45,8 @@ impl Device {
     /// first that works. One that fails to build, does not fit the device or faults is rejected.
     ///
     /// Whatever the closure writes on the device, from this thread, is put back after each run,
-    /// even if it fails or panics. So launch the best candidate afterwards for its results.
+    /// even if it fails or panics. So launch the best candidate afterwards for its results. A
+    /// closure that hands work to other threads needs [`Tuner::all_threads`].
     ///
     /// The choice is kept in the cache, by the device, its driver, `name`, the candidates' `Debug`
     /// text and the kernels' text. A later call then runs the closure once. The sizes of the
@@ -60,6 +68,7 @@ impl Device {
                 compares: true,
                 tolerance: None,
                 budget: None,
+                has_all_threads: false,
             },
         }
     }
@@ -89,6 +98,16 @@ impl Tuner {
         self
     }
 
+    /// Whether all that any thread does on this device while the closure runs is part of the run:
+    /// timed, compared and **put back**. The closure must wait for those threads, and nothing else
+    /// may use the device meanwhile.
+    ///
+    /// By default only the closure's own thread counts, and the work of others stays as it is.
+    pub fn all_threads(mut self, has_all_threads: bool) -> Self {
+        self.settings.has_all_threads = has_all_threads;
+        self
+    }
+
     /// As [`Device::tune`].
     pub fn tune<C: Clone + Debug>(
         &self,
@@ -98,7 +117,10 @@ impl Tuner {
     ) -> Result<Tuned<C>> {
         let candidates: Vec<C> = candidates.into_iter().take(MAX_CANDIDATES + 1).collect();
         let labels: Vec<String> = candidates.iter().map(|one| format!("{one:?}")).collect();
-        let outcome = self.choose(name, &labels, &mut |index| launches(&candidates[index]))?;
+        // The closure of another tuning may have called this one.
+        running::with(&self.device, Trial::add_unknown_reads)?;
+        let mut launches = |index| launches(&candidates[index]);
+        let outcome = running::aside(|| self.choose(name, &labels, &mut launches))?;
         Ok(Tuned::new(name, &self.device, candidates, outcome))
     }
 
@@ -110,13 +132,13 @@ impl Tuner {
     ) -> Result<tuned::Outcome> {
         self.check(labels.len())
             .map_err(|reason| Error::InvalidArgument(format!("cannot tune `{name}`: {reason}")))?;
-        let mut runner = Runner::new(&self.device, launches);
+        let mut runner = Runner::new(&self.device, self.settings.has_all_threads, launches);
         let mut choices = Choices::load(&self.device, name, labels, self.settings);
 
         // Only a run shows which kernels the closure launches.
         if let Some(likely) = choices.latest_best()
             && let Ok(measurement) = runner.run(likely)?
-            && let Some(outcome) = choices.find(likely, measurement.kernels)
+            && let Some(outcome) = choices.find(likely, &measurement)
         {
             event!(debug, "`{name}` was tuned before: {}", labels[outcome.best]);
             return Ok(outcome);

@@ -1,14 +1,17 @@
 //! Runs the closure once, times it, and puts back what it wrote.
 
-use crate::memory::allocation::Allocation;
-use crate::memory::trial::{self, Run, Trial};
-use crate::memory::undo::Place;
+use crate::memory::exposure::Exposure;
+use crate::memory::running;
+use crate::memory::trial::{self, Run, Sources, Trial};
+use crate::memory::undo::Starts;
 use crate::{Device, Result};
 use std::collections::BTreeSet;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::time::Duration;
 
-const NOTHING_RAN: &str = "it launched no kernel on the thread that called `tune`";
+const NOTHING_RAN: &str = "it launched no kernel";
+const ONLY_THIS_THREAD: &str = " on the thread that called `tune`; without `all_threads`, the work of \
+                                others is neither timed nor undone";
 
 /// The error is why a candidate is rejected.
 pub type Verdict<T> = Result<T, String>;
@@ -17,68 +20,82 @@ pub struct Measurement {
     pub time: Duration,
     /// A hash of the kernels that ran.
     pub kernels: u64,
+    /// Those of their programs' texts.
+    pub texts: BTreeSet<u64>,
+    pub exposure: Exposure,
 }
 
 pub struct Runner<'a> {
     device: &'a Device,
+    has_all_threads: bool,
     launches: &'a mut dyn FnMut(usize) -> Result<()>,
     trial: Trial,
-    /// The memory from this number on is the closure's own.
-    first_serial: u64,
 }
 
 impl<'a> Runner<'a> {
-    pub fn new(device: &'a Device, launches: &'a mut dyn FnMut(usize) -> Result<()>) -> Self {
+    pub fn new(
+        device: &'a Device,
+        has_all_threads: bool,
+        launches: &'a mut dyn FnMut(usize) -> Result<()>,
+    ) -> Self {
         Self {
             device,
+            has_all_threads,
             launches,
-            trial: Trial::default(),
-            first_serial: Allocation::next_serial(),
+            trial: Trial::new(),
         }
     }
 
-    pub fn first_serial(&self) -> u64 {
-        self.first_serial
+    pub fn trial(&self) -> &Trial {
+        &self.trial
+    }
+
+    pub fn into_sources(self) -> Sources {
+        self.trial.sources
     }
 
     /// An outer error ends the tuning.
     pub fn run(&mut self, candidate: usize) -> Result<Verdict<Measurement>> {
-        self.run_judged(candidate, BTreeSet::new(), |_| Ok(()))
+        self.run_judged(candidate, Starts::new(), |_| Ok(()))
     }
 
-    /// The run writes over zeros in `cleared`. `judge` sees the results before they are undone.
+    /// The run writes over `starts`. `judge` sees the results before they are undone.
     pub fn run_judged(
         &mut self,
         candidate: usize,
-        cleared: BTreeSet<Place>,
+        starts: Starts,
         judge: impl FnOnce(&Trial) -> Verdict<()>,
     ) -> Result<Verdict<Measurement>> {
         // Earlier work would share the device with the run.
         self.device.stream().drain_all()?;
         self.trial.start_run();
-        self.trial.undo.to_clear = cleared;
-        // The closure of another tuning may have called this one.
-        let outer = trial::replace(Some(std::mem::take(&mut self.trial)));
-        let returned = catch_unwind(AssertUnwindSafe(|| (self.launches)(candidate)));
-        self.trial = trial::replace(None).unwrap_or_default();
+        self.trial.undo.starts = starts;
+        let closure = || catch_unwind(AssertUnwindSafe(|| (self.launches)(candidate)));
+        let returned = running::run(&mut self.trial, self.device, self.has_all_threads, closure);
 
-        let cleared = self.trial.undo.clear_the_rest();
+        let started = self.trial.undo.start_the_rest();
         let run = &self.trial.run;
-        let time = cleared.and(wait(run));
+        let time = started.and(wait(run));
         let verdict = returned.map(|returned| {
             let time = returned.and(time).map_err(|error| error.to_string())?;
             if run.kernels.is_empty() && run.commands.is_empty() {
-                return Err(NOTHING_RAN.to_owned());
+                let hint = if self.has_all_threads {
+                    ""
+                } else {
+                    ONLY_THIS_THREAD
+                };
+                return Err(format!("{NOTHING_RAN}{hint}"));
             }
             judge(&self.trial)?;
-            let kernels = trial::hash(&run.kernels);
-            Ok(Measurement { time, kernels })
+            Ok(Measurement {
+                time,
+                kernels: trial::hash(&run.kernels),
+                texts: run.texts(),
+                exposure: run.exposure.clone(),
+            })
         });
 
-        let restored = self.trial.undo.restore();
-        // A closure may replace a buffer in every run.
-        self.trial.undo.forget_from(self.first_serial);
-        trial::replace(outer);
+        let restored = self.trial.end_run();
         let verdict = verdict.unwrap_or_else(|panic| resume_unwind(panic));
         restored.map_err(|error| error.during("putting back what a candidate wrote"))?;
         Ok(verdict)

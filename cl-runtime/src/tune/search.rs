@@ -2,14 +2,14 @@
 //!
 //! Each is built, warmed up, judged and timed once. The race then runs them in turns, so that all
 //! see the same clock speeds and load, and drops those that fall behind by a margin that shrinks.
+//! The winner is judged again.
 
 use super::Settings;
-use super::compare::Judge;
-use super::runner::{Measurement, Runner, Verdict};
+use super::origins::Origins;
+use super::referee::Referee;
+use super::runner::Runner;
 use super::tuned::{Outcome, Standing};
-use crate::memory::undo::Place;
 use crate::{Error, Result};
-use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
 /// From this many samples on, a candidate whose best is this many times the leader's time is
@@ -28,8 +28,9 @@ const SAMPLES_WITHOUT_A_RIVAL: usize = 3;
 const MAX_RACERS: usize = 64;
 /// The rest of a budget is left for the race.
 const ADMISSION_SHARE: f64 = 0.8;
-const NOTHING_COMPARED: &str =
-    ", but no results were compared: the closure writes no buffer that was made before `tune`";
+const CONFIRMATIONS: usize = 3;
+const COMPANY: &str = "other threads used the device meanwhile, and their work was neither timed nor \
+                       undone; if it was the closure's, set `all_threads`";
 
 struct Racer {
     candidate: usize,
@@ -59,10 +60,8 @@ pub struct Search<'a> {
     budget: Option<Duration>,
     started: Instant,
     runner: Runner<'a>,
-    judge: Option<Judge>,
-    /// Outputs that hold the right results already, which would cover for a candidate that leaves
-    /// some out. So candidates are judged with zeros there.
-    stale: BTreeSet<Place>,
+    /// `None` if results are not compared.
+    referee: Option<Referee>,
     standings: Vec<Standing>,
     racers: Vec<Racer>,
 }
@@ -78,15 +77,13 @@ impl<'a> Search<'a> {
             note: "not tried: the time budget was spent".to_owned(),
             ..Standing::default()
         };
-        let judge = Judge::new(settings.tolerance, runner.first_serial());
         Self {
             name,
             labels,
             budget: settings.budget,
             started: Instant::now(),
             runner,
-            judge: settings.compares.then_some(judge),
-            stale: BTreeSet::new(),
+            referee: settings.compares.then(|| Referee::new(settings.tolerance)),
             standings: vec![untried; labels.len()],
             racers: Vec::new(),
         }
@@ -100,6 +97,7 @@ impl<'a> Search<'a> {
             self.admit(candidate)?;
         }
         self.race()?;
+        self.confirm_the_leader()?;
 
         for racer in self.take_the_slow() {
             self.standings[racer.candidate].note = "dropped as slower".to_owned();
@@ -107,18 +105,57 @@ impl<'a> Search<'a> {
         let Some(best) = self.racers.first().map(|racer| racer.candidate) else {
             return Err(self.failure());
         };
-        self.standings[best].note = "best".to_owned();
-        if self
-            .judge
-            .is_some_and(|judge| judge.has_nothing_to_compare())
-        {
-            self.standings[best].note += NOTHING_COMPARED;
-        }
+        self.standings[best].note = self.note_on(best);
         Ok(Outcome {
             best,
             standings: self.standings,
+            origins: Origins::new(self.runner.into_sources()),
             is_remembered: false,
         })
+    }
+
+    fn note_on(&self, best: usize) -> String {
+        let mut caveats = Vec::new();
+        caveats.extend(
+            self.referee
+                .as_ref()
+                .and_then(|referee| referee.caveat(best)),
+        );
+        caveats.extend(self.runner.trial().has_had_company.then_some(COMPANY));
+        if caveats.is_empty() {
+            return "best".to_owned();
+        }
+        let note = format!("best, but {}", caveats.join("; "));
+        event!(
+            warn,
+            "tuning `{}`: {} is {note}",
+            self.name,
+            self.labels[best]
+        );
+        note
+    }
+
+    /// Rejects leaders until one stays right.
+    fn confirm_the_leader(&mut self) -> Result<()> {
+        self.racers.sort_by_key(Racer::time);
+        let mut confirmations = 0;
+        while let Some(leader) = self.racers.first().map(|racer| racer.candidate)
+            && confirmations
+                < if self.has_spent(1.0) {
+                    1
+                } else {
+                    CONFIRMATIONS
+                }
+            && let Some(referee) = &mut self.referee
+        {
+            confirmations += 1;
+            if let Err(reason) = referee.confirm(&mut self.runner, leader)? {
+                self.reject(leader, format!("in a later run, {reason}"));
+                self.racers.remove(0);
+                confirmations = 0;
+            }
+        }
+        Ok(())
     }
 
     fn has_spent(&self, share: f64) -> bool {
@@ -127,27 +164,12 @@ impl<'a> Search<'a> {
             .is_some_and(|budget| spent >= share * budget.as_secs_f64())
     }
 
-    fn warm_up(&mut self, candidate: usize) -> Result<Verdict<Measurement>> {
-        let Some(judge) = &mut self.judge else {
-            return self.runner.run(candidate);
-        };
-        let label = &self.labels[candidate];
-        let mut run = |judge: &mut Judge, cleared: &BTreeSet<Place>| {
-            self.runner.run_judged(candidate, cleared.clone(), |trial| {
-                judge.check(label, trial)
-            })
-        };
-        let verdict = run(judge, &self.stale)?;
-        // They are outputs, and no input, if the reference makes them again from zeros.
-        let unchanged = std::mem::take(&mut judge.unchanged);
-        if !unchanged.is_empty() && run(judge, &unchanged)?.is_ok() {
-            self.stale = unchanged;
-        }
-        Ok(verdict)
-    }
-
     fn admit(&mut self, candidate: usize) -> Result<()> {
-        let warm_up = match self.warm_up(candidate)? {
+        let verdict = match &mut self.referee {
+            Some(referee) => referee.admit(&mut self.runner, candidate, &self.labels[candidate])?,
+            None => self.runner.run(candidate)?,
+        };
+        let warm_up = match verdict {
             Ok(measurement) => measurement,
             Err(reason) => {
                 self.reject(candidate, reason);

@@ -1,5 +1,6 @@
 //! The result of tuning.
 
+use super::origins::Origins;
 use crate::{Device, table};
 use std::fmt;
 use std::time::Duration;
@@ -23,6 +24,7 @@ pub struct Standing {
 pub struct Outcome {
     pub best: usize,
     pub standings: Vec<Standing>,
+    pub origins: Origins,
     pub is_remembered: bool,
 }
 

@@ -1,0 +1,150 @@
+//! Results from an earlier launch cover for no candidate, and the zeros that show it do no harm.
+
+use crate::common::device;
+use crate::{accepted, add, new_name};
+use cl_kernel::{Image2d, cl_kernel};
+
+cl_kernel! {
+    kernel void number(global uint* x) { x[get_global_id(0)] = get_global_id(0) + 1; }
+
+    kernel void set_xy(global float4* x) { x[get_global_id(0)].xy = (float2)(1.0f, 2.0f); }
+
+    kernel void whiten(write_only image2d_t image) {
+        write_imagef(image, (int2)(get_global_id(0), get_global_id(1)), (float4)(1.0f));
+    }
+
+    kernel void twice(global const uint* from, global uint* to) {
+        to[get_global_id(0)] = 2 * from[get_global_id(0)];
+    }
+
+    /// Walks from node 0 to a root. A zero in the root's place makes a circle, and then a fault.
+    kernel void find_root(global uint* parents) {
+        uint node = 0, steps = 0;
+        parents[0] = 1;
+        while (parents[node] != node && ++steps < 100) node = parents[node];
+        parents[steps == 100 ? 1000 : 0] = node;
+    }
+
+    /// A zero in `x[0]` would be a division by zero.
+    kernel void divide(global uint* x) { x[x[0] == 0 ? 1000 : 1] = 12 / x[0]; }
+}
+
+#[test]
+fn results_left_from_an_earlier_launch_do_not_cover_for_a_candidate() {
+    let device = device();
+    let mut x = device.zeros::<u32>(8).unwrap();
+    device.launch(8, number(&mut x)).unwrap();
+    let numbers: Vec<u32> = (1..=8).collect();
+    let tuned = device.tune(
+        &new_name(),
+        [(8, 1), (6, 1), (0, 1), (8, 2)],
+        |&(items, times)| {
+            assert_eq!(x.to_vec()?, numbers);
+            (0..times).try_for_each(|_| device.launch(items, number(&mut x)))
+        },
+    );
+    assert_eq!(accepted(&tuned.unwrap()), [(8, 1), (8, 2)]);
+    assert_eq!(x.to_vec().unwrap(), numbers);
+}
+
+#[test]
+fn data_that_the_reference_reads_and_leaves_as_it_is_stays_the_input() {
+    let device = device();
+    let mut x = device.upload(&[5u32; 4]).unwrap();
+    let tuned = device.tune(&new_name(), [(4, 0), (2, 0), (4, 5)], |&(items, amount)| {
+        device.launch(items, add(&mut x, amount, 0))
+    });
+    assert_eq!(accepted(&tuned.unwrap()), [(4, 0), (2, 0)]);
+}
+
+#[test]
+fn nor_do_those_in_a_part_of_a_buffer() {
+    let device = device();
+    let numbers = [1, 2, 3, 4, 5, 6, 99, 99];
+    let mut x = device.upload(&numbers).unwrap();
+    let tuned = device.tune(&new_name(), [(6, 8), (5, 8), (6, 6)], |&(items, len)| {
+        device.launch(items, number(&mut x.slice_mut(..len)))
+    });
+    let tuned = tuned.unwrap();
+    assert_eq!(accepted(&tuned), [(6, 8), (6, 6)]);
+    assert!(
+        tuned.to_string().contains("has 0 instead of 6, once"),
+        "{tuned}"
+    );
+    assert_eq!(x.to_vec().unwrap(), numbers);
+
+    let mut x = device.upload(&[[1.0f32, 2.0, 7.0, 7.0].into(); 2]).unwrap();
+    let tuned = device.tune(&new_name(), [2, 1], |&items| {
+        device.launch(items, set_xy(&mut x))
+    });
+    assert_eq!(accepted(&tuned.unwrap()), [2]);
+}
+
+#[test]
+fn nor_do_those_in_an_image() {
+    let device = device();
+    let mut image = Image2d::upload(&device, [3, 2], &[[1.0f32; 4]; 6]).unwrap();
+    let launch = |&(width, _): &(usize, u8)| device.launch([width, 2], whiten(&mut image));
+    let tuned = device.tune(&new_name(), [(3, 0), (2, 0), (3, 1)], launch);
+    assert_eq!(accepted(&tuned.unwrap()), [(3, 0), (3, 1)]);
+    assert_eq!(image.to_vec().unwrap(), [[1.0; 4]; 6]);
+}
+
+#[test]
+fn nor_do_those_of_an_unchecked_launch() {
+    let device = device();
+    let from = device.upload(&[1, 2, 3]).unwrap();
+    let mut to = device.upload(&[2, 4, 6]).unwrap();
+    let tuned = device.tune(&new_name(), [3, 2], |&items| {
+        // SAFETY: each buffer has an element for each work-item.
+        unsafe { device.launch_unchecked(items, twice(&from, &mut to)) }
+    });
+    assert_eq!(accepted(&tuned.unwrap()), [3]);
+}
+
+#[test]
+fn nor_do_those_between_two_launches() {
+    let device = device();
+    let mut between = device.upload(&[1, 2, 3]).unwrap();
+    let mut to = device.zeros(3).unwrap();
+    let tuned = device.tune(&new_name(), [3, 2], |&items| {
+        device.launch(items, number(&mut between))?;
+        device.launch(3, twice(&between, &mut to))
+    });
+    assert_eq!(accepted(&tuned.unwrap()), [3]);
+}
+
+#[test]
+fn the_host_never_sees_the_zeros() {
+    let device = device();
+    let mut x = device.upload(&[1, 2, 99]).unwrap();
+    let tuned = device.tune(&new_name(), [1, 2], |_| {
+        device.launch(2, number(&mut x))?;
+        assert_eq!(x.try_clone()?.to_vec()?, [1, 2, 99]);
+        Ok(())
+    });
+    assert_eq!(accepted(&tuned.unwrap()), [1, 2]);
+}
+
+#[test]
+fn nor_does_a_loop_on_data_or_an_unchecked_reader() {
+    let device = device();
+    let mut parents = device.upload(&[0, 2, 2]).unwrap();
+    let tuned = device.tune(&new_name(), [1, 2], |_| {
+        device.launch(1, find_root(&mut parents))?;
+        device.finish().expect("it should end at the root");
+        Ok(())
+    });
+    assert_eq!(accepted(&tuned.unwrap()), [1, 2]);
+
+    // The sanitizer guards even an unchecked launch, so a zero would show as a fault.
+    let device = device.sanitized().unwrap();
+    let mut x = device.upload(&[3, 4]).unwrap();
+    let tuned = device.tune(&new_name(), [1, 2], |_| {
+        // SAFETY: `x[0]` is not zero.
+        unsafe { device.launch_unchecked(1, divide(&mut x)) }?;
+        device.finish().expect("it should find its divisor");
+        Ok(())
+    });
+    assert_eq!(accepted(&tuned.unwrap()), [1, 2]);
+}
