@@ -18,8 +18,23 @@ macro_rules! kernels {
 mod arguments;
 mod element;
 mod shape;
+mod shares;
+
+mod arithmetic;
+
+mod reduce;
+mod select;
+
+mod scan;
+
+mod operator;
 
 pub use element::{Element, Float, Integer};
+pub use operator::{Operator, exclusive_scan_with, inclusive_scan_with, reduce};
+pub use reduce::least::{argmax, argmin, max, min};
+pub use reduce::sum::{dot, sum};
+pub use scan::{exclusive_scan, inclusive_scan};
+pub use select::select;
 
 /// What this project's own tests and benchmarks use. It may change in any release.
 #[doc(hidden)]

@@ -3,6 +3,7 @@
 use cl_algorithms::__private::Shape;
 use cl_algorithms::Element;
 use cl_runtime::{Buffer, Device, DeviceType, Program, Result, Slice, SliceMut, SliceRef};
+use std::any::TypeId;
 use std::fmt::Debug;
 
 /// The best device, through a queue of this test's own.
@@ -46,10 +47,18 @@ pub fn lengths(device: &Device) -> Vec<usize> {
         return vec![0, 1, 33, 1000, 8193];
     }
     let mut lengths = vec![0, 1, 2, 3, 1000, 3840, 3841, 100_003, 1_000_003];
-    for power in [4, 5, 6, 8, 10, 12, 13, 16, 18] {
+    for power in [4, 5, 6, 8, 10, 12, 13, 14, 16, 17] {
         lengths.extend([(1 << power) - 1, 1 << power, (1 << power) + 1]);
     }
     lengths
+}
+
+/// All of [`lengths`] for `u32`, and some for the other types, whose kernels have the same source.
+pub fn lengths_for<T: Element>(device: &Device) -> Vec<usize> {
+    if TypeId::of::<T>() == TypeId::of::<u32>() || is_slow(device) {
+        return lengths(device);
+    }
+    vec![0, 1, 17, 1000, 4096, 8193, 16_385, 140_003]
 }
 
 /// Calls a generic function for each element type that the device has.
@@ -192,3 +201,59 @@ pub fn assert_fails<T: Debug>(result: Result<T>, words: &[&str]) {
         );
     }
 }
+
+/// Numbers whose sums are exact in any order: any integers, which wrap, or floats from -1 to 1
+/// among many zeros.
+pub fn summands<T: Exact>(random: &mut Random, len: usize) -> Vec<T> {
+    (0..len).map(|_| T::summand(random, len)).collect()
+}
+
+/// Arithmetic as the host does it.
+pub trait Exact: Element {
+    fn summand(random: &mut Random, len: usize) -> Self;
+    fn plus(self, other: Self) -> Self;
+    fn times(self, other: Self) -> Self;
+}
+
+macro_rules! exact_integers {
+    ($($ty:ty),*) => {$(
+        impl Exact for $ty {
+            fn summand(random: &mut Random, _: usize) -> Self {
+                random.bits() as Self
+            }
+
+            fn plus(self, other: Self) -> Self {
+                self.wrapping_add(other)
+            }
+
+            fn times(self, other: Self) -> Self {
+                self.wrapping_mul(other)
+            }
+        }
+    )*};
+}
+
+macro_rules! exact_floats {
+    ($($ty:ty),*) => {$(
+        impl Exact for $ty {
+            /// Few enough are not zero that even an `f16` holds each running sum.
+            fn summand(random: &mut Random, len: usize) -> Self {
+                let is_zero = size_of::<Self>() == 2 && random.below(len) > 100_000;
+                Self::from(if is_zero { 0 } else { random.below(3) as i8 - 1 })
+            }
+
+            fn plus(self, other: Self) -> Self {
+                self + other
+            }
+
+            fn times(self, other: Self) -> Self {
+                self * other
+            }
+        }
+    )*};
+}
+
+exact_integers!(u8, i8, u16, i16, u32, i32, u64, i64);
+exact_floats!(f32, f64);
+#[cfg(feature = "half")]
+exact_floats!(cl_runtime::half::f16);

@@ -2,3 +2,8 @@
 #![allow(dead_code, unused_macros)]
 
 mod common;
+mod errors;
+mod operator;
+mod reduce;
+mod scan;
+mod select;

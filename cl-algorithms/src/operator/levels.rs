@@ -1,0 +1,129 @@
+//! The launches of a reduction or a scan: each level has the totals of the stretches of the one below.
+
+use crate::scan::tiling::Tiling;
+use crate::shape::{Shape, groups};
+use crate::shares::Runs;
+use cl_runtime::{AnyKernel, Buffer, Device, DeviceType, Launch, ProgramBuilder, Result, Slice};
+
+#[derive(Clone)]
+pub struct Kernels {
+    combine_tiles: AnyKernel,
+    scan_tiles: AnyKernel,
+    combine_runs: AnyKernel,
+    scan_runs: AnyKernel,
+}
+
+/// How one level is divided.
+struct Level {
+    stretches: Runs,
+    /// Without one, a single work-item takes each stretch.
+    tiling: Option<Tiling>,
+}
+
+impl Level {
+    fn of<T>(x: &Slice<T>) -> Self {
+        let device = x.device();
+        let tiling = match Shape::of(device) {
+            Shape::Cores => None,
+            Shape::Groups | Shape::Warps => Tiling::new(device, size_of::<T>()),
+        };
+        let stretches = match tiling {
+            Some(tiling) => Runs::new(x.len(), usize::MAX, tiling.tile()),
+            None => Runs::for_cores(device, x.len()),
+        };
+        Self { stretches, tiling }
+    }
+
+    fn pick<'a>(&self, for_tiles: &'a AnyKernel, for_runs: &'a AnyKernel) -> &'a AnyKernel {
+        if self.tiling.is_some() {
+            for_tiles
+        } else {
+            for_runs
+        }
+    }
+
+    /// Launches on the first `count` stretches.
+    fn launch(&self, device: &Device, count: usize, launch: Launch<'_>) -> Result<()> {
+        let Some(tiling) = self.tiling else {
+            return device.launch(groups(count, 1), launch.arg(self.stretches.len as u64));
+        };
+        let launch = launch
+            .define("CL_OPERATOR_GROUP", tiling.group)
+            .define("CL_OPERATOR_ITEMS", tiling.items);
+        device.launch(groups(count, tiling.group), launch)
+    }
+}
+
+impl Kernels {
+    /// The builder has what `tiles.h` needs.
+    pub fn new(builder: ProgramBuilder) -> Result<Self> {
+        let program = builder
+            .named_source("<scan by tiles>", include_str!("../scan/tiles.h"))
+            .named_source("<scan by runs>", include_str!("runs.h"))
+            .build()?;
+        let kernels = Self {
+            combine_tiles: program.kernel("combine_tiles")?,
+            scan_tiles: program.kernel("scan_tiles")?,
+            combine_runs: program.kernel("combine_runs")?,
+            scan_runs: program.kernel("scan_runs")?,
+        };
+        kernels.combine_runs.check_safe_launch()?;
+        Ok(kernels)
+    }
+
+    /// A buffer with the one result, or an empty one.
+    pub fn reduce<T: DeviceType>(&self, x: &Slice<T>) -> Result<Buffer<T>> {
+        if x.is_empty() {
+            // Even an empty input can have a fault.
+            let mut none = x.device().zeros(0)?;
+            return none.copy_from(x).map(|()| none);
+        }
+        let level = Level::of(x);
+        let totals = self.totals(x, &level, level.stretches.count)?;
+        match totals.len() {
+            1 => Ok(totals),
+            _ => self.reduce(&totals),
+        }
+    }
+
+    /// With an initial value it is exclusive. `x` is not empty.
+    pub fn scan<T: DeviceType>(
+        &self,
+        x: &Slice<T>,
+        out: &mut Slice<T>,
+        initial: Option<T>,
+    ) -> Result<()> {
+        let level = Level::of(x);
+        let mut carries = self.totals(x, &level, level.stretches.count - 1)?;
+        if carries.len() > 1 {
+            let (totals, mut running) = carries.in_place();
+            self.scan(&totals, &mut running, None)?;
+        }
+
+        let is_exclusive = u32::from(initial.is_some());
+        // SAFETY: every pattern of bytes is a valid `DeviceType`.
+        let initial = initial.unwrap_or_else(|| unsafe { std::mem::zeroed() });
+        let kernel = level.pick(&self.scan_tiles, &self.scan_runs);
+        let launch = kernel.call((x, x.len() as u64, &carries, is_exclusive, initial, out));
+        level.launch(x.device(), level.stretches.count, launch)
+    }
+
+    /// The totals of the first `count` stretches.
+    fn totals<T: DeviceType>(
+        &self,
+        x: &Slice<T>,
+        level: &Level,
+        count: usize,
+    ) -> Result<Buffer<T>> {
+        let mut totals = x.device().zeros(count)?;
+        if count > 0 {
+            let kernel = level.pick(&self.combine_tiles, &self.combine_runs);
+            level.launch(
+                x.device(),
+                count,
+                kernel.call((x, x.len() as u64, &mut totals)),
+            )?;
+        }
+        Ok(totals)
+    }
+}

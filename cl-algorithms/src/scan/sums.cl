@@ -1,0 +1,44 @@
+// Running sums, for CPUs and for any GPU.
+
+#include "../arithmetic.h"
+
+#define GROUP 256
+#define ITEMS 7
+#define COMBINE(a, b) ((a) + (b))
+#include "tiles.h"
+
+Total16 scan_lanes(Total16 v) {
+    Total4 zeros = 0;
+    v += (Total16)(zeros.x, v.s012, v.s3456, v.s789abcde);
+    v += (Total16)(zeros.xy, v.s01, v.s2345, v.s6789abcd);
+    v += (Total16)(zeros, v.s0123, v.s456789ab);
+    return v + (Total16)(zeros, zeros, v.lo);
+}
+
+// Each work-item takes `run` elements in a row, after `pieces` of the `totals` for each earlier run.
+kernel void scan_runs(global const T* x, ulong len, ulong run, global const Total* totals,
+                      ulong pieces, uint is_exclusive, global T* out) {
+#pragma cl_kernel overwrites(out)
+    Total sum = 0;
+    Total error = 0;
+    for (ulong i = 0; i < get_global_id(0) * pieces; i++) ACCUMULATE(Total, sum, error, totals[i]);
+
+    ulong i = get_global_id(0) * run;
+    ulong end = min(i + run, len);
+    Total16 sums = sum;
+    Total16 errors = error;
+    for (; i + 16 <= end; i += 16) {
+        Total16 within = scan_lanes(LOAD_16(x + i));
+        Total16 before = (Total16)((Total)0, within.s012, within.s3456, within.s789abcde);
+        STORE_16(out + i, sums + (errors + (is_exclusive ? before : within)));
+        ACCUMULATE(Total16, sums, errors, (Total16)within.sf);
+    }
+
+    sum = sums.s0;
+    error = errors.s0;
+    for (; i < end; i++) {
+        Total before = sum + error;
+        ACCUMULATE(Total, sum, error, LOAD(x + i));
+        STORE(out + i, is_exclusive ? before : sum + error);
+    }
+}
