@@ -19,6 +19,7 @@ pub struct Outline<'a> {
     pub driver_name: &'a str,
     pub parameters: usize,
     pub local_bytes: u64,
+    pub has_required_group: bool,
 }
 
 pub struct Instance {
@@ -58,7 +59,11 @@ impl Instance {
         let name = CString::new(outline.driver_name);
         let name = name.map_err(|error| Error::Source(error.to_string()))?;
         let object = crate::exit::compiling(|| built.program.kernel(&name))?;
-        let max_group_items = object.max_group_items(target.info.id)?;
+        let max_group_items = if outline.has_required_group && target.info.understates_groups {
+            target.info.description.max_group_items
+        } else {
+            object.max_group_items(target.info.id)?
+        };
         let reported_bytes = object.local_bytes(target.info.id)?;
 
         let mut hidden = Vec::new();

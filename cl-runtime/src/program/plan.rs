@@ -153,6 +153,7 @@ impl KernelPlan {
             driver_name: &self.driver_name,
             parameters: self.parameters.len(),
             local_bytes: self.requirements.local_bytes,
+            has_required_group: self.requirements.group_size.is_some(),
         }
     }
 

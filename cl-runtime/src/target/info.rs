@@ -35,6 +35,9 @@ pub struct DeviceInfo {
     pub is_pocl: bool,
     /// Two queues must not run one kernel with different grids at once.
     pub confuses_grids: bool,
+    /// It reports a limit of 256 work-items even for a kernel that it has built for a larger
+    /// `reqd_work_group_size`, and runs with that.
+    pub understates_groups: bool,
     pub kind: DeviceKind,
     pub profile: DeviceProfile,
     /// Why it cannot be used, in words that follow its name.
@@ -137,6 +140,7 @@ impl DeviceInfo {
             description: Arc::new(Description::query(id)?),
             is_pocl,
             confuses_grids: is_pocl && kind == DeviceKind::Cpu && is_4_or_5,
+            understates_groups: profile.has("cl_nv_compiler_options"),
             kind,
             defect: defect(id, &profile)?,
             profile,
