@@ -19,6 +19,15 @@ uint warp_read_below(uint value, uint distance) {
 
 uint warp_ballot(bool vote) { return sub_group_reduce_add((uint)vote << lane_id()); }
 
+uint warp_match_byte(uint byte) {
+    uint peers = ~0u;
+    for (uint bit = 1; bit < 256; bit *= 2) {
+        uint with_bit = warp_ballot(byte & bit);
+        peers &= byte & bit ? with_bit : ~with_bit;
+    }
+    return peers;
+}
+
 void warp_barrier(void) { sub_group_barrier(CLK_LOCAL_MEM_FENCE); }
 
 #else
@@ -46,6 +55,31 @@ uint warp_ballot(bool vote) {
                  : "=r"(result)
                  : "r"((uint)vote));
     return result;
+}
+
+// A bit for each lane that has the same low byte. `match.any` takes a step for each distinct value.
+// The unit for logic is the busiest, so a multiplier inverts the ballots, by a -1 that the assembler
+// cannot see, and one instruction joins three of them.
+__attribute__((always_inline))
+uint warp_match_byte(uint byte) {
+    uint minus_one;
+    asm("{ .reg .b32 below, rest; mov.b32 below, %%lanemask_lt; mov.b32 rest, %%lanemask_ge;"
+        "  add.u32 %0, below, rest; }"
+        : "=r"(minus_one));
+    uint alike[8];
+#pragma unroll
+    for (uint bit = 0; bit < 8; bit++) {
+        asm volatile("{ .reg .pred p; .reg .b32 v; and.b32 v, %1, %2; setp.ne.u32 p, v, 0;"
+                     "  vote.sync.ballot.b32 v, p, -1; @!p mad.lo.u32 v, v, %3, %3; mov.b32 %0, v; }"
+                     : "=r"(alike[bit])
+                     : "r"(byte), "r"(1u << bit), "r"(minus_one));
+    }
+    uint peers = alike[0] & alike[1];
+#pragma unroll
+    for (uint bit = 2; bit < 8; bit += 2) {
+        asm("lop3.b32 %0, %0, %1, %2, 0x80;" : "+r"(peers) : "r"(alike[bit]), "r"(alike[bit + 1]));
+    }
+    return peers;
 }
 
 // Orders the lanes' accesses of local memory.
