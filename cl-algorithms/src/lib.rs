@@ -29,12 +29,15 @@ mod scan;
 
 mod operator;
 
+mod sort;
+
 pub use element::{Element, Float, Integer};
 pub use operator::{Operator, exclusive_scan_with, inclusive_scan_with, reduce};
 pub use reduce::least::{argmax, argmin, max, min};
 pub use reduce::sum::{dot, sum};
 pub use scan::{exclusive_scan, inclusive_scan};
 pub use select::select;
+pub use sort::{sort, sort_by_key};
 
 /// What this project's own tests and benchmarks use. It may change in any release.
 #[doc(hidden)]

@@ -7,3 +7,4 @@ mod operator;
 mod reduce;
 mod scan;
 mod select;
+mod sort;

@@ -1,0 +1,34 @@
+//! The passes in the shape that suits the device, with the tables that they need.
+
+use super::items::{Items, Layout};
+use super::runs::Runs;
+use super::tiles::Tiles;
+use crate::shape::Shape;
+use cl_runtime::{Device, Result};
+
+pub enum Passes {
+    Runs(Runs),
+    Tiles(Tiles),
+}
+
+impl Passes {
+    pub fn new(device: &Device, layout: Layout) -> Result<Self> {
+        match Shape::of(device) {
+            Shape::Cores => Runs::new(device, layout).map(Self::Runs),
+            shape => Tiles::new(device, shape, layout).map(Self::Tiles),
+        }
+    }
+
+    pub fn is_in_place(&self) -> bool {
+        matches!(self, Self::Tiles(tiles) if tiles.is_in_place())
+    }
+
+    /// Sorts `items`, which have the layout, and allocates nothing. Unless it is in place, `spare`
+    /// has their size.
+    pub fn run<'a>(&mut self, items: Items<'a>, spare: Items<'a>) -> Result<()> {
+        match self {
+            Self::Runs(runs) => runs.run(items, spare),
+            Self::Tiles(tiles) => tiles.run(items, spare),
+        }
+    }
+}

@@ -1,0 +1,93 @@
+//! The size of a tile, for a device and the types of a sort.
+
+use super::items::{DIGITS, Layout};
+use crate::shape::group_size;
+use cl_runtime::{Device, Kernel, Launch};
+
+/// Up to here, many short tiles end sooner than a few long ones.
+const LONGEST_SHORT_INPUT: u32 = 1 << 21;
+/// More local memory would leave room for too few groups.
+const MOST_LOCAL_BYTES: usize = 48 << 10;
+/// For the digits' offsets, padding, and what the driver needs.
+const RESERVED_LOCAL_BYTES: usize = 4 * DIGITS + 256;
+
+#[derive(Clone, Copy)]
+pub struct Tiling {
+    pub group: usize,
+    /// For each work-item.
+    items: usize,
+    stage_bytes: usize,
+}
+
+impl Tiling {
+    pub fn len(self) -> usize {
+        self.group * self.items
+    }
+
+    pub fn define<K: Kernel>(self, launch: Launch<'_, K>) -> Launch<'_, K> {
+        launch
+            .define("GROUP", self.group)
+            .define("ITEMS", self.items)
+            .define("STAGE_BYTES", self.stage_bytes)
+    }
+
+    /// For `rank_in_groups.h`.
+    pub fn in_groups(device: &Device, layout: Layout) -> Self {
+        const REGISTERS: usize = 45;
+        const TAG_BYTES: usize = 4;
+        let group = group_size(device);
+        let room = local_bytes(device);
+
+        let fitting = room / (group * (TAG_BYTES + 1));
+        let most = fitting.min(REGISTERS / (1 + item_registers(layout)));
+        // Runs of odd length start in different banks.
+        let items = (most.clamp(1, 15) - 1) | 1;
+        Self {
+            group,
+            items,
+            stage_bytes: room.saturating_sub(group * items),
+        }
+    }
+
+    /// For `rank_in_warps.h`. Each size leaves a work-item 64 registers.
+    pub fn in_warps(device: &Device, layout: Layout) -> Self {
+        let has_values = layout.value.count > 0;
+        let tiling = |group: usize, items: usize| {
+            let digit_bytes = if has_values { group * items } else { 0 };
+            Self {
+                group,
+                items,
+                stage_bytes: local_bytes(device) - digit_bytes,
+            }
+        };
+
+        let registers = item_registers(layout);
+        let short = tiling(512, (35 / registers).min(8));
+        // Keys alone gain more from two groups on a compute unit, and pairs from one larger tile.
+        let long = if has_values {
+            tiling(1024, (35 / registers).min(14))
+        } else {
+            tiling(512, 44 / registers)
+        };
+
+        let len = layout.len as usize;
+        let saves_launches = len > short.len() && len <= long.len();
+        if saves_launches || layout.len > LONGEST_SHORT_INPUT {
+            long
+        } else {
+            short
+        }
+    }
+}
+
+fn local_bytes(device: &Device) -> usize {
+    let bytes = device.limits().local_memory.min(MOST_LOCAL_BYTES);
+    bytes.saturating_sub(RESERVED_LOCAL_BYTES)
+}
+
+/// An item takes one register for its place, and holds first its key and then its value.
+fn item_registers(layout: Layout) -> usize {
+    let key = layout.key.bytes.div_ceil(4);
+    let value = layout.value.width.div_ceil(4) * layout.value.count;
+    1 + key.max(value)
+}
