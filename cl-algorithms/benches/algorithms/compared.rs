@@ -1,6 +1,6 @@
 //! The rows that the peers have too, on `u32`.
 
-use crate::input::{Input, flag, key};
+use crate::input::{Input, flag, key, mix};
 use crate::measure::{checked, median, until_finished, until_read};
 use crate::{Outcome, Row};
 use cl_algorithms::Integer;
@@ -10,6 +10,8 @@ pub const ROWS: &[Row] = &[
     Row { name: "sum", run: sum },
     Row { name: "scan", run: scan },
     Row { name: "select", run: select::<u32> },
+    Row { name: "sort", run: sort },
+    Row { name: "pairs", run: pairs },
 ];
 
 fn sum(input: &Input) -> Outcome<f64> {
@@ -53,4 +55,43 @@ pub fn select<Flag: Integer + From<bool>>(input: &Input) -> Outcome<f64> {
     let selected = selected.ok_or("no round ran")?.to_vec()?;
     let expected = input.indices().filter(|&index| flag(index) != 0).map(key);
     checked(seconds, expected.eq(selected))
+}
+
+fn sort(input: &Input) -> Outcome<f64> {
+    let device = &input.device;
+    let mut keys = input.output()?;
+    let seconds = median(device, || {
+        keys.copy_from(&input.keys)?;
+        device.finish()?;
+        until_finished(device, || cl_algorithms::sort(&mut keys))
+    })?;
+
+    // A checksum that ignores order, since sorting on the host would take seconds.
+    let add = |sum: u64, key: u32| sum.wrapping_add(mix(key));
+    let keys = keys.to_vec()?;
+    let has_same_keys = keys.iter().copied().fold(0, add) == input.indices().map(key).fold(0, add);
+    checked(seconds, has_same_keys && keys.is_sorted())
+}
+
+fn pairs(input: &Input) -> Outcome<f64> {
+    let device = &input.device;
+    let indices = input.upload(|index| index)?;
+    let mut keys = input.output()?;
+    let mut values = input.output()?;
+    let seconds = median(device, || {
+        keys.copy_from(&input.keys)?;
+        values.copy_from(&indices)?;
+        device.finish()?;
+        until_finished(device, || {
+            cl_algorithms::sort_by_key(&mut keys, &mut values)
+        })
+    })?;
+
+    // Pairs of the input in strictly ascending order can only be its stable sort.
+    let keys = keys.to_vec()?;
+    let values = values.to_vec()?;
+    let pairs = || keys.iter().zip(&values);
+    let are_of_input =
+        pairs().all(|(&found, &index)| input.indices().contains(&index) && found == key(index));
+    checked(seconds, are_of_input && pairs().is_sorted_by(|a, b| a < b))
 }
