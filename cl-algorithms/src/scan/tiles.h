@@ -37,12 +37,12 @@ void scan_rows(uint count, local Total* tile, local Total* rows) {
     }
 
     // The two halves of `rows` take turns, so each step needs one barrier.
-    uint side = 0;
+    uint turn = 0;
     for (uint distance = 1; distance < GROUP; distance *= 2) {
-        side ^= 1;
-        rows[side * GROUP + id] = total;
+        local Total* now = rows + turn++ % 2 * GROUP;
+        now[id] = total;
         barrier(CLK_LOCAL_MEM_FENCE);
-        if (has_row && id >= distance) total = COMBINE(rows[side * GROUP + id - distance], total);
+        if (has_row && id >= distance) total = COMBINE(now[(id - distance) % GROUP], total);
     }
     barrier(CLK_LOCAL_MEM_FENCE);
     rows[id] = total;
@@ -83,9 +83,11 @@ kernel void scan_tiles(global const T* x, ulong len, global const Total* carries
         if (i < count) {
             Total result = carry;
             if (i > 0 || !is_exclusive) {
-                uint last = is_exclusive ? i - 1 : i;
+                // The `min` changes nothing, but spares a safe launch its guards.
+                uint last = min(is_exclusive ? i - 1 : i, (uint)TILE - 1);
+                uint row = last / ITEMS;
                 result = tile[last];
-                if (last >= ITEMS) result = COMBINE(rows[last / ITEMS - 1], result);
+                if (row > 0) result = COMBINE(rows[row - 1], result);
                 if (has_carry) result = COMBINE(carry, result);
             }
             STORE(out + start + i, result);
