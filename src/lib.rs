@@ -75,6 +75,9 @@ macro_rules! cl_kernel {
 mod manual {
     #[doc = include_str!("../README.md")]
     mod readme {}
+    #[cfg(feature = "algorithms")]
+    #[doc = include_str!("../docs/algorithms.md")]
+    mod algorithms {}
     #[doc = include_str!("../docs/debugging.md")]
     mod debugging {}
     #[doc = include_str!("../docs/devices.md")]

@@ -15,6 +15,7 @@ mod faults;
 mod generics;
 mod limits;
 mod model;
+mod outputs;
 mod traits;
 mod waiting;
 

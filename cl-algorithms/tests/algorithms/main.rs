@@ -3,6 +3,7 @@
 
 mod common;
 mod errors;
+mod huge;
 mod operator;
 mod reduce;
 mod scan;
