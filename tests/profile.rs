@@ -90,7 +90,8 @@ fn kernels_and_transfers_are_counted_and_results_stay_right() {
         assert_eq!(row(&profile, name).bytes, Some(bytes), "{name}");
     }
     let table = profile.to_string();
-    assert_eq!(table.lines().count(), 2 + 7, "{table}");
+    let lines = table.lines().filter(|line| !line.starts_with('~'));
+    assert_eq!(lines.count(), 2 + 7, "{table}");
     assert!(table.contains("B/s") && table.contains('%'), "{table}");
 }
 

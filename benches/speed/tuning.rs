@@ -8,7 +8,7 @@ use crate::measure::{compare, median, print};
 use cl_kernel::{Device, DeviceKind};
 use std::time::{Instant, SystemTime};
 
-const CAREFUL_ROUNDS: usize = 41;
+const CAREFUL_ROUNDS: usize = 101;
 
 pub fn run(device: &Device) -> Outcome {
     let clblast = Clblast::load()?;

@@ -47,6 +47,7 @@ struct Contents {
     definition: Arc<Definition>,
     /// The paths of its sources that are files, and of those that they include.
     files: Vec<String>,
+    is_in_census: bool,
     watch: Option<Box<Watch>>,
     review: OnceCell<Review>,
     source: OnceLock<String>,
@@ -109,6 +110,7 @@ impl Contents {
         let path = |name| Path::new(directory).join(name).display().to_string();
         Self {
             files: names.map(path).collect(),
+            is_in_census: false,
             watch: Watch::new(&definition, directory, files),
             definition,
             review: OnceCell::new(),
@@ -164,12 +166,14 @@ impl Program {
     pub(crate) fn reviewed(definition: Definition, files: &[usize], review: Review) -> Self {
         let contents = Contents::new(definition, "", files);
         // One that a tuner's closure makes is not there yet when a later process looks.
-        if !running::is_in_closure() {
+        let is_in_census = !running::is_in_closure();
+        if is_in_census {
             let names = review.kernels.iter().map(|kernel| kernel.name.clone());
             census::add(&contents.definition, names.collect());
         }
         Self::of(Origin::RunTime(Arc::new(Contents {
             review: OnceCell::with_value(review),
+            is_in_census,
             ..contents
         })))
     }
@@ -189,6 +193,10 @@ impl Program {
 
     fn definition(&self) -> &Definition {
         &self.contents().definition
+    }
+
+    pub(crate) fn is_in_census(&self) -> bool {
+        self.contents().is_in_census
     }
 
     pub(crate) fn files(&self) -> &[String] {

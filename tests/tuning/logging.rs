@@ -1,6 +1,6 @@
 //! Progress, with the `log` feature.
 
-use crate::common::device;
+use crate::common::fresh_device;
 use crate::{add, new_name};
 use std::sync::Mutex;
 
@@ -24,7 +24,7 @@ fn each_candidate_and_the_choice_are_reported() {
     log::set_logger(&MESSAGES).unwrap();
     log::set_max_level(log::LevelFilter::Info);
 
-    let device = device();
+    let device = fresh_device();
     let name = new_name();
     let mut x = device.zeros::<u32>(4).unwrap();
     let launch = |&items: &usize| device.launch(items, add(&mut x, 1, 0));

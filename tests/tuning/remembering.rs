@@ -141,6 +141,8 @@ fn an_edit_to_a_file_that_only_a_loser_reads_is_noticed() {
     let file = tempfile::NamedTempFile::new().unwrap();
     let is_remembered = |value| {
         std::fs::write(&file, wrong_kernel("from_file", value)).unwrap();
+        let unrelated = wrong_kernel("from_file", 0) + "// " + &new_name();
+        let _unrelated = Program::from_source(unrelated).unwrap();
         let kept = OnceCell::new();
         let read = || Program::builder().file(&file).build().unwrap();
         is_remembered_beside(&name, || {

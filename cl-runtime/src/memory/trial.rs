@@ -30,6 +30,7 @@ pub struct Trial {
 pub struct Sources {
     /// The hashes of their texts.
     pub texts: BTreeSet<u64>,
+    /// Only of those that are in the census.
     pub kernel_names: BTreeSet<String>,
     pub files: BTreeSet<String>,
 }
@@ -140,7 +141,9 @@ impl Trial {
         let (_, text) = known.or_insert_with(|| (definition.clone(), hash(&**definition)));
         if self.run.kernels.insert(hash((*text, name, defines))) {
             self.sources.texts.insert(*text);
-            self.sources.kernel_names.insert(name.to_owned());
+            if program.is_in_census() {
+                self.sources.kernel_names.insert(name.to_owned());
+            }
             self.sources.files.extend(program.files().iter().cloned());
         }
     }

@@ -19,10 +19,9 @@ const MARGINS: [(usize, f64); 4] = [(1, 3.0), (4, 1.5), (7, 1.2), (12, 1.08)];
 /// one.
 const LONG_RUN: Duration = Duration::from_millis(20);
 const SAMPLES_OF_A_SHORT_RUN: usize = 4;
-const MAX_SAMPLES: usize = 30;
-/// A race that has taken this long ends with fewer samples.
-const LONG_RACE: Duration = Duration::from_secs(5);
-const SAMPLES_OF_A_LONG_RACE: usize = 8;
+const MAX_SAMPLES: usize = 200;
+/// With this many samples, a race that has taken this long ends.
+const ENDS: [(usize, Duration); 2] = [(8, Duration::from_secs(5)), (30, Duration::from_secs(1))];
 const SAMPLES_WITHOUT_A_RIVAL: usize = 3;
 /// A device keeps only so many builds, and a larger race would build again in every round.
 const MAX_RACERS: usize = 64;
@@ -217,7 +216,9 @@ impl<'a> Search<'a> {
             let samples = self.racers.iter().map(|racer| racer.samples.len()).min();
             let is_decided =
                 left <= 1 && samples.is_none_or(|count| count >= SAMPLES_WITHOUT_A_RIVAL);
-            let is_long = round >= SAMPLES_OF_A_LONG_RACE && started.elapsed() >= LONG_RACE;
+            let is_long = ENDS
+                .iter()
+                .any(|&(from, time)| round >= from && started.elapsed() >= time);
             let is_over = is_decided || is_long || self.has_spent(1.0);
             if !is_over {
                 event!(
