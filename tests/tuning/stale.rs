@@ -81,6 +81,23 @@ fn nor_do_those_in_a_part_of_a_buffer() {
 }
 
 #[test]
+fn nor_do_a_few_at_the_end_of_a_large_buffer_or_many_before_an_unwritten_rest() {
+    const LEN: usize = 300_001;
+    let device = device();
+    let accepted_of = |data: Vec<u32>, written: usize| {
+        let mut x = device.upload(&data).unwrap();
+        let tuned = device.tune(&new_name(), [0, 1], |&left_out| {
+            device.launch(written - left_out, number(&mut x))
+        });
+        accepted(&tuned.unwrap())
+    };
+    let mut data = vec![0; LEN];
+    data[LEN - 1] = LEN as u32;
+    assert_eq!(accepted_of(data, LEN), [0]);
+    assert_eq!(accepted_of((1..=LEN as u32).collect(), 123_457), [0]);
+}
+
+#[test]
 fn nor_do_those_in_an_image() {
     let device = device();
     let mut image = Image2d::upload(&device, [3, 2], &[[1.0f32; 4]; 6]).unwrap();

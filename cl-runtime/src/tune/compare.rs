@@ -60,7 +60,8 @@ impl Judge {
                 continue;
             }
             let comparison = self.comparison(place, trial);
-            if let Some(number) = comparison.differences(&found).next() {
+            let difference = |chunk| comparison.first_difference(chunk, &found);
+            if let Some(number) = comparison.chunks().find_map(difference) {
                 let shape = element_shape(saved, trial);
                 let at =
                     (saved.region.bytes.start + number.bytes.start).saturating_sub(saved.origin);

@@ -102,14 +102,25 @@ impl<'a> Comparison<'a> {
             )
     }
 
-    /// The numbers that are not right, in their order.
-    pub fn differences(&self, found: &[u8]) -> impl Iterator<Item = Number> {
+    /// All its bytes, in runs of whole elements.
+    pub fn chunks(&self) -> impl ExactSizeIterator<Item = Range<usize>> + use<> {
         let step = CHUNK_BYTES.next_multiple_of(self.stride);
-        let starts = (0..found.len()).step_by(step);
-        starts.flat_map(move |start| self.in_chunk(start..found.len().min(start + step), found))
+        let len = self.expected.len();
+        (0..len)
+            .step_by(step)
+            .map(move |start| start..len.min(start + step))
     }
 
-    fn in_chunk(&self, chunk: Range<usize>, found: &[u8]) -> Vec<Number> {
+    pub fn first_difference(&self, chunk: Range<usize>, found: &[u8]) -> Option<Number> {
+        self.first_differences(chunk, found, 1).pop()
+    }
+
+    /// The numbers of a chunk that are not right.
+    pub fn differences(&self, chunk: Range<usize>, found: &[u8]) -> Vec<Number> {
+        self.first_differences(chunk, found, usize::MAX)
+    }
+
+    fn first_differences(&self, chunk: Range<usize>, found: &[u8], most: usize) -> Vec<Number> {
         let mut wrong = Vec::new();
         if self.expected[chunk.clone()] == found[chunk.clone()] {
             return wrong;
@@ -126,6 +137,9 @@ impl<'a> Comparison<'a> {
                     };
                     if !self.is_right(&number, found) {
                         wrong.push(number);
+                    }
+                    if wrong.len() == most {
+                        return wrong;
                     }
                 }
             }

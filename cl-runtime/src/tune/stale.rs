@@ -5,6 +5,7 @@
 //! is a result if the reference makes it again from zero.
 
 use super::compare::Judge;
+use super::numbers::Comparison;
 use super::runner::{Measurement, Runner};
 use crate::memory::trial::Trial;
 use crate::memory::undo::{Place, Starts};
@@ -13,6 +14,9 @@ use std::collections::BTreeMap;
 
 /// Each run of the reference shows which zeros must go.
 const MAX_RUNS: usize = 3;
+/// Most chunks of an in-place kernel's data have changed in part. Only about this many of a place's
+/// are looked at number by number, which takes long in a debug build.
+const MIXED_CHUNKS: usize = 64;
 
 struct Draft {
     original: Vec<u8>,
@@ -58,21 +62,32 @@ fn draft(trial: &Trial, judge: &Judge, first: &Measurement) -> Result<Drafts> {
             Err(Error::Fault(_)) => continue,
             original => original?,
         };
-        let zeros = vec![0; original.len()];
-        if original == zeros {
-            continue;
-        }
-        let mut start = original.clone();
-        // A result that is as good as zero needs no clearing.
-        let comparison = judge.comparison(place, trial);
-        for number in comparison.differences(&zeros) {
-            if comparison.is_right(&number, &original) {
-                start[number.bytes].fill(0);
-            }
-        }
+        let start = without_results(&original, &judge.comparison(place, trial));
         drafts.insert(place, Draft { original, start });
     }
     Ok(drafts)
+}
+
+/// The bytes, with zeros for the numbers that the reference left as they were.
+fn without_results(original: &[u8], comparison: &Comparison) -> Vec<u8> {
+    let zeros = vec![0; original.len()];
+    let mut start = original.to_vec();
+    let step = (comparison.chunks().len() / MIXED_CHUNKS) | 1;
+    for (index, chunk) in comparison.chunks().enumerate() {
+        if comparison
+            .first_difference(chunk.clone(), original)
+            .is_none()
+        {
+            start[chunk.clone()].copy_from_slice(&zeros[chunk]);
+        } else if index.is_multiple_of(step) || chunk.end == original.len() {
+            for number in comparison.differences(chunk, &zeros) {
+                if comparison.is_right(&number, original) {
+                    start[number.bytes].fill(0);
+                }
+            }
+        }
+    }
+    start
 }
 
 fn upload(trial: &Trial, drafts: &Drafts) -> Result<Starts> {
@@ -88,8 +103,18 @@ fn upload(trial: &Trial, drafts: &Drafts) -> Result<Starts> {
 fn narrow(drafts: &mut Drafts, trial: &Trial, judge: &Judge) -> Result<()> {
     for (&place, Draft { original, start }) in drafts {
         let found = trial.undo.saved[&place].current()?;
-        for number in judge.comparison(place, trial).differences(&found) {
-            start[number.bytes.clone()].copy_from_slice(&original[number.bytes]);
+        let comparison = judge.comparison(place, trial);
+        for chunk in comparison.chunks() {
+            if start[chunk.clone()] == original[chunk.clone()] {
+                continue;
+            }
+            if found[chunk.clone()] == start[chunk.clone()] {
+                start[chunk.clone()].copy_from_slice(&original[chunk]);
+                continue;
+            }
+            for number in comparison.differences(chunk, &found) {
+                start[number.bytes.clone()].copy_from_slice(&original[number.bytes]);
+            }
         }
     }
     Ok(())
