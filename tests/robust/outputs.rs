@@ -1,4 +1,4 @@
-//! `#pragma cl_kernel overwrites`, `truncate` and `overlaps`.
+//! `#pragma cl_kernel overwrites`, `readback`, `truncate` and `overlaps`.
 
 use crate::common::{assert_fails, device, fresh_device};
 use crate::pick;
@@ -90,5 +90,30 @@ fn slices_overlap_where_they_share_a_byte() -> Result<()> {
     assert!(x.slice(..2).overlaps(&x.cast::<u8>()?.slice(7..)));
     assert!(!x.slice(..2).overlaps(&x.cast::<u8>()?.slice(8..)));
     assert!(!x.overlaps(&device.zeros::<i32>(4)?));
+    Ok(())
+}
+
+#[test]
+fn a_readback_buffer_does_all_that_another_does() -> Result<()> {
+    let device = fresh_device();
+    let x = device.upload(&[1, 2, 3])?;
+    for _ in 0..2 {
+        let mut out = device.readback(3)?;
+        assert_eq!(out.to_vec()?, [0, 0, 0]);
+        device.new_queue()?.launch(3, reverse(&x, &mut out))?;
+        assert_eq!(out.slice(1..).to_vec()?, [2, 1]);
+        out.slice_mut(..1).write(&[7])?;
+        out.slice_mut(2..).fill(8)?;
+        out.map()?[1] += 10;
+        assert_eq!(out.try_clone()?.to_vec()?, [7, 12, 8]);
+
+        pick(&device, 9, &mut out)?;
+        assert_fails(out.to_vec(), &["x[9]"]);
+        out.copy_from(&x)?;
+        assert_eq!(out.to_vec()?, [1, 2, 3]);
+    }
+    assert_eq!(device.readback::<u8>(0)?.to_vec()?, []);
+    assert_eq!(device.readback::<u8>(1 << 20)?.to_vec()?, vec![0; 1 << 20]);
+    assert_fails(device.readback::<u32>(usize::MAX), &["cannot allocate"]);
     Ok(())
 }

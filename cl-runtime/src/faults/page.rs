@@ -69,10 +69,8 @@ impl Page {
 
     /// A page of zeros, for launches on `queue`.
     pub fn new(target: &Target, queue: &Queue) -> Result<Self> {
-        let info = &target.info;
-        if info.profile.has("cl_nv_create_buffer") {
-            let memory = target.context.nvidia_host_buffer(info.id, PAGE_BYTES)?;
-            let block = PinnedBlock::map(memory, PAGE_BYTES, target.service_queue()?)?;
+        if target.kernels_reach_pinned() {
+            let block = target.pinned_for_kernels(PAGE_BYTES)?;
             // SAFETY: the block has that many bytes, and no command uses it yet.
             unsafe { block.start().write_bytes(0, PAGE_BYTES) };
             return Ok(Self::at(Home::Pinned(block)));

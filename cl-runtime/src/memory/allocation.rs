@@ -2,7 +2,7 @@
 
 use crate::driver::Memory;
 use crate::faults::journal::Use;
-use crate::schedule::storage::{Block, Operand, Storage};
+use crate::schedule::storage::{Block, Operand, Place, Storage};
 use crate::{Device, Error, Result, lock};
 use std::mem::ManuallyDrop;
 use std::sync::atomic::Ordering::Relaxed;
@@ -41,11 +41,15 @@ impl Allocation {
 
     /// Memory that reads as zeros.
     pub fn zeroed<T>(device: &Device, len: usize) -> Result<Arc<Self>> {
+        Self::zeroed_in::<T>(device, len, Place::Device)
+    }
+
+    pub fn zeroed_in<T>(device: &Device, len: usize, place: Place) -> Result<Arc<Self>> {
         let bytes = checked_bytes::<T>(device, len)?;
         let shared = device.shared();
         let own = device.stream().main.id.pair();
-        let pooled = lock(&shared.pool).take(bytes, own, &shared.schedule);
-        let storage = Storage::new(pooled.map_or_else(|| new_block(device, bytes), Ok)?);
+        let pooled = lock(&shared.pool).take(bytes, place, own, &shared.schedule);
+        let storage = Storage::new(pooled.map_or_else(|| new_block(device, bytes, place), Ok)?);
         storage.awaits_zeroing.store(bytes > 0, Relaxed);
         Ok(Self::new(
             device,
@@ -117,14 +121,17 @@ impl Allocation {
     }
 }
 
-fn new_block(device: &Device, bytes: usize) -> Result<Block> {
+fn new_block(device: &Device, bytes: usize, place: Place) -> Result<Block> {
     let target = device.target();
     let name = device.name();
-    let memory = device.stream().with_memory(|| target.buffer(bytes));
-    let memory = memory
+    let block = device.stream().with_memory(|| match place {
+        Place::Device => Ok(Block::new(target.buffer(bytes)?, bytes)),
+        Place::Host => Block::on_host(target.pinned_for_kernels(bytes)?, bytes),
+    });
+    let block = block
         .map_err(|error| error.during(format_args!("{name} cannot allocate {bytes} bytes")))?;
     target.statistics.allocations.fetch_add(1, Relaxed);
-    Ok(Block::new(memory, bytes))
+    Ok(block)
 }
 
 /// The bytes of `len` elements, if the device allows that many in one allocation.

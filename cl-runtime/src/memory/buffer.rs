@@ -3,10 +3,14 @@
 use super::allocation::Allocation;
 use super::region::Region;
 use super::slice::Slice;
+use crate::schedule::storage::Place;
 use crate::{Device, DeviceType, Result};
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
+
+/// The host cannot page such memory out, so there should be little of it.
+const READBACK_BYTES: usize = 64 << 10;
 
 /// An array in a device's memory. It is to [`Slice`], which has its methods, what `Vec<T>` is to `[T]`.
 pub struct Buffer<T> {
@@ -24,6 +28,20 @@ impl Device {
     /// A new buffer of `len` elements whose bytes are all zero.
     pub fn zeros<T: DeviceType>(&self, len: usize) -> Result<Buffer<T>> {
         Allocation::zeroed::<T>(self, len).map(|allocation| Buffer::whole(allocation, len))
+    }
+
+    /// Like [`zeros`](Self::zeros), for a small result that a kernel writes once and the host then
+    /// reads.
+    ///
+    /// On NVIDIA's GPUs, up to 64 KiB lie in the host's memory. That spares the read a command, but
+    /// each access of a kernel crosses the bus. Otherwise it is an ordinary buffer.
+    pub fn readback<T: DeviceType>(&self, len: usize) -> Result<Buffer<T>> {
+        let is_small = (1..=READBACK_BYTES).contains(&len.saturating_mul(size_of::<T>()));
+        if !is_small || !self.target().kernels_reach_pinned() {
+            return self.zeros(len);
+        }
+        let allocation = Allocation::zeroed_in::<T>(self, len, Place::Host)?;
+        Ok(Buffer::whole(allocation, len))
     }
 }
 

@@ -32,7 +32,8 @@ impl<T: DeviceType> Slice<T> {
         region.check()?;
         region.announce_write::<T>()?;
         region.announce_read(Reader::Fragile)?;
-        if region.is_exclusive() && !region.bytes.is_empty() {
+        let is_mapped_for_good = region.allocation.block().pinned.is_some();
+        if region.is_exclusive() && !region.bytes.is_empty() && !is_mapped_for_good {
             let start = map(region)?;
             if start.0.cast::<T>().is_aligned() {
                 let view = View::InPlace(start);

@@ -114,7 +114,12 @@ impl Region {
         }
         let transfer = self.transfer(Direction::ToHost, host);
         // SAFETY: the caller vouches for `host`.
-        let read = |queue: &Queue| unsafe { shared.staging.read(&shared.target, queue, &transfer) };
+        let read = |queue: &Queue| unsafe {
+            match &self.allocation.block().pinned {
+                Some(pinned) => pinned.read(queue, self.bytes.clone(), host),
+                None => shared.staging.read(&shared.target, queue, &transfer),
+            }
+        };
         stream.transfer("read", &operand, || stream.read(&operand, read))
     }
 

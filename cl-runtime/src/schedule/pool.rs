@@ -4,7 +4,7 @@
 //! happen under a lock.
 
 use super::Schedule;
-use super::storage::{Block, LaneSet};
+use super::storage::{Block, LaneSet, Place};
 use crate::driver::EventObject;
 use crate::lock;
 use crate::target::info::DeviceInfo;
@@ -69,11 +69,15 @@ impl Pool {
     pub fn take(
         &mut self,
         bytes: usize,
+        place: Place,
         own: LaneSet,
         schedule: &Mutex<Schedule>,
     ) -> Option<Block> {
-        let fits =
-            |spare: &mut Spare| spare.block.bytes == bytes && spare.is_free_for(own, schedule);
+        let fits = |spare: &mut Spare| {
+            spare.block.bytes == bytes
+                && spare.block.place() == place
+                && spare.is_free_for(own, schedule)
+        };
         let latest = self.blocks.iter_mut().rposition(fits)?;
         self.bytes -= bytes;
         self.blocks.remove(latest).map(|spare| spare.block)

@@ -2,6 +2,7 @@
 
 use crate::driver::{Memory, Queue, Raw};
 use crate::faults::journal::{Ledger, Use};
+use crate::target::pinned::PinnedBlock;
 use crate::{Result, lock};
 use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
@@ -23,8 +24,17 @@ pub struct History {
     pub mapping: Option<Raw>,
 }
 
+/// Whose memory a block is in.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Place {
+    Device,
+    Host,
+}
+
 /// What outlives a buffer in the pool.
 pub struct Block {
+    /// The host's view of it, if it lies in the host's memory.
+    pub pinned: Option<PinnedBlock>,
     pub memory: Memory,
     pub bytes: usize,
     /// Never given to another block, unlike the handle's address.
@@ -39,10 +49,27 @@ impl Block {
         static NEXT_ID: AtomicU64 = AtomicU64::new(1);
         Self {
             family: memory.raw().addr(),
+            pinned: None,
             memory,
             bytes,
             id: NEXT_ID.fetch_add(1, Relaxed),
             history: Mutex::default(),
+        }
+    }
+
+    pub fn on_host(pinned: PinnedBlock, bytes: usize) -> Result<Self> {
+        // SAFETY: `pinned` keeps the buffer alive.
+        let memory = unsafe { Memory::retain(pinned.memory.raw()) }?;
+        Ok(Self {
+            pinned: Some(pinned),
+            ..Self::new(memory, bytes)
+        })
+    }
+
+    pub fn place(&self) -> Place {
+        match self.pinned {
+            Some(_) => Place::Host,
+            None => Place::Device,
         }
     }
 

@@ -89,6 +89,17 @@ impl Target {
         self.context.buffer(self.memory_flags(), bytes)
     }
 
+    /// Whether it has [`Self::pinned_for_kernels`].
+    pub fn kernels_reach_pinned(&self) -> bool {
+        self.info.profile.has("cl_nv_create_buffer")
+    }
+
+    /// Pinned memory that kernels use over the bus, even while it is mapped.
+    pub fn pinned_for_kernels(&self, bytes: usize) -> Result<PinnedBlock> {
+        let memory = self.context.nvidia_host_buffer(self.info.id, bytes)?;
+        PinnedBlock::map(memory, bytes, self.service_queue()?)
+    }
+
     pub fn pinned(&self, bytes: usize) -> Result<PinnedBlock> {
         let flags = CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR;
         let memory = self.context.buffer(flags, bytes)?;

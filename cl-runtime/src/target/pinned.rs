@@ -2,6 +2,7 @@
 
 use crate::Result;
 use crate::driver::{Memory, Queue, Raw};
+use std::ops::Range;
 use std::sync::Arc;
 
 /// A buffer that stays mapped for as long as it lives.
@@ -25,6 +26,17 @@ impl PinnedBlock {
 
     pub fn start(&self) -> *mut u8 {
         self.start.0.cast()
+    }
+
+    /// Waits for the queue, whose commands may write these bytes, and copies them to `host`.
+    ///
+    /// # Safety
+    /// The bytes are in the block, and `host` has room for them.
+    pub unsafe fn read(&self, queue: &Queue, bytes: Range<usize>, host: *mut u8) -> Result<()> {
+        queue.finish()?;
+        // SAFETY: the caller vouches for both ends.
+        unsafe { host.copy_from_nonoverlapping(self.start().add(bytes.start), bytes.len()) };
+        Ok(())
     }
 }
 
