@@ -2,8 +2,8 @@
 
 use cl_runtime::Device;
 
-/// Enough groups of 256 to fill a GPU's compute unit.
-const GROUPS_PER_UNIT: usize = 8;
+/// Groups of 256 that keep the memory busy, and that all fit on a GPU's compute unit at once.
+const GROUPS_PER_UNIT: usize = 4;
 /// More runs than cores keep a busy or slow core from holding up the others.
 const RUNS_PER_CORE: usize = 4;
 /// Below this, waking another core costs more than it saves.

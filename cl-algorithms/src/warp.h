@@ -2,6 +2,8 @@
 // dimension and whole warps.
 
 #define WARP 32
+// The bytes of a line in the cache.
+#define LINE 128
 
 uint lane_id(void) { return (uint)get_local_id(0) % WARP; }
 uint warp_id(void) { return (uint)get_local_id(0) / WARP; }
@@ -29,6 +31,8 @@ uint warp_match_byte(uint byte) {
 }
 
 void warp_barrier(void) { sub_group_barrier(CLK_LOCAL_MEM_FENCE); }
+
+void prefetch_line(global const uchar* address) { prefetch(address, 1); }
 
 #else
 
@@ -84,5 +88,10 @@ uint warp_match_byte(uint byte) {
 
 // Orders the lanes' accesses of local memory.
 void warp_barrier(void) { asm volatile("bar.warp.sync -1;" ::: "memory"); }
+
+// Starts to bring a line into the cache that all groups share. Any lane may call it alone.
+void prefetch_line(global const uchar* address) {
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+}
 
 #endif

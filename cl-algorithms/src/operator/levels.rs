@@ -79,10 +79,9 @@ impl Kernels {
             return none.copy_from(x).map(|()| none);
         }
         let level = Level::of(x);
-        let totals = self.totals(x, &level, level.stretches.count)?;
-        match totals.len() {
-            1 => Ok(totals),
-            _ => self.reduce(&totals),
+        match level.stretches.count {
+            1 => self.combine(x, &level, x.device().readback(1)?),
+            count => self.reduce(&self.combine(x, &level, x.device().zeros(count)?)?),
         }
     }
 
@@ -94,7 +93,8 @@ impl Kernels {
         initial: Option<T>,
     ) -> Result<()> {
         let level = Level::of(x);
-        let mut carries = self.totals(x, &level, level.stretches.count - 1)?;
+        let carries = x.device().zeros(level.stretches.count - 1)?;
+        let mut carries = self.combine(x, &level, carries)?;
         if carries.len() > 1 {
             let (totals, mut running) = carries.in_place();
             self.scan(&totals, &mut running, None)?;
@@ -108,21 +108,18 @@ impl Kernels {
         level.launch(x.device(), level.stretches.count, launch)
     }
 
-    /// The totals of the first `count` stretches.
-    fn totals<T: DeviceType>(
+    /// Fills `totals` with those of the first stretches.
+    fn combine<T: DeviceType>(
         &self,
         x: &Slice<T>,
         level: &Level,
-        count: usize,
+        mut totals: Buffer<T>,
     ) -> Result<Buffer<T>> {
-        let mut totals = x.device().zeros(count)?;
+        let count = totals.len();
         if count > 0 {
             let kernel = level.pick(&self.combine_tiles, &self.combine_runs);
-            level.launch(
-                x.device(),
-                count,
-                kernel.call((x, x.len() as u64, &mut totals)),
-            )?;
+            let launch = kernel.call((x, x.len() as u64, &mut totals));
+            level.launch(x.device(), count, launch)?;
         }
         Ok(totals)
     }

@@ -117,7 +117,7 @@ fn candidates<U: Word>(x: &Slice<U>, order: Order) -> Result<Buffer<Least>> {
 
     let group = group_size(device);
     let count = busy_groups(device, x.len(), group * least_of_tiles::ITEMS as usize);
-    let mut found = device.zeros(count)?;
+    let mut found = device.readback(count)?;
     let launch = least_of_tiles(x, len, order, &mut found).define("GROUP", group);
     // SAFETY: it reads `x` below `len`, and writes a result for each group.
     unsafe { device.launch_unchecked(groups(count, group), launch) }?;

@@ -109,7 +109,7 @@ fn totals_of_tiles<T: Summand>(x: &Slice<T>, y: Option<&Slice<T>>) -> Result<Buf
     let device = x.device();
     let group = group_size(device);
     let count = busy_groups(device, x.len(), group * sum_tiles::ITEMS as usize);
-    let mut totals = device.zeros(count)?;
+    let mut totals = device.readback(count)?;
     let launch = sum_tiles(x, y.unwrap_or(x), x.len() as u64, &mut totals)
         .define("GROUP", group)
         .define("MULTIPLIES", u8::from(y.is_some()));

@@ -20,7 +20,9 @@ pub fn scan<T: Summand>(x: &Slice<T>, out: &mut Slice<T>, reach: Reach) -> Resul
     let cells = 1 + nodes * Kernel::<T>::WORDS as usize;
     let mut board = device.zeros(if tiles == 1 { 0 } else { cells })?;
 
-    let launch = scan_in_one_pass(x, len as u64, reach as u32, &mut board, out);
+    // Farther would crowd the cache, and nearer would not hide the memory's delay.
+    let tiles_ahead = device.limits().compute_units as u64 * 3 / 2;
+    let launch = scan_in_one_pass(x, len as u64, reach as u32, tiles_ahead, &mut board, out);
     // SAFETY: it stays below `len` in `x` and `out`, and the board is zero and has a cell for each
     // word of each node. The shape `Warps` is only chosen where a group may wait for an earlier one.
     unsafe { device.launch_unchecked(groups(tiles, (WARPS * WARP) as usize), launch) }

@@ -91,7 +91,7 @@ Total wait_for_siblings(volatile global ulong* cells, uint tile, uint level) {
 // `board` starts as zeros: a count of the tiles that have been taken, and then the nodes' cells.
 // With one group it is not used.
 IN_WARPS __attribute__((reqd_work_group_size(WARPS * WARP, 1, 1)))
-kernel void scan_in_one_pass(global const T* x, ulong len, uint is_exclusive,
+kernel void scan_in_one_pass(global const T* x, ulong len, uint is_exclusive, ulong tiles_ahead,
                              volatile global ulong* board, global T* out) {
 #pragma cl_kernel overwrites(out)
     local uint ticket;
@@ -121,6 +121,15 @@ kernel void scan_in_one_pass(global const T* x, ulong len, uint is_exclusive,
             rows[row].y = i + 1 < count ? LOAD(x + i + 1) : 0;
             rows[row].z = i + 2 < count ? LOAD(x + i + 2) : 0;
             rows[row].w = i + 3 < count ? LOAD(x + i + 3) : 0;
+        }
+    }
+
+    // A group spends much of its time waiting, so too few loads would be under way. This fetches a
+    // later tile into the cache meanwhile.
+    if (len - start >= (tiles_ahead + 1) * TILE) {
+        global const uchar* later = (global const uchar*)(x + tiles_ahead * TILE);
+        for (uint at = get_local_id(0) * LINE; at < TILE * sizeof(T); at += WARPS * WARP * LINE) {
+            prefetch_line(later + at);
         }
     }
 

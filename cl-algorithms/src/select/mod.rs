@@ -67,6 +67,8 @@ struct Marks {
     group: usize,
     masks: Buffer<u32>,
     counts: Buffer<u64>,
+    /// The same numbers, where the host gets at them soonest.
+    counts_for_host: Buffer<u64>,
 }
 
 impl Marks {
@@ -86,6 +88,7 @@ impl Marks {
             group,
             masks: device.zeros(len.div_ceil(MASK_BITS))?,
             counts: device.zeros(runs.count)?,
+            counts_for_host: device.readback(runs.count)?,
         };
         match flag_bytes {
             1 => marks.mark::<u8>(device, flags),
@@ -99,9 +102,15 @@ impl Marks {
     fn mark<U: Word>(&mut self, device: &Device, flags: &Slice<U>) -> Result<()> {
         let len = self.len as u64;
         let run = self.runs.len as u64;
+        let Self {
+            masks,
+            counts,
+            counts_for_host,
+            ..
+        } = self;
         let launch = match self.group {
-            1 => mark_runs(flags, len, run, &mut self.masks, &mut self.counts).erase(),
-            _ => mark_tiles(flags, len, run, &mut self.masks, &mut self.counts)
+            1 => mark_runs(flags, len, run, masks, counts, counts_for_host).erase(),
+            _ => mark_tiles(flags, len, run, masks, counts, counts_for_host)
                 .define("GROUP", self.group)
                 .erase(),
         };
@@ -110,7 +119,7 @@ impl Marks {
     }
 
     fn count(&self) -> Result<usize> {
-        Ok(self.counts.to_vec()?.iter().sum::<u64>() as usize)
+        Ok(self.counts_for_host.to_vec()?.iter().sum::<u64>() as usize)
     }
 
     /// # Safety

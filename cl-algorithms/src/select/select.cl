@@ -26,8 +26,8 @@ ulong sum_of_group(ulong own, local ulong* sums) {
 // by side, so each gets one column of bits, which they then exchange for one mask.
 __attribute__((reqd_work_group_size(GROUP, 1, 1)))
 kernel void mark_tiles(global const U* flags, ulong len, ulong run, global uint* masks,
-                       global ulong* counts) {
-#pragma cl_kernel overwrites(masks, counts)
+                       global ulong* counts, global ulong* counts_for_host) {
+#pragma cl_kernel overwrites(masks, counts, counts_for_host)
     local uint columns[GROUP];
     uint id = get_local_id(0);
     uint lane = id % BITS;
@@ -60,7 +60,7 @@ kernel void mark_tiles(global const U* flags, ulong len, ulong run, global uint*
 
     local ulong sums[GROUP];
     count = sum_of_group(count, sums);
-    if (id == 0) counts[get_group_id(0)] = count;
+    if (id == 0) counts_for_host[get_group_id(0)] = counts[get_group_id(0)] = count;
 }
 
 // The sum of what the earlier work-items give. `sums` has two halves, which take turns.
@@ -126,8 +126,8 @@ kernel void gather_tiles(global const U* x, ulong len, ulong run, global const u
 
 // Each work-item takes a run of whole masks.
 kernel void mark_runs(global const U* flags, ulong len, ulong run, global uint* masks,
-                      global ulong* counts) {
-#pragma cl_kernel overwrites(masks, counts)
+                      global ulong* counts, global ulong* counts_for_host) {
+#pragma cl_kernel overwrites(masks, counts, counts_for_host)
     ulong count = 0;
     ulong end = min((get_global_id(0) + 1) * run, len);
     for (ulong start = get_global_id(0) * run; start < end; start += BITS) {
@@ -145,7 +145,7 @@ kernel void mark_runs(global const U* flags, ulong len, ulong run, global uint* 
         masks[start / BITS] = mask;
         count += popcount(mask);
     }
-    counts[get_global_id(0)] = count;
+    counts_for_host[get_global_id(0)] = counts[get_global_id(0)] = count;
 }
 
 kernel void gather_runs(global const U* x, ulong len, ulong run, global const uint* masks,
