@@ -3,23 +3,29 @@
 //
 // The checker reads this file without the preprocessor.
 
-// Four random words for each counter and key.
+// In scalars, so that a CPU's compiler can run several calls in the lanes of a vector.
+static inline __attribute__((always_inline))
+uint4 __cl_philox_round(uint4 words, uint2 key, uint number) {
+    ulong left = 0xD2511F53ul * words.x;
+    ulong right = 0xCD9E8D57ul * words.z;
+    uint x = (uint)(right >> 32) ^ words.y ^ (key.x + number * 0x9E3779B9u);
+    uint z = (uint)(left >> 32) ^ words.w ^ (key.y + number * 0xBB67AE85u);
+    return (uint4)(x, (uint)right, z, (uint)left);
+}
+
+// Four random words for each counter and key. PoCL would not unroll a loop over the rounds.
 static inline __attribute__((always_inline))
 uint4 cl_philox4x32(uint4 counter, uint2 key) {
-    // Scalars, so that a CPU's compiler can run several calls in the lanes of a vector.
-    uint a = counter.x, b = counter.y, c = counter.z, d = counter.w;
-    uint low_key = key.x, high_key = key.y;
-    for (int pass = 0; pass < 10; pass++) {
-        ulong first = 0xD2511F53ul * a;
-        ulong second = 0xCD9E8D57ul * c;
-        a = (uint)(second >> 32) ^ b ^ low_key;
-        b = (uint)second;
-        c = (uint)(first >> 32) ^ d ^ high_key;
-        d = (uint)first;
-        low_key += 0x9E3779B9u;
-        high_key += 0xBB67AE85u;
-    }
-    return (uint4)(a, b, c, d);
+    uint4 words = __cl_philox_round(counter, key, 0);
+    words = __cl_philox_round(words, key, 1);
+    words = __cl_philox_round(words, key, 2);
+    words = __cl_philox_round(words, key, 3);
+    words = __cl_philox_round(words, key, 4);
+    words = __cl_philox_round(words, key, 5);
+    words = __cl_philox_round(words, key, 6);
+    words = __cl_philox_round(words, key, 7);
+    words = __cl_philox_round(words, key, 8);
+    return __cl_philox_round(words, key, 9);
 }
 
 // A place in a stream of random words.
