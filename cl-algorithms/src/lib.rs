@@ -22,6 +22,8 @@ mod shares;
 
 mod arithmetic;
 
+mod histogram;
+mod random;
 mod reduce;
 mod select;
 
@@ -32,7 +34,9 @@ mod operator;
 mod sort;
 
 pub use element::{Element, Float, Integer};
+pub use histogram::histogram;
 pub use operator::{Operator, exclusive_scan_with, inclusive_scan_with, reduce};
+pub use random::{fill_normal, fill_uniform};
 pub use reduce::least::{argmax, argmin, max, min};
 pub use reduce::sum::{dot, sum};
 pub use scan::{exclusive_scan, inclusive_scan};

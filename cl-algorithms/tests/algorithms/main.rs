@@ -3,8 +3,10 @@
 
 mod common;
 mod errors;
+mod histogram;
 mod huge;
 mod operator;
+mod random;
 mod reduce;
 mod scan;
 mod select;

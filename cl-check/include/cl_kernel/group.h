@@ -1,10 +1,10 @@
 // Sums, extremes and running sums over a work-group.
 //
-// The checker reads this file without the preprocessor, once for each scalar type `T`. `Wrapping` is
-// the type in which its sums cannot overflow, and `lesser` and `greater` are its `min` and `max`.
+// The checker reads this file without the preprocessor, once for each scalar type `T`. `Wrapping`
+// is the type in which its sums wrap, and `lesser` and `greater` are its `min` and `max`.
 //
-// A few work-items each combine a share of the values, and then one combines theirs. That takes four
-// barriers for any size of group, and none of them stands in a loop, which CPU drivers run slowly.
+// A few work-items each combine a share of the values, and then one combines theirs. That takes
+// four barriers for any size of group. None stands in a loop, which CPU drivers would run slowly.
 // No function is `static`: PoCL 3.1 gives such a one the wrong copy of a kernel's local array.
 
 uint __cl_group_position(void) {

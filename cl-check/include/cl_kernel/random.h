@@ -1,5 +1,5 @@
-// Random numbers from Philox 4x32-10, by Salmon, Moraes, Dror and Shaw: "Parallel random numbers: as
-// easy as 1, 2, 3", SC 2011.
+// Random numbers from Philox 4x32-10, by Salmon, Moraes, Dror and Shaw: "Parallel random numbers:
+// as easy as 1, 2, 3", SC 2011.
 //
 // The checker reads this file without the preprocessor.
 

@@ -1,0 +1,61 @@
+//! Buffers of random numbers.
+
+use crate::element::Float;
+use crate::shape::{Shape, group_size, groups};
+use crate::shares::{Runs, busy_groups};
+use cl_runtime::{Result, Slice};
+
+kernels! {
+    #![cl(file = "src/random/fill.cl", generic(U: Word = [ushort, uint, ulong]))]
+}
+
+/// Sets each element to a uniform random number in `[0, 1)`.
+///
+/// Element `i` depends only on `seed` and `i`, and is the same on every device. It is a multiple of
+/// 2^-11 in `f16`, 2^-24 in `f32` and 2^-53 in `f64`.
+pub fn fill_uniform<T: Float>(x: &mut Slice<T>, seed: u64) -> Result<()> {
+    let mut bytes = x.cast_mut()?;
+    fill_bytes(&mut bytes, size_of::<T>(), Distribution::Uniform, seed)
+}
+
+/// Sets each element to a finite random number from the standard normal distribution.
+///
+/// Element `i` depends only on `seed` and `i`, though its last bits may differ between devices.
+/// The numbers are independent of those that [`fill_uniform`] makes of the same seed.
+pub fn fill_normal<T: Float>(x: &mut Slice<T>, seed: u64) -> Result<()> {
+    let mut bytes = x.cast_mut()?;
+    fill_bytes(&mut bytes, size_of::<T>(), Distribution::Normal, seed)
+}
+
+#[derive(Clone, Copy)]
+enum Distribution {
+    Uniform,
+    Normal,
+}
+
+fn fill_bytes(x: &mut Slice<u8>, size: usize, distribution: Distribution, seed: u64) -> Result<()> {
+    match size {
+        2 => fill::<u16>(&mut *x.cast_mut()?, distribution, seed),
+        4 => fill::<u32>(&mut *x.cast_mut()?, distribution, seed),
+        _ => fill::<u64>(&mut *x.cast_mut()?, distribution, seed),
+    }
+}
+
+fn fill<U: Word>(x: &mut Slice<U>, distribution: Distribution, seed: u64) -> Result<()> {
+    let device = x.device().clone();
+    let grid = if Shape::of(&device) == Shape::Cores {
+        groups(Runs::for_cores(&device, x.len()).count.max(1), 1)
+    } else {
+        let tile =
+            uniform_tiles::COLUMNS as usize * uniform_tiles::Kernel::<U>::UNIFORM_ROWS as usize;
+        groups(
+            busy_groups(&device, x.len(), tile).max(1),
+            group_size(&device),
+        )
+    };
+    let len = x.len() as u64;
+    match distribution {
+        Distribution::Uniform => device.launch(grid, uniform_tiles(x, len, seed)),
+        Distribution::Normal => device.launch(grid, normal_tiles(x, len, seed)),
+    }
+}
