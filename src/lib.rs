@@ -93,6 +93,8 @@ mod manual {
     mod ecosystem {}
     #[doc = include_str!("../docs/generics.md")]
     mod generics {}
+    #[doc = include_str!("../docs/headers.md")]
+    mod headers {}
     #[doc = include_str!("../docs/launching.md")]
     mod launching {}
     #[doc = include_str!("../docs/macro.md")]
