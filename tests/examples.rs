@@ -21,6 +21,9 @@ mod matmul;
 mod migration;
 #[path = "../examples/nbody.rs"]
 mod nbody;
+#[cfg(feature = "algorithms")]
+#[path = "../examples/particles/main.rs"]
+mod particles;
 #[path = "../examples/raytracer/main.rs"]
 mod raytracer;
 #[path = "../examples/reduction.rs"]
@@ -100,6 +103,12 @@ fn migration_shares_buffers_with_opencl3() {
 #[test]
 fn nbody_matches_the_cpu() {
     nbody::run(100, 5).unwrap();
+}
+
+#[cfg(feature = "algorithms")]
+#[test]
+fn particles_feel_the_forces_of_all_pairs() {
+    particles::run(3001, 10).unwrap();
 }
 
 #[test]
