@@ -91,7 +91,10 @@ fn check_ints(device: &Device, shape: [usize; 3], is_safe: bool) -> Result<()> {
 #[test]
 fn any_size_and_shape_of_group() -> Result<()> {
     let device = device();
-    let limit = device.limits().max_group_size;
+    let mut x = device.zeros::<i32>(1)?;
+    let (input, mut output) = x.in_place();
+    let launch = all_five(&input, &mut output, Local::new(1));
+    let limit = device.kernel_limits(&launch)?.max_group_size;
     let rows = [1, 2, 5, 16, 17, 35, 255, 256, 257, 1000].map(|size| [size, 1, 1]);
     for shape in rows.into_iter().chain([[7, 9, 1], [1, 20, 1], [3, 5, 4]]) {
         if shape[0] <= limit {

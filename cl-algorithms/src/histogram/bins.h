@@ -40,8 +40,10 @@ INLINE uint scale_wide(ulong offset, Bins bins) {
     return (uint)offset * bins.whole + (uint)high_product(offset, bins.fraction_high) + carries;
 }
 
-// A range of up to 2^32 units needs only the fraction's high half, rounded up.
+// A narrower type needs only the fraction's leading bits, rounded up.
 INLINE uint scale_narrow(uint offset, Bins bins) {
+    uint leading = (bins.fraction_high >> 32) + 1;
+    if (U_BITS <= 16) return offset * bins.whole + (uint)((ulong)offset * leading >> 32);
     return offset * bins.whole + (uint)high_product(offset, bins.fraction_high + 1);
 }
 

@@ -2,8 +2,10 @@
 
 #include "bins.h"
 
-// The elements in one load of 16 bytes.
-#define LANES (128 / U_BITS)
+// The elements in two loads of 16 bytes.
+#define LANES (256 / U_BITS)
+// A group counts each value of a byte, and finds the bins afterwards. Other keys are bins.
+#define KEYS_ARE_VALUES (U_BITS == 8)
 #define UNCLAIMED UINT_MAX
 // The elements whose bins a core finds in one go.
 #define BLOCK 256
@@ -56,20 +58,22 @@ kernel void add_rows(global const uint* rows, ulong row_len, uint row_count, ulo
     }
 }
 
-// A group's counters in local memory, in one of two forms.
+// Counts in a group's local memory, which has one of two forms.
 //
-// If all bins fit, each has `2^shift` copies side by side, which neighbouring work-items share out.
+// If all keys fit, each has `2^shift` counters side by side, which neighbouring work-items share.
 // Otherwise there are `2^shift` counters, and as many owners after them. The first bin to ask for a
 // counter keeps it, and the others count in global memory. A frequent bin is likely to be first.
 INLINE void tally(bool all_fit, U bits, Bins bins, uint shift, local uint* cells,
                   global uint* counts) {
-    uint bin = bin_of(bits, bins);
-    if (bin >= bins.count) return;
     uint width = 1u << shift;
+    uint bin = bin_of(bits, bins);
     if (all_fit) {
-        atomic_inc(&cells[bin << shift | ((uint)get_local_id(0) & (width - 1))]);
+        uint key = KEYS_ARE_VALUES ? bits : bin;
+        uint copy = get_local_id(0) & (width - 1);
+        if (KEYS_ARE_VALUES || bin < bins.count) atomic_inc(&cells[(key << shift) + copy]);
         return;
     }
+    if (bin >= bins.count) return;
     // Fibonacci hashing keeps bins at regular distances apart.
     uint slot = bin * 0x9E3779B9u >> (32 - shift);
     uint owner = atomic_cmpxchg(&cells[width + slot], UNCLAIMED, bin);
@@ -80,40 +84,45 @@ INLINE void tally(bool all_fit, U bits, Bins bins, uint shift, local uint* cells
     }
 }
 
+// The work-items take pairs of aligned vectors in turn: one load each would leave the memory idle.
 INLINE void tally_all(bool all_fit, global const U* x, ulong len, Bins bins, uint shift,
                       local uint* cells, global uint* counts) {
-    ulong head = min((ulong)(-(uintptr_t)x % 16 / sizeof(U)), len);
-    ulong vectors = (len - head) / LANES;
-    for (ulong i = get_global_id(0); i < vectors; i += get_global_size(0)) {
+    ulong head = min((ulong)(-(uintptr_t)x % sizeof(uint4) / sizeof(U)), len);
+    global const uint4* vectors = (global const uint4*)(x + head);
+    ulong pairs = (len - head) / LANES;
+    for (ulong i = get_global_id(0); i < pairs; i += get_global_size(0)) {
         union {
-            uint4 vector;
+            uint4 vectors[2];
             U lanes[LANES];
-        } loaded = {((global const uint4*)(x + head))[i]};
+        } loaded = {{vectors[i], vectors[pairs + i]}};
 #pragma unroll
         for (uint lane = 0; lane < LANES; lane++)
             tally(all_fit, loaded.lanes[lane], bins, shift, cells, counts);
     }
 
     // The few elements before the first vector and after the last.
-    ulong i = get_global_id(0) < head ? get_global_id(0) : get_global_id(0) + vectors * LANES;
-    if (i < len) tally(all_fit, x[i], bins, shift, cells, counts);
+    ulong in_vectors = pairs * LANES;
+    for (ulong i = get_global_id(0); i < len - in_vectors; i += get_global_size(0))
+        tally(all_fit, x[i < head ? i : i + in_vectors], bins, shift, cells, counts);
 }
 
 kernel void count_in_copies(global const U* x, ulong len, Bins bins, uint shift, local uint* cells,
                             global uint* counts) {
+    uint keys = KEYS_ARE_VALUES ? 256 : bins.count;
     uint copies = 1u << shift;
-    for (uint i = get_local_id(0); i < bins.count << shift; i += get_local_size(0)) cells[i] = 0;
+    for (uint i = get_local_id(0); i < keys << shift; i += get_local_size(0)) cells[i] = 0;
     barrier(CLK_LOCAL_MEM_FENCE);
 
     tally_all(true, x, len, bins, shift, cells, counts);
     barrier(CLK_LOCAL_MEM_FENCE);
 
-    for (uint bin = get_local_id(0); bin < bins.count; bin += get_local_size(0)) {
+    for (uint key = get_local_id(0); key < keys; key += get_local_size(0)) {
         uint total = 0;
-        // Each bin starts at another copy, and so in another bank.
+        // Each key starts at another copy, and so in another bank.
         for (uint copy = 0; copy < copies; copy++)
-            total += cells[bin << shift | ((bin + copy) & (copies - 1))];
-        if (total > 0) atomic_add(&counts[bin], total);
+            total += cells[(key << shift) + ((key + copy) & (copies - 1))];
+        uint bin = KEYS_ARE_VALUES ? bin_of(key, bins) : key;
+        if (total > 0 && bin < bins.count) atomic_add(&counts[bin], total);
     }
 }
 

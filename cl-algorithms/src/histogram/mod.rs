@@ -145,11 +145,12 @@ fn count_in_groups<U: Word>(x: &Slice<U>, bins: Bins) -> Result<Buffer<u32>> {
         let tile = cells.max(group * count_in_copies::Kernel::<U>::LANES as usize);
         groups(busy_groups(device, x.len(), tile).max(1), group)
     };
-    if count <= room {
-        let shift = (roomy / count).clamp(1, MOST_COPIES).ilog2();
-        let cells = count << shift;
+    let keys = if size_of::<U>() == 1 { 256 } else { count };
+    if keys <= room {
+        let shift = (roomy / keys).clamp(1, MOST_COPIES).ilog2();
+        let cells = keys << shift;
         let launch = count_in_copies(x, len, bins, shift, Local::new(cells), &mut counts);
-        // SAFETY: it reads `x` below its length, in aligned vectors, and each bin has its cells.
+        // SAFETY: it reads `x` below its length, in aligned vectors, and each key has its cells.
         unsafe { device.launch_unchecked(grid(cells), launch) }?;
     } else {
         let shift = (roomy / 2).ilog2();

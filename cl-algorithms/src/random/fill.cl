@@ -69,6 +69,25 @@ INLINE void make_uniform(uint4 words, Real* values) {
     put_uniform(words.w, values + UNIFORM_ROWS / 4 * 3);
 }
 
+#ifdef cl_nv_compiler_options
+
+// NVIDIA's native functions are one instruction each, and are off by about 2^-21.
+
+// Near 1, that would be too much of the result.
+INLINE float logarithm(float x) {
+    float d = x - 1;
+    return d > -1 / 64.f ? d * (1 + d * (-1 / 2.f + d * (1 / 3.f))) : native_log(x);
+}
+
+// The angle is in 2^-32 of a turn.
+INLINE void put_point(float radius, uint angle, Real* values) {
+    float x = as_int(angle) * (M_PI_F * 0x1p-31f);
+    values[0] = radius * native_cos(x);
+    values[1] = radius * native_sin(x);
+}
+
+#else
+
 // The drivers' `log`, `sin` and `cos` branch on special cases that cannot arise here, which keeps
 // CPUs from using vectors. These series are as exact as a float.
 
@@ -82,13 +101,10 @@ INLINE float logarithm(float x) {
     return exponent * M_LN2_F + s * series;
 }
 
-// Box and Muller's transform. The level is in (0, 1], so the results are finite.
-INLINE void put_normal(uint size, uint angle, Real* values) {
-    float radius = sqrt(fabs(2 * logarithm((size + 0.5f) * 0x1p-32f)));
-
+INLINE void put_point(float radius, uint angle, Real* values) {
     // The angle is `x` away from a whole number of quarter turns.
     uint quarters = (angle + (1u << 29)) >> 30;
-    float x = (int)(angle << 2) * (M_PI_2_F * 0x1p-32f);
+    float x = as_int(angle << 2) * (M_PI_2_F * 0x1p-32f);
     float x2 = x * x;
     float odd_terms = -1 / 6.f + x2 * (1 / 120.f + x2 * (-1 / 5040.f + x2 * (1 / 362880.f)));
     float sine = x + x * x2 * odd_terms;
@@ -98,9 +114,17 @@ INLINE void put_normal(uint size, uint angle, Real* values) {
     values[1] = reach * (quarters & 1 ? cosine : sine);
 }
 
+#endif
+
+// Box and Muller's transform. The level is in (0, 1], so the results are finite.
+INLINE float radius_of(uint word) {
+    float level = (word + 0.5f) * 0x1p-32f;
+    return sqrt(fabs(2 * logarithm(level)));
+}
+
 INLINE void make_normal(uint4 words, Real* values) {
-    put_normal(words.x, words.y, values);
-    put_normal(words.z, words.w, values + 2);
+    put_point(radius_of(words.x), words.y, values);
+    put_point(radius_of(words.z), words.w, values + 2);
 }
 
 #endif
@@ -109,7 +133,10 @@ INLINE void make_normal(uint4 words, Real* values) {
 INLINE void fill_tile(bool is_normal, global U* out, ulong tile, uint end, ulong seed) {
     uint rows = is_normal ? NORMAL_ROWS : UNIFORM_ROWS;
     ulong stream = is_normal ? NORMAL_STREAM : UNIFORM_STREAM;
-    for (size_t column = get_local_id(0); column < COLUMNS; column += get_local_size(0)) {
+    // A GPU is slow to write parts of cache lines, so the group's ids follow the addresses. Its
+    // size is a power of two.
+    size_t first = (get_local_id(0) - (uintptr_t)out / sizeof(U)) & (get_local_size(0) - 1);
+    for (size_t column = first; column < COLUMNS; column += get_local_size(0)) {
         uint4 words = cl_random_block(seed, stream, tile * COLUMNS + column);
         Real values[UNIFORM_ROWS] = {0};
         if (is_normal) {

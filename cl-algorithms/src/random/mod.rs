@@ -20,8 +20,9 @@ pub fn fill_uniform<T: Float>(x: &mut Slice<T>, seed: u64) -> Result<()> {
 
 /// Sets each element to a finite random number from the standard normal distribution.
 ///
-/// Element `i` depends only on `seed` and `i`, though its last bits may differ between devices.
-/// The numbers are independent of those that [`fill_uniform`] makes of the same seed.
+/// Element `i` depends only on `seed` and `i`, though devices may differ by 10^-5 before it is
+/// rounded to its type. The numbers are independent of those that [`fill_uniform`] makes of the
+/// same seed.
 pub fn fill_normal<T: Float>(x: &mut Slice<T>, seed: u64) -> Result<()> {
     let mut bytes = x.cast_mut()?;
     fill_bytes(&mut bytes, size_of::<T>(), Distribution::Normal, seed)

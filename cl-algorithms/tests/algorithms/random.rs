@@ -55,7 +55,11 @@ fn normal<T: Float>(i: usize) -> f64 {
 
 #[track_caller]
 fn assert_normal<T: Float + Into<f64>>(found: &[T], first: usize) {
-    let tolerance = 2f64.powi(-digits::<T>()).max(2f64.powi(-44)) * 8.0;
+    let tolerance = match size_of::<T>() {
+        2 => 1e-3,
+        4 => 5e-6,
+        _ => 1e-12,
+    };
     for (i, &value) in found.iter().enumerate() {
         let expected = normal::<T>(first + i);
         let error = (value.into() - expected).abs();
