@@ -11,7 +11,11 @@ pub const ROWS: &[Row] = &[
     Row { name: "max-f32", run: max },
     Row { name: "argmax-f32", run: argmax },
     Row { name: "select-u8", run: compared::select::<u8> },
+    Row { name: "histogram", run: histogram },
+    Row { name: "uniform-f32", run: uniform },
 ];
+
+const BINS: usize = 256;
 
 /// Reads and writes 4 bytes for each element.
 pub fn copy(input: &Input) -> Outcome<f64> {
@@ -77,4 +81,38 @@ fn argmax(input: &Input) -> Outcome<f64> {
         .indices()
         .position(|index| Some(float(index)) == largest);
     checked(seconds, place == first)
+}
+
+fn histogram(input: &Input) -> Outcome<f64> {
+    let device = &input.device;
+    let mut counts = None;
+    let seconds = median(device, || {
+        until_finished(device, || {
+            counts = None;
+            counts = Some(cl_algorithms::histogram(&input.keys, .., BINS)?);
+            Ok(())
+        })
+    })?;
+
+    let mut expected = [0; BINS];
+    for index in input.indices() {
+        expected[(key(index) >> (u32::BITS - BINS.ilog2())) as usize] += 1;
+    }
+    checked(seconds, counts.ok_or("no round ran")?.to_vec()? == expected)
+}
+
+fn uniform(input: &Input) -> Outcome<f64> {
+    let device = &input.device;
+    let mut x = input.output::<f32>()?;
+    let seconds = median(device, || {
+        until_finished(device, || cl_algorithms::fill_uniform(&mut x, 1))
+    })?;
+
+    // The mean must be within six standard errors of a half.
+    let x = x.to_vec()?;
+    let len = x.len() as f64;
+    let mean = x.iter().copied().map(f64::from).sum::<f64>() / len;
+    let is_centred = (mean - 0.5).abs() < 6.0 / (12.0 * len).sqrt();
+    let is_in_range = x.iter().all(|value| (0.0..1.0).contains(value));
+    checked(seconds, is_centred && is_in_range)
 }
