@@ -23,6 +23,13 @@ cl_kernel! {
         x->weights[1] = weight;
     }
 
+    kernel void swap_words(global void* x) {
+        global uint* words = x;
+        uint first = words[0];
+        words[0] = words[1];
+        words[1] = first;
+    }
+
     kernel void paint(write_only image2d_t image, float shade) {
         write_imagef(image, (int2)(get_global_id(0), get_global_id(1)), (float4)(shade));
     }
@@ -118,6 +125,23 @@ fn scratch_is_free_but_what_is_copied_out_of_it_is_compared() {
         out.copy_from(&scratch.slice(..1))
     });
     assert_eq!(accepted(&tuned.unwrap()), candidates[..2]);
+}
+
+#[test]
+fn floats_that_are_moved_as_bytes_keep_their_tolerance() {
+    let device = device();
+    let mut x = device.zeros::<f32>(2).unwrap();
+    let mut bytes = device.zeros::<u8>(8).unwrap();
+    let tuned = device.tune(&new_name(), [1.0, 1.000001, 2.0], |&value| {
+        device.launch(1, set_float(&mut x, 0, value))?;
+        device.launch(1, swap_words(&mut x.cast_mut::<u8>()?))?;
+        bytes.copy_from(&x.cast()?)?;
+        x.cast_mut()?.copy_from(&bytes)?;
+        bytes.fill(0)
+    });
+    let tuned = tuned.unwrap();
+    assert_eq!(accepted(&tuned), [1.0, 1.000001]);
+    assert!(tuned.to_string().contains("2.0 instead of 1.0"), "{tuned}");
 }
 
 #[test]

@@ -1,11 +1,16 @@
 //! Results from an earlier launch cover for no candidate, and the zeros that show it do no harm.
 
-use crate::common::device;
+use crate::common::{device, fresh_device};
 use crate::{accepted, add, new_name};
 use cl_kernel::{Image2d, cl_kernel};
 
 cl_kernel! {
     kernel void number(global uint* x) { x[get_global_id(0)] = get_global_id(0) + 1; }
+
+    kernel void number_by_promise(global uint* x) {
+        #pragma cl_kernel overwrites(x)
+        x[get_global_id(0)] = get_global_id(0) + 1;
+    }
 
     kernel void set_xy(global float4* x) { x[get_global_id(0)].xy = (float2)(1.0f, 2.0f); }
 
@@ -129,6 +134,18 @@ fn nor_do_those_between_two_launches() {
         device.launch(3, twice(&between, &mut to))
     });
     assert_eq!(accepted(&tuned.unwrap()), [3]);
+}
+
+#[test]
+fn nor_do_those_in_scratch_from_the_pool() {
+    let device = fresh_device();
+    let mut out = device.zeros::<u32>(8).unwrap();
+    let tuned = device.tune(&new_name(), [8, 6], |&items| {
+        let mut scratch = device.zeros(9)?;
+        device.launch(items, number_by_promise(&mut scratch))?;
+        out.copy_from(&scratch.slice(..8))
+    });
+    assert_eq!(accepted(&tuned.unwrap()), [8]);
 }
 
 #[test]

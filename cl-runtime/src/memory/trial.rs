@@ -92,8 +92,7 @@ impl Trial {
             self.add_read(allocation, Reader::Fragile)?;
         }
         if allocation.serial >= self.run.first_serial {
-            self.undo.add_scratch(write);
-            return Ok(());
+            return self.undo.add_scratch(write);
         }
         self.undo.prepare(write)
     }

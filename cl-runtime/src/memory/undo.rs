@@ -5,7 +5,8 @@ use super::region::Region;
 use super::slice::Slice;
 use crate::faults::journal::Use;
 use crate::schedule::storage::Block;
-use crate::{Device, Result};
+use crate::{Device, DeviceType, Result};
+use cl_check::Shape;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -39,7 +40,8 @@ pub struct Saved {
     pub region: Region,
     extent: Option<[usize; 3]>,
     original: Region,
-    /// As its last writer saw it: the elements' type, the byte at which they start, and their name.
+    /// As its last writer with a type saw it: that type, the byte at which the elements start, and
+    /// their name.
     pub layout: u64,
     pub origin: usize,
     pub label: String,
@@ -108,8 +110,15 @@ impl Undo {
     }
 
     /// Notes a write to memory that the run has made.
-    pub fn add_scratch(&mut self, write: &Write) {
+    pub fn add_scratch(&mut self, write: &Write) -> Result<()> {
         let allocation = write.allocation;
+        // The pool gives back what the last run wrote, which would cover for a kernel that does not
+        // overwrite all that it promises to. A read has it zeroed.
+        if allocation.storage().awaits_zeroing.load(Relaxed) {
+            let stream = allocation.device.stream();
+            stream.issue(&[allocation.whole(Use::Read)], |_| Ok(()))?;
+        }
+
         self.scratch.entry(allocation.serial).or_insert_with(|| {
             allocation.copies.fetch_add(1, Relaxed);
             Scratch {
@@ -117,6 +126,7 @@ impl Undo {
                 extent: write.extent,
             }
         });
+        Ok(())
     }
 
     /// The blocks in which the run has found something else than the user's data.
@@ -200,6 +210,10 @@ impl Saved {
     }
 
     fn describe(&mut self, write: &Write) {
+        // Floats that a sort has moved as bytes are floats still.
+        if [u8::LAYOUT, Shape::Opaque.fingerprint()].contains(&write.layout) {
+            return;
+        }
         self.layout = write.layout;
         self.origin = write.bytes.start;
         write.label.clone_into(&mut self.label);

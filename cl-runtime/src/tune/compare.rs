@@ -65,7 +65,7 @@ impl Judge {
                 let shape = element_shape(saved, trial);
                 let at =
                     (saved.region.bytes.start + number.bytes.start).saturating_sub(saved.origin);
-                let unit = if *shape == BYTE { "byte" } else { "element" };
+                let unit = if shape.size() == 1 { "byte" } else { "element" };
                 return Err(format!(
                     "its results differ from those of {}: {unit} {} of {} has {} instead of {}",
                     self.label,
