@@ -117,6 +117,25 @@ fn an_empty_problem_tunes() {
 }
 
 #[test]
+fn an_empty_grid_is_no_reference_and_no_winner_beside_one_that_runs() {
+    let device = device();
+    let mut x = device.zeros::<u32>(64).unwrap();
+    for compares in [true, false] {
+        let tuner = device.tuner().compare(compares);
+        let tuned = tuner.tune(&new_name(), [128, 64, 256], |&tile| {
+            device.launch(64 / tile * tile, add(&mut x, 1, 0))
+        });
+        let tuned = tuned.unwrap();
+        assert_eq!(accepted(&tuned), [64]);
+        assert!(tuned.to_string().contains("grids are empty"), "{tuned}");
+    }
+
+    let launch = |&items: &usize| device.launch(items, add(&mut x, 1, 0));
+    let tuned = device.tune(&new_name(), [0, 65], launch);
+    assert_fails(tuned, &["grids are empty", "x[64]"]);
+}
+
+#[test]
 fn bad_settings_are_refused_before_anything_runs() {
     let device = device();
     let never = |_: &u64| panic!("it ran");

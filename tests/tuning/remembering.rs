@@ -1,6 +1,6 @@
 //! The choice in the cache.
 
-use crate::common::{device, is_child, passes, rerun};
+use crate::common::{device, is_child, passes, rerun, with_environment};
 use crate::{SLOW, add, new_name};
 use cl_kernel::{AnyKernel, Program, Tuner, cl_kernel};
 use std::cell::OnceCell;
@@ -59,6 +59,39 @@ fn a_remembered_choice_that_no_longer_works_is_tuned_again() {
     };
     assert_eq!(best(64), 0);
     assert_eq!(best(65), SLOW);
+}
+
+#[test]
+fn a_launch_that_only_the_first_run_makes_does_not_cost_the_choice() {
+    let device = device();
+    let mut x = device.zeros::<u32>(64).unwrap();
+    for candidates in [[0, SLOW], [SLOW, 0]] {
+        let name = new_name();
+        let runs_once = |mut needs_table: bool| {
+            let mut runs = 0;
+            let tuned = device.tune(&name, candidates, |&rounds| {
+                runs += 1;
+                if std::mem::take(&mut needs_table) {
+                    device.launch(1, set_seven(&mut device.zeros(1)?))?;
+                }
+                device.launch(64, add(&mut x, 1, rounds))
+            });
+            assert_eq!(*tuned.unwrap().best(), 0);
+            runs == 1
+        };
+        assert_eq!([true, false, true].map(runs_once), [false, true, true]);
+    }
+}
+
+#[test]
+fn a_process_remembers_what_it_cannot_write_to_the_cache() {
+    // A file is no directory, even for a user who may write anywhere.
+    let cache = concat!(env!("CARGO_MANIFEST_DIR"), "/Cargo.toml");
+    with_environment(&[("CL_KERNEL_CACHE", cache)], || {
+        let tuner = device().tuner();
+        let is_remembered = |text| is_remembered(&tuner, "unwritable", &[1, 2], text, 0);
+        assert_eq!([1, 1, 2, 1].map(is_remembered), [false, true, false, true]);
+    });
 }
 
 #[test]

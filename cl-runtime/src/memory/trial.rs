@@ -30,6 +30,8 @@ pub struct Trial {
 pub struct Sources {
     /// The hashes of their texts.
     pub texts: BTreeSet<u64>,
+    /// Those of their kernels, as in a run.
+    pub kernels: BTreeSet<u64>,
     /// Only of those that are in the census.
     pub kernel_names: BTreeSet<String>,
     pub files: BTreeSet<String>,
@@ -138,7 +140,9 @@ impl Trial {
     ) {
         let known = self.run.texts.entry(Arc::as_ptr(definition).addr());
         let (_, text) = known.or_insert_with(|| (definition.clone(), hash(&**definition)));
-        if self.run.kernels.insert(hash((*text, name, defines))) {
+        let kernel = hash((*text, name, defines));
+        if self.run.kernels.insert(kernel) {
+            self.sources.kernels.insert(kernel);
             self.sources.texts.insert(*text);
             if program.is_in_census() {
                 self.sources.kernel_names.insert(name.to_owned());

@@ -17,6 +17,7 @@ const MAX_BYTES: u64 = 256 << 20;
 /// How stale an entry's time of last use may get; updating it on every hit would slow the hit.
 const USE_RESOLUTION: Duration = Duration::from_secs(3600);
 
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Entry {
     path: PathBuf,
     key: Vec<u8>,
@@ -79,14 +80,16 @@ impl Entry {
         (u64::from_le_bytes(*checksum) == hash(body) && !binary.is_empty()).then(|| binary.to_vec())
     }
 
-    pub fn store(&self, binary: &[u8]) {
+    /// Says whether it could.
+    pub fn store(&self, binary: &[u8]) -> bool {
         let Some(directory) = self.path.parent() else {
-            return;
+            return false;
         };
         let key_length = (self.key.len() as u64).to_le_bytes();
         let body = [&key_length, self.key.as_slice(), binary].concat();
         let bytes = [MAGIC, &hash(&body).to_le_bytes(), &body].concat();
-        if let Err(error) = fs::create_dir_all(directory).and_then(|()| self.replace(&bytes)) {
+        let stored = fs::create_dir_all(directory).and_then(|()| self.replace(&bytes));
+        if let Err(error) = &stored {
             event!(
                 warn,
                 "cannot write to the binary cache in {}: {error}",
@@ -94,6 +97,7 @@ impl Entry {
             );
         }
         trim(directory);
+        stored.is_ok()
     }
 
     /// Writes beside the entry and renames, so that other processes see all of it or none.

@@ -2,18 +2,24 @@
 //!
 //! The kernels' text cannot be in an entry's key, since only a run shows which they are. So an
 //! entry has an outcome for each of the last few texts, the latest first. An outcome is a line with
-//! the position of the best, a line for each candidate, and the origins of its programs.
+//! the position of the best, a line for each candidate, one with all kernels, and the origins of
+//! their programs.
 
 use super::Settings;
 use super::origins::Origins;
 use super::runner::Measurement;
 use super::tuned::{Outcome, Standing};
 use crate::program::cache::Entry;
-use crate::{Device, table};
+use crate::{Device, lock, table};
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Mutex;
 use std::time::Duration;
 
 /// Enough for the instances of a generic kernel that are tuned under one name.
 const MAX_OUTCOMES: usize = 16;
+
+/// What could not be written to the cache. A process need not tune it twice.
+static UNSTORED: Mutex<BTreeMap<Entry, Vec<u8>>> = Mutex::new(BTreeMap::new());
 
 pub struct Choices {
     entry: Option<Entry>,
@@ -28,7 +34,10 @@ impl Choices {
             &device.info().driver,
             &format!("{:?}", (name, labels, settings, device.is_sanitized())),
         ]);
-        let bytes = entry.as_ref().and_then(Entry::load);
+        let bytes = entry.as_ref().and_then(|entry| {
+            let unstored = lock(&UNSTORED).get(entry).cloned();
+            unstored.or_else(|| entry.load())
+        });
         let outcomes = bytes.and_then(|bytes| parse(&bytes, labels.len()));
         Self {
             entry,
@@ -40,10 +49,14 @@ impl Choices {
         self.outcomes.first().map(|outcome| outcome.best)
     }
 
-    /// The latest outcome in which a candidate launched what it just has, with no edit since.
+    /// The latest outcome in which a candidate launched what it just has, with no edit since. A
+    /// closure may launch more in its first run, whichever candidate that has, to fill a table.
     pub fn find(&self, candidate: usize, run: &Measurement) -> Option<Outcome> {
         let fits = |outcome: &&Outcome| {
-            outcome.standings[candidate].kernels == run.kernels
+            let standing = &outcome.standings[candidate];
+            standing.time.is_some()
+                && standing.kernels.is_subset(&run.kernels)
+                && run.kernels.is_subset(&outcome.kernels)
                 && outcome.origins.are_unchanged(&run.texts)
         };
         self.outcomes.iter().find(fits).cloned()
@@ -58,15 +71,31 @@ impl Choices {
         for outcome in self.outcomes.iter().take(MAX_OUTCOMES) {
             text += &format!("{}\n", outcome.best);
             for standing in &outcome.standings {
-                let Standing { runs, kernels, .. } = standing;
+                let runs = standing.runs;
+                let kernels = hashes_to_text(&standing.kernels);
                 let nanoseconds = standing.time.unwrap_or_default().as_nanos();
                 let note = table::one_line(&standing.note);
                 text += &format!("{runs} {nanoseconds} {kernels} {note}\n");
             }
+            text += &format!("{}\n", hashes_to_text(&outcome.kernels));
             text += &outcome.origins.to_text();
         }
-        entry.store(text.as_bytes());
+
+        if entry.store(text.as_bytes()) {
+            lock(&UNSTORED).remove(entry);
+        } else {
+            lock(&UNSTORED).insert(entry.clone(), text.into_bytes());
+        }
     }
+}
+
+fn hashes_to_text(hashes: &BTreeSet<u64>) -> String {
+    hashes.iter().map(|hash| format!("{hash},")).collect()
+}
+
+fn parse_hashes(text: &str) -> Option<BTreeSet<u64>> {
+    let words = text.split_terminator(',');
+    words.map(|word| word.parse().ok()).collect()
 }
 
 fn parse(bytes: &[u8], candidates: usize) -> Option<Vec<Outcome>> {
@@ -77,6 +106,7 @@ fn parse(bytes: &[u8], candidates: usize) -> Option<Vec<Outcome>> {
         outcomes.push(Outcome {
             best: best.parse().ok().filter(|&best| best < candidates)?,
             standings: standings.collect::<Option<_>>()?,
+            kernels: parse_hashes(lines.next()?)?,
             origins: Origins::parse(&mut lines)?,
             is_remembered: true,
         });
@@ -91,7 +121,7 @@ fn parse_standing(line: &str) -> Option<Standing> {
     Some(Standing {
         time: (runs > 0).then_some(time),
         runs,
-        kernels: words.next()?.parse().ok()?,
+        kernels: parse_hashes(words.next()?)?,
         note: words.next()?.to_owned(),
     })
 }

@@ -2,7 +2,7 @@
 
 use crate::memory::exposure::Exposure;
 use crate::memory::running;
-use crate::memory::trial::{self, Run, Sources, Trial};
+use crate::memory::trial::{Run, Sources, Trial};
 use crate::memory::undo::Starts;
 use crate::{Device, Result};
 use std::collections::BTreeSet;
@@ -12,14 +12,15 @@ use std::time::Duration;
 const NOTHING_RAN: &str = "it launched no kernel";
 const ONLY_THIS_THREAD: &str = " on the thread that called `tune`; without `all_threads`, the work of \
                                 others is neither timed nor undone";
+const ALL_EMPTY: &str = "its grids are empty";
 
 /// The error is why a candidate is rejected.
 pub type Verdict<T> = Result<T, String>;
 
 pub struct Measurement {
     pub time: Duration,
-    /// A hash of the kernels that ran.
-    pub kernels: u64,
+    /// The hashes of the kernels that it launched.
+    pub kernels: BTreeSet<u64>,
     /// Those of their programs' texts.
     pub texts: BTreeSet<u64>,
     pub exposure: Exposure,
@@ -30,6 +31,10 @@ pub struct Runner<'a> {
     has_all_threads: bool,
     launches: &'a mut dyn FnMut(usize) -> Result<()>,
     trial: Trial,
+    /// If it is set, a candidate whose grids are all empty is rejected, and listed here.
+    pub idlers: Option<Vec<usize>>,
+    /// Whether any run has had a command, even one that faulted.
+    pub has_had_work: bool,
 }
 
 impl<'a> Runner<'a> {
@@ -43,6 +48,8 @@ impl<'a> Runner<'a> {
             has_all_threads,
             launches,
             trial: Trial::new(),
+            idlers: None,
+            has_had_work: false,
         }
     }
 
@@ -75,6 +82,7 @@ impl<'a> Runner<'a> {
 
         let started = self.trial.undo.start_the_rest();
         let run = &self.trial.run;
+        self.has_had_work |= !run.commands.is_empty();
         let time = started.and(wait(run));
         let verdict = returned.map(|returned| {
             let time = returned.and(time).map_err(|error| error.to_string())?;
@@ -86,10 +94,16 @@ impl<'a> Runner<'a> {
                 };
                 return Err(format!("{NOTHING_RAN}{hint}"));
             }
+            if let Some(idlers) = &mut self.idlers
+                && run.commands.is_empty()
+            {
+                idlers.push(candidate);
+                return Err(ALL_EMPTY.to_owned());
+            }
             judge(&self.trial)?;
             Ok(Measurement {
                 time,
-                kernels: trial::hash(&run.kernels),
+                kernels: run.kernels.clone(),
                 texts: run.texts(),
                 exposure: run.exposure.clone(),
             })

@@ -89,11 +89,13 @@ impl<'a> Search<'a> {
     }
 
     pub fn run(mut self) -> Result<Outcome> {
-        for candidate in 0..self.labels.len() {
-            if !self.racers.is_empty() && self.has_spent(ADMISSION_SHARE) {
-                break;
-            }
-            self.admit(candidate)?;
+        // A tile that is larger than the problem may give an empty grid, which takes no time. Only
+        // if no candidate has any work to do is that right.
+        self.runner.idlers = Some(Vec::new());
+        self.admit_all(0..self.labels.len())?;
+        if !self.runner.has_had_work {
+            let idlers = self.runner.idlers.take();
+            self.admit_all(idlers.into_iter().flatten())?;
         }
         self.race()?;
         self.confirm_the_leader()?;
@@ -105,10 +107,12 @@ impl<'a> Search<'a> {
             return Err(self.failure());
         };
         self.standings[best].note = self.note_on(best);
+        let sources = self.runner.into_sources();
         Ok(Outcome {
             best,
             standings: self.standings,
-            origins: Origins::new(self.runner.into_sources()),
+            kernels: sources.kernels.clone(),
+            origins: Origins::new(sources),
             is_remembered: false,
         })
     }
@@ -163,6 +167,16 @@ impl<'a> Search<'a> {
             .is_some_and(|budget| spent >= share * budget.as_secs_f64())
     }
 
+    fn admit_all(&mut self, candidates: impl Iterator<Item = usize>) -> Result<()> {
+        for candidate in candidates {
+            if !self.racers.is_empty() && self.has_spent(ADMISSION_SHARE) {
+                break;
+            }
+            self.admit(candidate)?;
+        }
+        Ok(())
+    }
+
     fn admit(&mut self, candidate: usize) -> Result<()> {
         let verdict = match &mut self.referee {
             Some(referee) => referee.admit(&mut self.runner, candidate, &self.labels[candidate])?,
@@ -193,15 +207,17 @@ impl<'a> Search<'a> {
 
     /// Gives the racer back unless it has failed.
     fn sample(&mut self, mut racer: Racer) -> Result<Option<Racer>> {
-        match self.runner.run(racer.candidate)? {
-            Ok(measurement) => racer.samples.push(measurement.time),
+        let measurement = match self.runner.run(racer.candidate)? {
+            Ok(measurement) => measurement,
             Err(reason) => {
                 self.reject(racer.candidate, reason);
                 return Ok(None);
             }
-        }
+        };
+        racer.samples.push(measurement.time);
         racer.samples.sort();
         let standing = &mut self.standings[racer.candidate];
+        standing.kernels = &standing.kernels & &measurement.kernels;
         standing.time = Some(racer.time());
         standing.runs = racer.samples.len();
         Ok(Some(racer))

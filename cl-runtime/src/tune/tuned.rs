@@ -2,6 +2,7 @@
 
 use super::origins::Origins;
 use crate::{Device, table};
+use std::collections::BTreeSet;
 use std::fmt;
 use std::time::Duration;
 
@@ -15,8 +16,8 @@ pub struct Standing {
     pub time: Option<Duration>,
     /// Without the warm-up.
     pub runs: usize,
-    /// A hash of the kernels that it launched.
-    pub kernels: u64,
+    /// The hashes of the kernels that it launched in every run.
+    pub kernels: BTreeSet<u64>,
     pub note: String,
 }
 
@@ -24,6 +25,8 @@ pub struct Standing {
 pub struct Outcome {
     pub best: usize,
     pub standings: Vec<Standing>,
+    /// The hashes of the kernels that any run launched.
+    pub kernels: BTreeSet<u64>,
     pub origins: Origins,
     pub is_remembered: bool,
 }
