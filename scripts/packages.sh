@@ -15,7 +15,7 @@ say "packaging"
 # Building from the unpacked packages below is the verification. Cargo's own keeps stale copies of a version.
 cargo package --workspace --allow-dirty --no-verify
 patches=
-for package in cl-check cl-macros cl-runtime cl-kernel; do
+for package in cl-check cl-macros cl-runtime cl-algorithms cl-kernel; do
     tar -xmzf "$target/package/$package-$version.crate" -C "$scratch"
     for file in LICENSE-MIT LICENSE-APACHE README.md; do
         [[ -s $scratch/$package-$version/$file ]] || fail "$package has no $file"
@@ -48,16 +48,29 @@ say "with the dependency renamed, in edition 2021"
 new_user gpu 2021 "gpu = { package = \"cl-kernel\", version = \"$version\" }" "$patches"
 in_user cargo run --quiet
 
-say "with Rust $oldest_rust"
-new_user cl_kernel 2024 "cl-kernel = \"$version\"" "$patches"
+new_algorithms_user() {
+    new_user cl_kernel 2024 "cl-kernel = { version = \"$version\", features = [\"algorithms\"] }" "$patches"
+    cp scripts/packages/algorithms.rs "$scratch/user/src/main.rs"
+}
+
+say "with the feature \`algorithms\` and the built-in headers"
+new_algorithms_user
+in_user cargo run --quiet
+
 if has rustup && [[ $(rustup toolchain list) == *"$oldest_rust"-* ]]; then
-    in_user rustup run "$oldest_rust" cargo run --quiet
+    with_oldest_rust=(rustup run "$oldest_rust")
 elif has micromamba; then
     need_conda "rust-$oldest_rust" "rust=$oldest_rust"
-    in_user env PATH="$downloads/rust-$oldest_rust/bin:$PATH" cargo run --quiet
+    with_oldest_rust=(env PATH="$downloads/rust-$oldest_rust/bin:$PATH")
 else
     fail "run \`rustup toolchain install $oldest_rust\`, and try again"
 fi
+
+say "both programs, with Rust $oldest_rust"
+new_user cl_kernel 2024 "cl-kernel = \"$version\"" "$patches"
+in_user "${with_oldest_rust[@]}" cargo run --quiet
+new_algorithms_user
+in_user "${with_oldest_rust[@]}" cargo run --quiet
 
 say "from a git URL"
 new_user cl_kernel 2024 "cl-kernel = { git = \"file://${checkout// /%20}\", rev = \"$(git rev-parse HEAD)\" }"
@@ -66,6 +79,9 @@ in_user cargo run --quiet
 say "cargo install"
 in_user cargo install --quiet --debug --path "$scratch/cl-check-$version" --root "$scratch/installed"
 "$scratch/installed/bin/cl-check" cl-check/tests/cases/thread-sqrtf.ok.cl
+echo '#include <cl_kernel/random.h>' >"$scratch/header.cl"
+echo 'uint4 first(uint2 key) { return cl_philox4x32((uint4)(0), key); }' >>"$scratch/header.cl"
+"$scratch/installed/bin/cl-check" "$scratch/header.cl"
 status=0
 "$scratch/installed/bin/cl-check" cl-check/tests/cases/thread-sqrtf.bad.cl 2>/dev/null || status=$?
 [[ $status == 1 ]] || fail "the installed cl-check exits with $status on a bad kernel, not 1"
