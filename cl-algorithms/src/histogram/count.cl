@@ -4,7 +4,7 @@
 
 // The elements in two loads of 16 bytes.
 #define LANES (256 / U_BITS)
-// A group counts each value of a byte, and finds the bins afterwards. Other keys are bins.
+// Bytes are counted by value, and their bins are found afterwards. Other keys are bins.
 #define KEYS_ARE_VALUES (U_BITS == 8)
 #define UNCLAIMED UINT_MAX
 // The elements whose bins a core finds in one go.
@@ -27,6 +27,20 @@ INLINE void find_bins(global const U* x, size_t len, Bins bins, uint* found) {
     }
 }
 
+INLINE void count_bytes(global const U* x, ulong first, ulong end, Bins bins, global uint* counts) {
+    uint rows[CORE_ROWS][256] = {{0}};
+    ulong i = first;
+    for (; i + CORE_ROWS <= end; i += CORE_ROWS) {
+#pragma unroll
+        for (uint row = 0; row < CORE_ROWS; row++) rows[row][x[i + row]]++;
+    }
+    for (; i < end; i++) rows[0][x[i]]++;
+
+    for (uint value = 0; value < 256; value++) {
+        for (uint row = 0; row < CORE_ROWS; row++) counts[bin_of(value, bins)] += rows[row][value];
+    }
+}
+
 // Each work-item counts a run in rows of its own: one, or four if `row_step` is not zero. Equal
 // elements then do not wait for each other. A row has a spare counter for the elements outside.
 kernel void count_runs(global const U* x, ulong len, ulong run, Bins bins, ulong row_step,
@@ -34,6 +48,10 @@ kernel void count_runs(global const U* x, ulong len, ulong run, Bins bins, ulong
     global uint* own = rows + get_global_id(0) * own_len;
     ulong first = get_global_id(0) * run;
     ulong end = min(first + run, len);
+    if (KEYS_ARE_VALUES) {
+        count_bytes(x, first, end, bins, own);
+        return;
+    }
     for (ulong start = first; start < end; start += BLOCK) {
         size_t count = min(end - start, (ulong)BLOCK);
         uint found[BLOCK];
