@@ -195,14 +195,20 @@ fn skewed_data_of_any_length_and_offset() {
 #[test]
 fn the_kernels_are_clean_under_the_sanitizer() {
     sanitized(|device| {
-        any_length::<u32>(device);
-        special_floats::<f32>(device);
-        let many = device.limits().local_memory / size_of::<u32>();
-        assert_eq!(counted(device, &[7u32; 140_000], 0..8, 8)[7], 140_000);
-        assert_eq!(
-            counted(device, &[7u32; 1000], 0..many as u32, many)[7],
-            1000
-        );
+        // Two cores share the longer input, but Oclgrind has one.
+        let len = if device.limits().compute_units > 1 {
+            140_000
+        } else {
+            300
+        };
+        let x: Vec<u32> = (0..len).map(|i| i % 100).collect();
+        let too_many = device.limits().local_memory / size_of::<u32>();
+        for bins in [8, too_many] {
+            let counts = expected(x.iter().map(|&value| value.into()), 0, 90, bins);
+            assert!(counted(device, &x, 0..90, bins) == counts, "{bins} bins");
+        }
+        assert_eq!(counted(device, &[7u8; 99], 0..8, 2), [0, 99]);
+        assert_eq!(counted(device, &[0.5f32; 99], 0.0..1.0, 2), [0, 99]);
     });
 }
 

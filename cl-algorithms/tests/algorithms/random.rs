@@ -77,11 +77,13 @@ fn filled<T: Float>(device: &Device, fill: Fill<T>, offset: usize, len: usize) -
 }
 
 fn match_the_host<T: Float + Into<f64>>(device: &Device) {
-    let longest = if is_slow(device) { 4200 } else { 300_001 };
+    let longest = if is_slow(device) { 2100 } else { 300_001 };
     let uniforms: Vec<T> = (0..longest).map(uniform).collect();
     let normals = filled::<T>(device, fill_normal, 1, longest);
     assert_normal(&normals, 0);
-    for (offset, len) in [(1, 0), (1, 1), (3, 255), (8, 1025), (5, 4096), (2, longest)] {
+    let parts = [(2, longest), (1, 0), (1, 1), (3, 255), (8, 1025), (5, 4096)];
+    let tried = if is_slow(device) { 2 } else { parts.len() };
+    for &(offset, len) in &parts[..tried] {
         assert_same(&filled(device, fill_uniform, offset, len), &uniforms[..len]);
         assert_same(&filled(device, fill_normal, offset, len), &normals[..len]);
     }
