@@ -92,9 +92,9 @@ fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
         .unwrap_or_else(std::sync::PoisonError::into_inner)
 }
 
-/// The value of an environment variable that turns something on, unless it is empty or `0`.
+/// The value of an environment variable that turns something on, unless it is empty, `0` or `off`.
 fn switch(name: &str) -> Option<std::ffi::OsString> {
-    std::env::var_os(name).filter(|value| !value.is_empty() && value != "0")
+    std::env::var_os(name).filter(|value| !value.is_empty() && value != "0" && value != "off")
 }
 
 /// Says what no result can carry. Unlike `eprintln!`, it does not panic if the stream is closed.

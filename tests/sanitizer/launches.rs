@@ -58,7 +58,7 @@ fn a_finding_names_the_rust_file_and_travels_as_an_overrun_does() -> Result<()> 
 
 #[test]
 fn only_the_sanitized_handle_and_its_queues_are_sanitized() {
-    with_environment(&[("CL_KERNEL_SANITIZE", "0")], || {
+    with_environment(&[("CL_KERNEL_SANITIZE", "off")], || {
         let plain = device();
         let mut out = plain.zeros(1).unwrap();
         let queue = plain.sanitized().unwrap().new_queue().unwrap();
