@@ -62,8 +62,8 @@ uint warp_ballot(bool vote) {
 }
 
 // A bit for each lane that has the same low byte. `match.any` takes a step for each distinct value.
-// The unit for logic is the busiest, so a multiplier inverts the ballots, by a -1 that the assembler
-// cannot see, and one instruction joins three of them.
+// The unit for logic is the busiest, so a multiplier inverts the ballots, by a -1 that the
+// assembler cannot see, and one instruction joins three of them.
 __attribute__((always_inline))
 uint warp_match_byte(uint byte) {
     uint minus_one;
@@ -74,7 +74,8 @@ uint warp_match_byte(uint byte) {
 #pragma unroll
     for (uint bit = 0; bit < 8; bit++) {
         asm volatile("{ .reg .pred p; .reg .b32 v; and.b32 v, %1, %2; setp.ne.u32 p, v, 0;"
-                     "  vote.sync.ballot.b32 v, p, -1; @!p mad.lo.u32 v, v, %3, %3; mov.b32 %0, v; }"
+                     "  vote.sync.ballot.b32 v, p, -1; @!p mad.lo.u32 v, v, %3, %3;"
+                     "  mov.b32 %0, v; }"
                      : "=r"(alike[bit])
                      : "r"(byte), "r"(1u << bit), "r"(minus_one));
     }

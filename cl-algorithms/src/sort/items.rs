@@ -84,9 +84,11 @@ impl Layout {
     }
 
     pub fn define<K: Kernel>(self, launch: Launch<'_, K>) -> Launch<'_, K> {
-        self.value
-            .define(launch)
-            .define("KEY", unsigned_type(self.key.bytes))
+        self.value.define(self.define_key(launch))
+    }
+
+    pub fn define_key<K: Kernel>(self, launch: Launch<'_, K>) -> Launch<'_, K> {
+        launch.define("KEY", unsigned_type(self.key.bytes))
     }
 
     /// Sorts by each digit in turn. `pass` takes its shift, and the items to read and to write.

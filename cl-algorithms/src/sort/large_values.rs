@@ -16,7 +16,7 @@ pub fn sort(items: Items, layout: Layout) -> Result<()> {
         value: Words::INDEX,
         ..layout
     };
-    let mut passes = Passes::new(&device, with_indices)?;
+    let passes = Passes::new(&device, with_indices)?;
     let mut indices = device.zeros::<u32>(len)?;
     let mut room = device.zeros::<u8>(items.values.len())?;
     device.launch(len, number(&mut indices))?;

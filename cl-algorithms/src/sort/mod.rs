@@ -6,6 +6,8 @@ mod items;
 mod runs;
 mod tiling;
 
+mod counts;
+
 mod tiles;
 
 mod passes;
@@ -66,7 +68,7 @@ fn sort_items(items: Items, key: Format, value_bytes: usize) -> Result<()> {
     }
 
     let device = items.keys.device().clone();
-    let mut passes = Passes::new(&device, layout)?;
+    let passes = Passes::new(&device, layout)?;
     let spare_len = if passes.is_in_place() {
         0
     } else {

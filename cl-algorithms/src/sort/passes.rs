@@ -1,21 +1,21 @@
 //! The passes in the shape that suits the device, with the tables that they need.
 
 use super::items::{Items, Layout};
-use super::runs::Runs;
-use super::tiles::Tiles;
+use super::runs::InRuns;
+use super::tiles::InTiles;
 use crate::shape::Shape;
 use cl_runtime::{Device, Result};
 
 pub enum Passes {
-    Runs(Runs),
-    Tiles(Tiles),
+    Runs(InRuns),
+    Tiles(InTiles),
 }
 
 impl Passes {
     pub fn new(device: &Device, layout: Layout) -> Result<Self> {
         match Shape::of(device) {
-            Shape::Cores => Runs::new(device, layout).map(Self::Runs),
-            shape => Tiles::new(device, shape, layout).map(Self::Tiles),
+            Shape::Cores => InRuns::new(device, layout).map(Self::Runs),
+            shape => InTiles::new(device, shape, layout).map(Self::Tiles),
         }
     }
 
@@ -25,7 +25,7 @@ impl Passes {
 
     /// Sorts `items`, which have the layout, and allocates nothing. Unless it is in place, `spare`
     /// has their size.
-    pub fn run<'a>(&mut self, items: Items<'a>, spare: Items<'a>) -> Result<()> {
+    pub fn run<'a>(self, items: Items<'a>, spare: Items<'a>) -> Result<()> {
         match self {
             Self::Runs(runs) => runs.run(items, spare),
             Self::Tiles(tiles) => tiles.run(items, spare),

@@ -1,8 +1,8 @@
 // Ranks a tile with nothing but local memory and barriers.
 //
-// It takes a round for each half of the digit. A work-item counts the 16 possible halves in a run of
-// `ITEMS` keys, and one scan over all those counts, by half and then by work-item, places every key.
-// Nothing is atomic, so equal keys cost no more than others.
+// It takes a round for each half of the digit. A work-item counts the 16 possible halves in a run
+// of `ITEMS` keys, and one scan over all those counts, by half and then by work-item, places every
+// key. Nothing is atomic, so equal keys cost no more than others.
 
 #include "tile.h"
 
@@ -55,7 +55,8 @@ INLINE void rank_by_half(uint shift, local Ranking* ranking, uint* tags, uint* p
         within_run[i] = of_run;
         of_run += run[i];
     }
-    Sums sums = scan_group(of_run, ranking->scan);
+    Sums sums;
+    scan_group(of_run, 1, ranking->scan, &sums);
     // The upper eight halves follow all of the lower ones.
     uint before_run = sums.before + (sums.total << 16);
     UNROLL for (uint i = 0; i < ROWS; i++) run[i] = before_run + within_run[i];

@@ -28,7 +28,9 @@ kernel void sort_run(global void* keys, global void* values, uint len, ulong2 fl
     for (uint i = 0; i < len; i++) {
         Key code = encode(from.keys[i], flips);
 #pragma unroll
-        for (uint pass = 0; pass < PASSES; pass++) counts[pass][digit_of(code, pass * DIGIT_BITS)]++;
+        for (uint pass = 0; pass < PASSES; pass++) {
+            counts[pass][digit_of(code, pass * DIGIT_BITS)]++;
+        }
     }
 
     for (uint pass = 0; pass < PASSES; pass++) {

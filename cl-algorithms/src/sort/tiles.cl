@@ -1,7 +1,7 @@
 // A radix sort for GPUs, from the lowest digit up. One of the `rank_in_*.h` comes before this file.
 //
-// A pass counts the digits of each chunk of tiles, scans those counts, and scatters each tile, so no
-// group waits for another. What costs most is a write that fills only part of a line of memory.
+// A pass scatters each tile to where the tables of `counts.cl` say, so no group waits for another.
+// What costs most is a write that fills only part of a line of memory.
 // Hence tiles are as large as the registers allow, leave in sorted order through local memory, and
 // each have a group of their own, so that neighbours in the output are written at about one time.
 
@@ -128,69 +128,6 @@ kernel void sort_tile(global void* keys, global void* values, uint len, ulong2 f
         load_codes(keys, len, flips, codes);
         move_tile(codes, values, shift, flips, &out, &shared);
         stage_barrier(&out);
-    }
-}
-
-// So many consecutive digits fall to one work-item, if any do.
-#define OWN_DIGITS ((DIGITS + GROUP - 1) / GROUP)
-#define FOR_OWN_DIGITS(digit) \
-    if (own_id() < DIGITS)    \
-        for (uint i = 0, digit = own_id() * OWN_DIGITS; i < OWN_DIGITS; i++, digit++)
-
-// A group for each chunk. `earlier` gets a row for each tile: how often each digit occurs in the
-// chunk's tiles before it. The last tile's padding counts too, which moves no other key.
-GROUP_ATTRIBUTES
-kernel void count_chunks(global const void* keys, uint len, uint chunk_tiles, uint shift,
-                         ulong2 flips, global ushort* earlier, global uint* ends) {
-#pragma cl_kernel overwrites(earlier, ends)
-    local uint counts[DIGITS];
-    local uint room[2 * GROUP];
-    uint chunk = (uint)get_group_id(0);
-    uint first_tile = chunk * chunk_tiles;
-    uint end_tile = min(first_tile + chunk_tiles, (len - 1) / TILE + 1);
-    FOR_OWN_DIGITS(digit) counts[digit] = 0;
-
-    for (uint tile = first_tile; tile < end_tile; tile++) {
-        Key codes[ITEMS];
-        uint count = min(len - tile * TILE, (uint)TILE);
-        load_codes((global const Key*)keys + tile * TILE, count, flips, codes);
-        local_barrier();
-        FOR_OWN_DIGITS(digit) earlier[(size_t)tile * DIGITS + digit] = (ushort)counts[digit];
-        local_barrier();
-        FOR_ITEMS(k) atomic_inc(&counts[digit_of(codes[k], shift)]);
-    }
-    local_barrier();
-
-    uint own = 0;
-    FOR_OWN_DIGITS(digit) own += counts[digit];
-    uint end = scan_group(own, room).before;
-    FOR_OWN_DIGITS(digit) {
-        end += counts[digit];
-        ends[chunk * DIGITS + digit] = end;
-    }
-}
-
-// A group for each digit. `starts` gets what `start_of` gives.
-GROUP_ATTRIBUTES
-kernel void scan_chunks(global const uint* ends, uint chunks, global uint* starts) {
-#pragma cl_kernel overwrites(starts)
-    local uint rooms[2][2 * GROUP];
-    uint digit = (uint)get_group_id(0);
-    uint share = (chunks + GROUP - 1) / GROUP;
-    uint first = own_id() * share;
-    uint end = min(first + share, chunks);
-
-    uint lesser = 0;
-    uint up_to = 0;
-    for (uint chunk = first; chunk < end; chunk++) {
-        lesser += keys_below(ends, chunk, digit);
-        up_to += keys_below(ends, chunk, digit + 1);
-    }
-    uint start = scan_group(lesser, rooms[0]).total;
-    start += scan_group(up_to - lesser, rooms[1]).before;
-    for (uint chunk = first; chunk < end; chunk++) {
-        starts[chunk * DIGITS + digit] = start;
-        start += keys_below(ends, chunk, digit + 1) - keys_below(ends, chunk, digit);
     }
 }
 

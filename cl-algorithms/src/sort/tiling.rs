@@ -2,7 +2,7 @@
 
 use super::items::{DIGITS, Layout};
 use crate::shape::group_size;
-use cl_runtime::{Device, Kernel, Launch};
+use cl_runtime::{Device, DeviceKind, Kernel, Launch};
 
 /// Up to here, many short tiles end sooner than a few long ones.
 const LONGEST_SHORT_INPUT: u32 = 1 << 21;
@@ -24,9 +24,8 @@ impl Tiling {
         self.group * self.items
     }
 
-    pub fn define<K: Kernel>(self, launch: Launch<'_, K>) -> Launch<'_, K> {
-        launch
-            .define("GROUP", self.group)
+    pub fn define<'a, K: Kernel>(self, device: &Device, launch: Launch<'a, K>) -> Launch<'a, K> {
+        for_groups_of(self.group, device, launch)
             .define("ITEMS", self.items)
             .define("STAGE_BYTES", self.stage_bytes)
     }
@@ -77,6 +76,20 @@ impl Tiling {
         } else {
             short
         }
+    }
+}
+
+/// Gives `group_scan.h` its macros.
+pub fn for_groups_of<'a, K: Kernel>(
+    size: usize,
+    device: &Device,
+    launch: Launch<'a, K>,
+) -> Launch<'a, K> {
+    let launch = launch.define("GROUP", size);
+    if device.kind() == DeviceKind::Cpu {
+        launch.define("IS_ON_CPU", 1)
+    } else {
+        launch
     }
 }
 

@@ -13,6 +13,13 @@ pub fn device() -> Device {
         .expect("these tests need an OpenCL driver")
 }
 
+/// The best device in a new context, which shares no pool or counts with other tests.
+pub fn fresh_device() -> Device {
+    let id = device().opencl3_context().unwrap().default_device();
+    let context = cl_runtime::opencl3::context::Context::from_device(&id.into()).unwrap();
+    Device::from_opencl3_context(&context).unwrap().remove(0)
+}
+
 /// Oclgrind and the sanitizer can take only short inputs.
 pub fn is_slow(device: &Device) -> bool {
     device.name().contains("Oclgrind") || device.is_sanitized()

@@ -2,7 +2,7 @@
 
 use crate::common::*;
 use cl_algorithms::*;
-use cl_runtime::{Buffer, Device, Result, Slice};
+use cl_runtime::{Buffer, Result, Slice};
 use std::sync::atomic::Ordering::Relaxed;
 
 type Scan = fn(&Slice<i32>, &mut Slice<i32>) -> Result<()>;
@@ -61,13 +61,6 @@ fn a_slice_out_of_range_is_not_taken_for_an_empty_one() {
         assert_fails(scan(&x.slice(2..9), &mut out), &["2..9"]);
         assert_fails(scan(&x.slice(..0), &mut out.slice_mut(2..9)), &["2..9"]);
     }
-}
-
-/// The best device in a new context, which shares no pool or counts with other tests.
-fn fresh_device() -> Device {
-    let id = device().opencl3_context().unwrap().default_device();
-    let context = cl_runtime::opencl3::context::Context::from_device(&id.into()).unwrap();
-    Device::from_opencl3_context(&context).unwrap().remove(0)
 }
 
 #[test]

@@ -2,8 +2,10 @@
 
 use crate::common::*;
 use cl_algorithms::{Element, sort, sort_by_key};
-use cl_runtime::{Device, DeviceType, Uint4};
+use cl_runtime::{Device, DeviceType, Program, Uint4};
 use std::cmp::Ordering;
+use std::process::Command;
+use std::sync::atomic::Ordering::Relaxed;
 
 /// A key with the order that the standard library gives it.
 trait Key: Element {
@@ -304,6 +306,8 @@ fn bad_arguments_change_nothing() {
     assert_fails(sort(&mut keys.slice_mut(1..5)), &["1..5", "out of range"]);
     let beyond = sort_by_key(&mut keys.slice_mut(..0), &mut values.slice_mut(4..4));
     assert_fails(beyond, &["out of range"]);
+    let mut elsewhere = fresh_device().zeros::<u8>(3).unwrap();
+    assert_fails(sort_by_key(&mut keys, &mut elsewhere), &["one device"]);
 
     assert_eq!(keys.to_vec().unwrap(), [3, 1, 2]);
     assert_eq!(values.to_vec().unwrap(), [7, 8, 9]);
@@ -335,4 +339,62 @@ fn a_fault_carries_over_and_stays_out_of_the_scratch() {
             check::<[Uint4; 3]>(device, len);
         }
     });
+}
+
+#[test]
+fn scratch_memory_comes_from_the_pool() {
+    in_shapes_of(&fresh_device(), |device| {
+        let mut allocations = Vec::new();
+        for _ in 0..3 {
+            for len in few_lengths(device) {
+                let mut keys = device.zeros::<u32>(len).unwrap();
+                sort_by_key(&mut keys, &mut device.zeros::<u32>(len).unwrap()).unwrap();
+            }
+            allocations.push(device.__statistics().allocations.load(Relaxed));
+        }
+        assert_eq!(allocations[2], allocations[0]);
+    });
+}
+
+/// PoCL and Oclgrind take a device's limits from the environment.
+#[test]
+fn a_device_with_small_groups_and_little_local_memory() {
+    let output = Command::new(std::env::current_exe().unwrap())
+        .args(["--exact", "sort::keys_and_values_in_one_buffer"])
+        .env("POCL_MAX_WORK_GROUP_SIZE", "64")
+        .env("OCLGRIND_MAX_WGSIZE", "128")
+        .env("OCLGRIND_LOCAL_MEM_SIZE", "16384")
+        .output()
+        .unwrap();
+    let report = String::from_utf8_lossy(&output.stdout);
+    assert!(report.contains("ok. 1 passed"), "{report}");
+    eprint!("{}", String::from_utf8_lossy(&output.stderr));
+}
+
+#[test]
+#[ignore = "it needs buffers of 4 GiB"]
+fn the_longest_input_is_sorted_and_a_longer_one_refused() {
+    // Each key occurs 2^24 times, except for the last one.
+    let source = "
+        kernel void fill(global uchar* keys) { keys[get_global_id(0)] = get_global_id(0) * 77; }
+        kernel void check(global const uchar* keys, global uint* wrong) {
+            size_t i = get_global_id(0);
+            uchar missing = (uchar)(255 * 77);
+            size_t place = i + (i >= ((missing + 1ul) << 24) - 1);
+            if (i < UINT_MAX && keys[i] != place >> 24) *wrong = 1;
+        }";
+    let program = Program::from_source(source).unwrap();
+    let device = device();
+    let mut keys = device.zeros::<u8>(1 << 32).unwrap();
+    let mut wrong = device.zeros::<u32>(1).unwrap();
+    let fill = program.kernel("fill").unwrap();
+    let check = program.kernel("check").unwrap();
+
+    device.launch(keys.len(), fill.call((&mut keys,))).unwrap();
+    assert_fails(sort(&mut keys), &["4294967296 keys", "limit"]);
+    sort(&mut keys.slice_mut(..u32::MAX as usize)).unwrap();
+    device
+        .launch(keys.len(), check.call((&keys, &mut wrong)))
+        .unwrap();
+    assert_eq!(wrong.to_vec().unwrap(), [0]);
 }
