@@ -3,13 +3,9 @@
 #include "group_scan.h"
 
 // The loads that a work-item has under way at once.
-#ifndef LOADS
-#define LOADS 16
-#endif
+#define LOADS 8
 // The neighbouring digits that one group scans, which share a line of memory.
-#ifndef COLUMNS
-#define COLUMNS 8
-#endif
+#define COLUMNS 4
 
 // So many consecutive digits fall to each work-item.
 #define OWN_DIGITS (DIGITS / GROUP)

@@ -6,12 +6,12 @@
 
 #include "tile.h"
 
-_Static_assert(ITEMS < 16, "a count has four bits");
-
 #define GROUP_ATTRIBUTES __attribute__((reqd_work_group_size(GROUP, 1, 1)))
 
 // Where in the tile the work-item's key `k` comes from.
 INLINE uint source_of(uint k) { return k * GROUP + own_id(); }
+
+INLINE void prefetch_values(global const Value* values, uint count) {}
 
 // A word of row `r` has the count for the half `r` in its low 16 bits, and for `r + 8` above them.
 #define ROWS 8
@@ -29,21 +29,32 @@ typedef union {
     uint places[TILE];
 } Ranking;
 
+// A tally has four bits for each of the 16 halves, so it can take this many keys.
+#define TALLY_KEYS 15
+#define TALLIES ((ITEMS + TALLY_KEYS - 1) / TALLY_KEYS)
+
+// How often a half occurs in the first `used` tallies.
+INLINE uint tallied(const ulong* tallies, uint used, uint bits) {
+    uint count = 0;
+    UNROLL for (uint i = 0; i < used; i++) count += (uint)(tallies[i] >> 4 * bits) & 15;
+    return count;
+}
+
 // Reads the work-item's run of tags, and finds their places in the order of four bits.
 INLINE void rank_by_half(uint shift, local Ranking* ranking, uint* tags, uint* places) {
     uint id = own_id();
-    ulong seen = 0;
+    ulong tallies[TALLIES] = {0};
     FOR_ITEMS(k) {
         tags[k] = ranking->tags[id * ITEMS + k];
-        uint field = 4 * (tags[k] >> shift & 15);
-        places[k] = (uint)(seen >> field) & 15;
-        seen += 1ul << field;
+        uint bits = tags[k] >> shift & 15;
+        places[k] = tallied(tallies, k / TALLY_KEYS + 1, bits);
+        tallies[k / TALLY_KEYS] += 1ul << 4 * bits;
     }
     local_barrier();
 
     UNROLL for (uint row = 0; row < ROWS; row++) {
-        uint low = (uint)seen >> 4 * row & 15;
-        uint high = (uint)(seen >> 32) >> 4 * row & 15;
+        uint low = tallied(tallies, TALLIES, row);
+        uint high = tallied(tallies, TALLIES, row + ROWS);
         ranking->counts[row * PADDED(GROUP) + PADDED(id)] = low | high << 16;
     }
     local_barrier();

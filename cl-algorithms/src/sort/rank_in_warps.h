@@ -15,6 +15,14 @@ _Static_assert(GROUP >= DIGITS, "each digit has a work-item");
 // Where in the tile the work-item's key `k` comes from.
 INLINE uint source_of(uint k) { return warp_id() * WARP * ITEMS + lane_id() + k * WARP; }
 
+// Lets the values arrive in the cache while the keys are ranked.
+INLINE void prefetch_values(global const Value* values, uint count) {
+    uint step = 128 / sizeof(Value);
+    for (uint i = own_id() * step; i < count; i += GROUP * step) {
+        prefetch_line((global const uchar*)(values + i));
+    }
+}
+
 typedef struct {
     ushort counts[WARPS][DIGITS];
     uint of_32_digits[DIGITS / WARP];

@@ -7,7 +7,8 @@ use cl_runtime::{Buffer, Device, Launch, Result, SafeKernel};
 
 kernels! { #![cl(file = "src/sort/runs.cl")] }
 
-/// A shorter run takes less time than its launches.
+/// One core sorts so many keys sooner than the launches for all the passes end.
+const LONGEST_SINGLE_RUN: usize = 100_000;
 const SHORTEST_RUN: usize = 1 << 15;
 /// Every run adds up the counts of all, so their cost grows with the square of this.
 const MOST_RUNS: usize = 256;
@@ -27,7 +28,11 @@ impl InRuns {
     pub fn new(device: &Device, layout: Layout) -> Result<Self> {
         let limits = device.limits();
         let len = layout.len as usize;
-        let most = (RUNS_PER_CORE * limits.compute_units).min(MOST_RUNS);
+        let most = if len <= LONGEST_SINGLE_RUN {
+            1
+        } else {
+            (RUNS_PER_CORE * limits.compute_units).min(MOST_RUNS)
+        };
         let runs = Runs::new(len, most.min(len / SHORTEST_RUN), 1);
         let ends = (runs.count > 1).then(|| device.zeros(runs.count * DIGITS));
 

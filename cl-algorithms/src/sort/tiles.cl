@@ -1,9 +1,9 @@
 // A radix sort for GPUs, from the lowest digit up. One of the `rank_in_*.h` comes before this file.
 //
 // A pass scatters each tile to where the tables of `counts.cl` say, so no group waits for another.
-// What costs most is a write that fills only part of a line of memory.
-// Hence tiles are as large as the registers allow, leave in sorted order through local memory, and
-// each have a group of their own, so that neighbours in the output are written at about one time.
+// What costs most is a write that fills only part of a line of memory. Hence tiles are as large as
+// the registers allow, leave in sorted order through local memory, and each have a group of their
+// own, so that neighbours in the output are written at about one time.
 
 // So many of a work-item's items fit the stage at once.
 #define STAGED(type) (STAGE_BYTES / GROUP / (uint)sizeof(type))
@@ -151,5 +151,7 @@ kernel void scatter_tiles(global const void* keys, global const void* values, ui
                                           : table[chunk * DIGITS + digit];
         shared.offsets[digit] = start + earlier[(size_t)tile * DIGITS + digit];
     }
-    move_tile(codes, (global const Value*)values + first, shift, flips, &out, &shared);
+    global const Value* own_values = WORDS > 0 ? (global const Value*)values + first : 0;
+    if (WORDS > 0) prefetch_values(own_values, out.count);
+    move_tile(codes, own_values, shift, flips, &out, &shared);
 }

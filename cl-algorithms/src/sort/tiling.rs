@@ -32,19 +32,27 @@ impl Tiling {
 
     /// For `rank_in_groups.h`.
     pub fn in_groups(device: &Device, layout: Layout) -> Self {
-        const REGISTERS: usize = 45;
-        const TAG_BYTES: usize = 4;
+        const TAG_AND_DIGIT_BYTES: usize = 5;
         let group = group_size(device);
         let room = local_bytes(device);
+        let tiling = |most: usize| {
+            let fitting = room / (group * TAG_AND_DIGIT_BYTES);
+            // Runs of odd length start in different banks.
+            let items = (most.min(fitting).max(1) - 1) | 1;
+            Self {
+                group,
+                items,
+                stage_bytes: room.saturating_sub(group * items),
+            }
+        };
 
-        let fitting = room / (group * (TAG_BYTES + 1));
-        let most = fitting.min(REGISTERS / (1 + item_registers(layout)));
-        // Runs of odd length start in different banks.
-        let items = (most.clamp(1, 15) - 1) | 1;
-        Self {
-            group,
-            items,
-            stage_bytes: room.saturating_sub(group * items),
+        // A tag takes one more register.
+        let usual = tiling(45 / (item_registers(layout) + 1));
+        let single = tiling(17);
+        if usual.is_outgrown_within(single, layout) {
+            single
+        } else {
+            usual
         }
     }
 
@@ -69,13 +77,16 @@ impl Tiling {
             tiling(512, 44 / registers)
         };
 
-        let len = layout.len as usize;
-        let saves_launches = len > short.len() && len <= long.len();
-        if saves_launches || layout.len > LONGEST_SHORT_INPUT {
+        if short.is_outgrown_within(long, layout) || layout.len > LONGEST_SHORT_INPUT {
             long
         } else {
             short
         }
+    }
+
+    /// Whether only the larger tile holds the whole input, which then takes a single launch.
+    fn is_outgrown_within(self, larger: Self, layout: Layout) -> bool {
+        (self.len() + 1..=larger.len()).contains(&(layout.len as usize))
     }
 }
 

@@ -120,9 +120,9 @@ fn check_pairs<K: Key, V: DeviceType>(
 /// Within a short tile, within a long one, and several tiles or runs.
 fn few_lengths(device: &Device) -> Vec<usize> {
     if is_slow(device) {
-        vec![300, 4000]
+        vec![300, 4400]
     } else {
-        vec![300, 5001, 70_001]
+        vec![300, 4300, 100_003]
     }
 }
 
@@ -131,7 +131,7 @@ fn awkward_lengths(device: &Device) -> Vec<usize> {
     let mut lengths = lengths(device);
     if !is_slow(device) {
         lengths.retain(|&len| len < 1 << 17);
-        for edge in [2 * 3840, 11_264, 14_336, 64 * 3840] {
+        for edge in [4352, 11_264, 14_336, 100_000, 64 * 3840] {
             lengths.extend([edge - 1, edge, edge + 1]);
         }
     }
@@ -285,9 +285,9 @@ fn keys_and_values_in_one_buffer() {
 fn the_portable_kernels_are_clean_under_the_sanitizer() {
     sanitized(|device| {
         let long = if device.name().contains("Oclgrind") {
-            3900
+            4400
         } else {
-            66_000
+            100_003
         };
         check_pairs::<i16, u64>(device, Pattern::Random, 300, 0);
         check_pairs::<i16, u64>(device, Pattern::Random, long, 0);
