@@ -52,9 +52,7 @@ typedef struct {
 } Output;
 
 // After it, the stage may be used again, and a tile that is alone may overwrite what it has read.
-INLINE void stage_barrier(const Output* out) {
-    barrier(CLK_LOCAL_MEM_FENCE | (out->is_alone ? CLK_GLOBAL_MEM_FENCE : 0));
-}
+INLINE void stage_barrier(void) { barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); }
 
 // Puts those items on the stage whose places lie in the part that starts at `first`.
 #define STAGE(stage, first, part, items, places) \
@@ -95,7 +93,7 @@ INLINE void move_tile(const Key* codes, global const Value* values, uint shift, 
 
     Value held[ITEMS];
     UNROLL for (uint first = 0; first < TILE; first += PART(Key)) {
-        stage_barrier(out);
+        stage_barrier();
         STAGE(shared->codes, first, PART(Key), codes, places);
         // The keys' registers are free now, and the loads have time until the keys are written.
         if (WORDS > 0 && first + PART(Key) >= TILE) load_values(values, out->count, held);
@@ -106,7 +104,7 @@ INLINE void move_tile(const Key* codes, global const Value* values, uint shift, 
 
 #if WORDS > 0
     UNROLL for (uint first = 0; first < TILE; first += PART(Value)) {
-        stage_barrier(out);
+        stage_barrier();
         STAGE(shared->values, first, PART(Value), held, places);
         local_barrier();
         FOR_PLACES(place, first, PART(Value), out->count,
@@ -127,7 +125,7 @@ kernel void sort_tile(global void* keys, global void* values, uint len, ulong2 f
         Key codes[ITEMS];
         load_codes(keys, len, flips, codes);
         move_tile(codes, values, shift, flips, &out, &shared);
-        stage_barrier(&out);
+        stage_barrier();
     }
 }
 
