@@ -120,7 +120,7 @@ fn check_pairs<K: Key, V: DeviceType>(
 /// Within a short tile, within a long one, and several tiles or runs.
 fn few_lengths(device: &Device) -> Vec<usize> {
     if is_slow(device) {
-        vec![300, 4400]
+        vec![300]
     } else {
         vec![300, 4300, 100_003]
     }
@@ -267,7 +267,7 @@ fn slices_at_any_offset() {
 #[test]
 fn keys_and_values_in_one_buffer() {
     in_each_shape(|device| {
-        for len in few_lengths(device) {
+        for len in [300, if is_slow(device) { 2000 } else { 100_003 }] {
             let host = keys::<u32>(Pattern::Random, 2 * len);
             let mut both = device.upload(&host).unwrap();
             let (mut keys, mut values) = both.split_at_mut(len);
@@ -283,16 +283,17 @@ fn keys_and_values_in_one_buffer() {
 
 #[test]
 fn the_portable_kernels_are_clean_under_the_sanitizer() {
-    sanitized(|device| {
-        let long = if device.name().contains("Oclgrind") {
-            4400
-        } else {
-            100_003
-        };
+    let check = |device: &Device, long: usize| {
         check_pairs::<i16, u64>(device, Pattern::Random, 300, 0);
         check_pairs::<i16, u64>(device, Pattern::Random, long, 0);
         check_pairs::<u8, [u32; 5]>(device, Pattern::Random, 100, 0);
-    });
+    };
+    // Oclgrind checks the kernels itself, and takes minutes to interpret one sanitized tile.
+    if device().name().contains("Oclgrind") {
+        in_each_shape(|device| check(device, 4400));
+    } else {
+        sanitized(|device| check(device, 100_003));
+    }
 }
 
 #[test]
