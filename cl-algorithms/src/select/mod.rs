@@ -37,21 +37,16 @@ pub fn select<T: DeviceType, F: Integer>(x: &Slice<T>, flags: &Slice<F>) -> Resu
         Ok(out)
     };
 
-    if x.len() * size_of::<T>() > HASTY_BYTES {
-        let count = marks.count()?;
-        let mut out = gather(capacity_for(count).min(x.len()))?;
-        out.truncate(count);
-        return Ok(out);
-    }
-    let mut out = gather(x.len())?;
+    let is_small = x.len() * size_of::<T>() <= HASTY_BYTES;
+    let hasty = is_small.then(|| gather(x.len())).transpose()?;
     let count = marks.count()?;
+    let mut out = match hasty {
+        Some(out) if 4 * count >= x.len() => out,
+        // A buffer that is cut down to nothing would also lose the mark of a fault.
+        _ => gather(capacity_for(count).min(x.len()))?,
+    };
     out.truncate(count);
-    if count >= x.len() / 4 {
-        return Ok(out);
-    }
-    let mut smaller = device.zeros(capacity_for(count))?;
-    smaller.truncate(count);
-    smaller.copy_from(&out).map(|()| smaller)
+    Ok(out)
 }
 
 /// At most an eighth more. The pool keeps buffers by their exact size, so sizes must recur.

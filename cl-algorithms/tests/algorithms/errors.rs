@@ -98,6 +98,19 @@ fn a_fault_on_an_input_carries_over_and_one_on_the_output_goes() {
 }
 
 #[test]
+fn a_fault_carries_over_however_few_are_selected() {
+    in_each_shape(|device| {
+        for (len, chosen) in [(1, 0), (3, 0), (100, 0), (100, 1)] {
+            let mut x = device.zeros::<i32>(len).unwrap();
+            spoil(&mut x);
+            let mut flags = device.zeros::<i32>(len).unwrap();
+            flags.slice_mut(..chosen).fill(1).unwrap();
+            assert_fails(select(&x, &flags).unwrap().to_vec(), &["spoil"]);
+        }
+    });
+}
+
+#[test]
 fn scratch_memory_comes_from_the_pool() {
     in_shapes_of(&fresh_device(), |device| {
         let len = if is_slow(device) { 9000 } else { 2_000_000 };
