@@ -4,6 +4,10 @@ use crate::scan::tiling::Tiling;
 use crate::shape::{Shape, groups};
 use crate::shares::Runs;
 use cl_runtime::{AnyKernel, Buffer, Device, DeviceType, Launch, ProgramBuilder, Result, Slice};
+use std::collections::BTreeSet;
+
+const TILES: &str = include_str!("../scan/tiles.h");
+const RUNS: &str = include_str!("runs.h");
 
 #[derive(Clone)]
 pub struct Kernels {
@@ -54,18 +58,38 @@ impl Level {
     }
 }
 
+/// Directives that keep the user's macros out of the scans' code.
+fn undefine_our_names() -> String {
+    let mut words = BTreeSet::new();
+    for line in TILES.lines().chain(RUNS.lines()) {
+        let code = line.split_once("//").map_or(line, |(code, _)| code);
+        words.extend(code.split(|letter: char| !letter.is_alphanumeric() && letter != '_'));
+    }
+
+    let mut directives = String::new();
+    for word in words {
+        let is_the_languages = word.starts_with("CLK_");
+        if word.starts_with(char::is_alphabetic) && !is_the_languages {
+            directives += &format!("#undef {word}\n");
+        }
+    }
+    directives
+}
+
 impl Kernels {
-    /// The builder has what `tiles.h` needs.
+    /// The builder's code defines `cl_operand` and `cl_combine`.
     pub fn new(builder: ProgramBuilder) -> Result<Self> {
         let program = builder
-            .named_source("<scan by tiles>", include_str!("../scan/tiles.h"))
-            .named_source("<scan by runs>", include_str!("runs.h"))
+            .named_source("<end of the operator>", undefine_our_names())
+            .named_source("<names of the scans>", include_str!("names.h"))
+            .named_source("<scan by tiles>", TILES)
+            .named_source("<scan by runs>", RUNS)
             .build()?;
         let kernels = Self {
-            combine_tiles: program.kernel("combine_tiles")?,
-            scan_tiles: program.kernel("scan_tiles")?,
-            combine_runs: program.kernel("combine_runs")?,
-            scan_runs: program.kernel("scan_runs")?,
+            combine_tiles: program.kernel("cl_combine_tiles")?,
+            scan_tiles: program.kernel("cl_scan_tiles")?,
+            combine_runs: program.kernel("cl_combine_runs")?,
+            scan_runs: program.kernel("cl_scan_runs")?,
         };
         kernels.combine_runs.check_safe_launch()?;
         Ok(kernels)

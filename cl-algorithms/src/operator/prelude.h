@@ -1,5 +1,5 @@
-// It follows the user's source, and gives the scans what they need. The macros that come from Rust
-// start with `CL_OPERATOR_`, and the others are free again from here on.
+// It follows the user's source, and makes a function of the expression. The macros that come from
+// Rust start with `CL_OPERATOR_`.
 
 typedef CL_OPERATOR_TYPE cl_operand;
 
@@ -14,23 +14,3 @@ cl_operand cl_combine(cl_operand left, cl_operand right) {
 #else
 cl_operand cl_combine(cl_operand a, cl_operand b) { return (CL_OPERATOR_EXPRESSION); }
 #endif
-
-#undef T
-#undef Total
-#undef LOAD
-#undef STORE
-#undef COMBINE
-#undef GROUP
-#undef ITEMS
-#undef TILE
-
-#define T cl_operand
-#define Total cl_operand
-#define LOAD(p) (*(p))
-#define STORE(p, value) (*(p) = (value))
-#define COMBINE cl_combine
-
-#define CL_OPERATOR_GROUP 8
-#define CL_OPERATOR_ITEMS 1
-#define GROUP CL_OPERATOR_GROUP
-#define ITEMS CL_OPERATOR_ITEMS

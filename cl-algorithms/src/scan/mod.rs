@@ -63,15 +63,16 @@ pub fn with_input_apart<T: DeviceType>(
         // Even an empty input can have a fault.
         return out.copy_from(x);
     }
-    // Slices of adopted buffers overlap in every part or in none, wherever they lie.
-    let is_in_place = || {
-        let first = x.slice(..1);
-        first.overlaps(&out.slice(..1)) && !first.overlaps(&out.slice(1..))
-    };
-    if !x.overlaps(out) || is_in_place() {
+    if !x.overlaps(out) || start_together(&bytes_of(x)?, &bytes_of(out)?) {
         return scan(x, out);
     }
     let mut copy = x.device().zeros(x.len())?;
     copy.copy_from(x)?;
     scan(&copy, out)
+}
+
+fn start_together(x: &Slice<u8>, out: &Slice<u8>) -> bool {
+    // Slices of a buffer and of its sub-buffer overlap in every part, wherever they lie.
+    let first = x.slice(..1);
+    first.overlaps(&out.slice(..1)) && !first.overlaps(&out.slice(1..))
 }

@@ -43,6 +43,10 @@ struct Affine {
 const AFFINE: &str = "
     #define TILE 3
     #define GROUP(x) x
+    #define count 3
+    #define min(x, y) 1
+    int load_tile(void) { return TILE; }
+    kernel void scan_runs(global int* x) { x[0] = load_tile(); }
     typedef uint T;
     typedef struct { T scale, shift; } Total;
     Total then(Total f, Total g) { return (Total){ g.scale * f.scale, g.scale * f.shift + g.shift }; }";
@@ -69,6 +73,20 @@ fn compositions(device: &Device) {
 #[test]
 fn operands_keep_their_order() {
     in_each_shape(compositions);
+}
+
+#[test]
+fn an_output_may_start_inside_an_element_of_the_input() {
+    let last = Operator::<Affine>::with_source(AFFINE, "Total", "b").unwrap();
+    in_each_shape(|device| {
+        let mut words = device.upload(&[1u32, 2, 3, 4, 5, 6, 7]).unwrap();
+        let (input, mut output) = words.in_place();
+        let input = input.slice(..6);
+        let mut output = output.slice_mut(1..);
+        let mut out = output.cast_mut().unwrap();
+        inclusive_scan_with(&input.cast().unwrap(), &mut out, &last).unwrap();
+        assert_eq!(words.to_vec().unwrap(), [1, 1, 2, 3, 4, 5, 6]);
+    });
 }
 
 fn maxima<T: Exact>(device: &Device) {
