@@ -89,6 +89,7 @@ fn slices_overlap_where_they_share_a_byte() -> Result<()> {
     let x = device.zeros::<i32>(4)?;
     assert!(x.slice(..2).overlaps(&x.cast::<u8>()?.slice(7..)));
     assert!(!x.slice(..2).overlaps(&x.cast::<u8>()?.slice(8..)));
+    assert!(!x.overlaps(&x.slice(2..2)));
     assert!(!x.overlaps(&device.zeros::<i32>(4)?));
     Ok(())
 }

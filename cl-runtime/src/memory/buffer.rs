@@ -56,7 +56,7 @@ impl<T: DeviceType> Buffer<T> {
 
 impl<T> Buffer<T> {
     /// Keeps the first `len` elements, or all if there are fewer. As with a `Vec`, the memory of the
-    /// others stays taken.
+    /// others stays taken, and is still part of what [`raw`](Self::raw) gives another library.
     pub fn truncate(&mut self, len: usize) {
         let region = &mut self.region;
         region.len = region.len.min(len);

@@ -50,7 +50,8 @@ impl<T> Slice<T> {
 
     /// Whether the two may have a byte in common, as the views from [`in_place`](Self::in_place) do.
     pub fn overlaps<U>(&self, other: &Slice<U>) -> bool {
-        self.region().overlaps(other.region())
+        let has_bytes = !self.region().bytes.is_empty() && !other.region().bytes.is_empty();
+        has_bytes && self.region().overlaps(other.region())
     }
 
     fn part(&self, range: impl RangeBounds<usize>) -> Region {
