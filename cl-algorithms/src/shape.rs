@@ -66,10 +66,14 @@ impl Shape {
     }
 }
 
-/// NVIDIA's own driver, from a version whose assembler knows all of `warp.h`.
+/// NVIDIA's own driver, from a version whose assembler and whose GPUs all know all of `warp.h`.
 fn is_nvidia(device: &Device) -> bool {
+    /// Earlier drivers also run Kepler GPUs, which lack `lop3`.
+    const FIRST_DRIVER: u32 = 495;
+    let mut numbers = device.driver_version().split('.').map(str::parse::<u32>);
+    let is_too_old = matches!(numbers.next(), Some(Ok(major)) if major < FIRST_DRIVER);
     let version = device.version().strip_prefix("OpenCL 3.");
-    version.is_some_and(|rest| rest.split(' ').nth(1) == Some("CUDA"))
+    version.is_some_and(|rest| rest.split(' ').nth(1) == Some("CUDA")) && !is_too_old
 }
 
 /// The work-items in a group of [`Shape::Groups`]: a power of two, up to 256.
