@@ -5,7 +5,6 @@
 //!
 //! Each function runs on the device and the queue of its first argument. Those that return numbers
 //! wait for them; the others only enqueue their work. A fault on an input carries over to the result.
-#![allow(dead_code, unused_macros)]
 
 /// `cl_kernel!`, which is out of reach here because `cl-kernel` depends on this crate.
 macro_rules! kernels {

@@ -100,7 +100,6 @@ macro_rules! for_each_float {
     };
 }
 
-#[allow(unused_imports)]
 pub(crate) use {for_each_element, for_each_float, for_each_integer};
 
 /// SplitMix64.

@@ -1,5 +1,4 @@
 //! The algorithms against the standard library, in each shape that the device can run.
-#![allow(dead_code, unused_macros)]
 
 mod common;
 mod errors;
