@@ -1,4 +1,7 @@
 // The keys and values of a sort, as bits.
+//
+// Two buffers can be one memory, so the keys that are placed may not be those that were counted.
+// Their order is then lost, but each kernel keeps its writes inside the output.
 
 #ifndef KEY
 #define KEY uint

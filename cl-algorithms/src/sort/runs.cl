@@ -47,7 +47,7 @@ kernel void sort_run(global void* keys, global void* values, uint len, ulong2 fl
         }
         for (uint i = 0; i < len; i++) {
             Key key = from.keys[i];
-            uint index = next[digit_of(encode(key, flips), shift)]++;
+            uint index = min(next[digit_of(encode(key, flips), shift)]++, len - 1);
             to.keys[index] = key;
             if (WORDS > 0) to.values[index] = from.values[i];
         }
@@ -97,7 +97,9 @@ typedef struct {
 #endif
 } Batch;
 
-INLINE void write_slots(local const Batch* batch, uint base, uint first, uint end, Items to) {
+INLINE void write_slots(local const Batch* batch, uint base, uint first, uint end, Items to,
+                        uint len) {
+    if ((ulong)base + end > len) return;
     for (size_t slot = first; slot < end; slot++) {
         to.keys[base + slot] = batch->keys[slot];
     }
@@ -140,14 +142,15 @@ kernel void scatter_runs(global const void* keys, global const void* values, uin
 
         uint base = index - slot;
         if (base >= starts[digit]) {
-            write_slots(batch, base, 0, BATCH, to);
+            write_slots(batch, base, 0, BATCH, to, len);
         } else {
-            write_slots(batch, base, starts[digit] - base, BATCH, to);
+            write_slots(batch, base, starts[digit] - base, BATCH, to, len);
         }
     }
 
     for (uint digit = 0; digit < DIGITS; digit++) {
         uint base = next[digit] - next[digit] % BATCH;
-        write_slots(&batches[digit], base, max(starts[digit], base) - base, next[digit] - base, to);
+        uint first_slot = max(starts[digit], base) - base;
+        write_slots(&batches[digit], base, first_slot, next[digit] - base, to, len);
     }
 }

@@ -55,7 +55,7 @@ impl InRuns {
         let Some(mut ends) = self.ends.take() else {
             let Items { keys, values } = items;
             let sort = sort_run(keys, values, len, flips, spare.keys, spare.values);
-            // SAFETY: all slices hold `len` items, and it counts the keys before it places them.
+            // SAFETY: all slices hold `len` items, and it keeps each index below that.
             return unsafe { self.launch(sort) };
         };
 
@@ -75,7 +75,7 @@ impl InRuns {
                 to.keys,
                 to.values,
             );
-            // SAFETY: `ends` counts these very keys, so each index below `len` is written once.
+            // SAFETY: `ends` has a row for each run, and it writes only below `len`.
             unsafe { self.launch(scatter) }
         })
     }
@@ -87,5 +87,32 @@ impl InRuns {
         let grid = groups(self.runs.count, 1);
         // SAFETY: the caller vouches for it.
         unsafe { self.device.launch_unchecked(grid, launch) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn keys_that_changed_after_the_count_cause_no_overrun() -> Result<()> {
+        let device = Device::best()?.new_queue()?;
+        let keys = device.upload(&[u8::MAX; 400])?;
+        let ends_of_100_zeros = device.upload(&[100; DIGITS])?;
+        let mut out = device.zeros::<u8>(800)?;
+        let (mut keys_out, mut values_out) = out.split_at_mut(400);
+        let scatter = scatter_runs(
+            &keys,
+            &keys,
+            100,
+            100,
+            0,
+            [0, 0].into(),
+            &ends_of_100_zeros,
+            &mut keys_out,
+            &mut values_out,
+        );
+        device.launch(groups(1, 1), scatter)?;
+        device.finish()
     }
 }

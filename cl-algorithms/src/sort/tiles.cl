@@ -47,6 +47,8 @@ typedef struct {
     global Key* keys;
     global Value* values;
     uint count;
+    // Of the whole input.
+    uint len;
     // It is the whole input, and goes back to where it came from.
     bool is_alone;
 } Output;
@@ -69,6 +71,14 @@ INLINE void stage_barrier(void) { barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_F
         uint end = min(first + part, count);                                           \
         for (uint place = first + own_id(); place < end; place += GROUP) action;       \
     }
+
+// A key's index is at least its place, and leaves room for the keys in later places. So this
+// changes nothing, unless the keys changed after they were counted.
+INLINE void limit_offsets(const Output* out, local Shared* shared) {
+    for (uint digit = own_id(); digit < DIGITS; digit += GROUP) {
+        shared->offsets[digit] = min(shared->offsets[digit], out->len - out->count);
+    }
+}
 
 INLINE uint index_of(uint place, uint digit, const Output* out, local const Shared* shared) {
     return out->is_alone ? place : shared->offsets[digit] + place;
@@ -95,6 +105,7 @@ INLINE void move_tile(const Key* codes, global const Value* values, uint shift, 
     UNROLL for (uint first = 0; first < TILE; first += PART(Key)) {
         stage_barrier();
         STAGE(shared->codes, first, PART(Key), codes, places);
+        if (first == 0 && !out->is_alone) limit_offsets(out, shared);
         // The keys' registers are free now, and the loads have time until the keys are written.
         if (WORDS > 0 && first + PART(Key) >= TILE) load_values(values, out->count, held);
         local_barrier();
@@ -117,7 +128,7 @@ INLINE void move_tile(const Key* codes, global const Value* values, uint shift, 
 GROUP_ATTRIBUTES
 kernel void sort_tile(global void* keys, global void* values, uint len, ulong2 flips) {
     local Shared shared;
-    Output out = {keys, values, len, true};
+    Output out = {keys, values, len, len, true};
     for (uint digit = own_id(); digit < DIGITS; digit += GROUP) shared.offsets[digit] = 0;
 
 #pragma unroll 1
@@ -140,7 +151,7 @@ kernel void scatter_tiles(global const void* keys, global const void* values, ui
     uint tile = (uint)get_group_id(0);
     uint chunk = tile / chunk_tiles;
     uint first = tile * TILE;
-    Output out = {keys_out, values_out, min(len - first, (uint)TILE), false};
+    Output out = {keys_out, values_out, min(len - first, (uint)TILE), len, false};
 
     Key codes[ITEMS];
     load_codes((global const Key*)keys + first, out.count, flips, codes);

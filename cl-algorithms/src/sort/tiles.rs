@@ -89,7 +89,7 @@ impl InTiles {
                     to.values,
                 )
             );
-            // SAFETY: the tables count these very keys, so each index below `len` is written once.
+            // SAFETY: the tables have their rows, and it writes only below `len`.
             unsafe { self.launch(scatter) }
         })
     }
@@ -102,5 +102,37 @@ impl InTiles {
         let grid = groups(tiles, self.tiling.group);
         // SAFETY: the caller vouches for it.
         unsafe { self.device.launch_unchecked(grid, launch) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::sort::items::DIGITS;
+
+    #[test]
+    fn keys_that_changed_after_the_count_cause_no_overrun() -> Result<()> {
+        let device = Device::best()?.new_queue()?;
+        let keys = device.upload(&[u8::MAX; 400])?;
+        let earlier = device.zeros(DIGITS)?;
+        let ends_of_100_zeros = device.upload(&[100; DIGITS])?;
+        let mut out = device.zeros::<u8>(800)?;
+        let (mut keys_out, mut values_out) = out.split_at_mut(400);
+        let scatter = in_groups::scatter_tiles(
+            &keys,
+            &keys,
+            100,
+            1,
+            0,
+            [0, 0].into(),
+            &earlier,
+            &ends_of_100_zeros,
+            1,
+            &mut keys_out,
+            &mut values_out,
+        );
+        let scatter = scatter.define("GROUP", 32).define("IS_ON_CPU", 1);
+        device.launch(groups(1, 32), scatter)?;
+        device.finish()
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::common::*;
 use cl_algorithms::{Element, sort, sort_by_key};
-use cl_runtime::{Device, DeviceType, Program, Uint4};
+use cl_runtime::{Buffer, Device, DeviceType, Program, Uint4};
 use std::cmp::Ordering;
 use std::process::Command;
 use std::sync::atomic::Ordering::Relaxed;
@@ -277,6 +277,19 @@ fn keys_and_values_in_one_buffer() {
             let order = stable_order(keys);
             let expected = [picked(keys, &order), picked(values, &order)].concat();
             assert_same(&both.to_vec().unwrap(), &expected);
+        }
+    });
+}
+
+#[test]
+fn values_that_are_also_keys_cause_no_overrun() {
+    in_shapes_of(&device().sanitized().unwrap(), |device| {
+        let mut keys = device.upload(&keys::<u32>(Pattern::Random, 300)).unwrap();
+        let mut values = Buffer::from_opencl3(device, &keys.to_opencl3().unwrap()).unwrap();
+        sort_by_key(&mut keys.slice_mut(..200), &mut values.slice_mut(100..)).unwrap();
+        // The order is anyone's guess, and the sanitizer may report a race.
+        if let Err(error) = device.finish() {
+            assert!(!error.to_string().contains("], but "), "{error}");
         }
     });
 }
