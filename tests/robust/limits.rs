@@ -34,6 +34,33 @@ fn too_many_groups() -> Result<()> {
 }
 
 #[test]
+#[ignore = "it needs two buffers of 5 GiB"]
+fn fills_and_copies_reach_beyond_32_bits() -> Result<()> {
+    let device = device();
+    let len = (5 << 30) + 3;
+    let places = [7, (1 << 30) - 1, 1 << 30, 1 << 31, 1 << 32, len - 1];
+    let check = |x: &cl_kernel::Slice<u8>, expected: u8| -> Result<()> {
+        for at in places {
+            assert_eq!(x.slice(at..=at).to_vec()?, [expected], "at {at}");
+        }
+        Ok(())
+    };
+
+    let mut x = device.zeros::<u8>(len)?;
+    x.slice_mut(7..).fill(9)?;
+    check(&x, 9)?;
+    assert_eq!(x.slice(..7).to_vec()?, [0; 7]);
+    check(&x.try_clone()?, 9)?;
+    let late = (1 << 32) + 8;
+    x.slice_mut(late..late + 4)
+        .cast_mut()?
+        .fill(u16::from_ne_bytes([1, 2]))?;
+    assert_eq!(x.slice(late - 1..late + 5).to_vec()?, [9, 1, 2, 1, 2, 9]);
+    // It gets the clone's memory, if the pool keeps that much.
+    check(&device.zeros(len)?, 0)
+}
+
+#[test]
 fn each_of_64_queues_can_have_events() -> Result<()> {
     let first = fresh_device();
     let mut x = first.zeros(1)?;

@@ -91,7 +91,7 @@ impl Stream {
         &self,
         name: &'static str,
         operands: &[Operand],
-        enqueue: impl FnMut(&Queue) -> Result<Option<EventObject>>,
+        enqueue: impl FnMut(&Queue) -> Result<Vec<EventObject>>,
     ) -> Result<Option<Commands>> {
         let timed = self.timed()?;
         let is_exported = self.is_exported.load(Relaxed);
@@ -99,17 +99,18 @@ impl Stream {
             self.begin().follow(timed.id, self.main.id)?;
         }
         let issued = Instant::now();
-        let event = self.issue_on(timed, operands, enqueue)?;
+        let events = self.issue_on(timed, operands, enqueue)?;
         if is_exported {
             self.begin().follow(self.main.id, timed.id)?;
         }
 
-        let Some(event) = event.map(Arc::new) else {
+        let mut events = events.into_iter().map(Arc::new);
+        let Some(first) = events.next() else {
             return Ok(None);
         };
         let commands = Commands {
-            first: event.clone(),
-            last: event,
+            last: events.next_back().unwrap_or_else(|| first.clone()),
+            first,
         };
         let bytes = operands.last().map_or(0, |written| written.bytes.len());
         let subject = Subject::Transfer { name, bytes };

@@ -8,6 +8,7 @@ mod call;
 
 mod context;
 mod event;
+mod fill;
 mod image_copy;
 mod library;
 mod memory;

@@ -101,36 +101,6 @@ impl Queue {
         }
     }
 
-    /// Repeats a pattern of 1, 2, 4 ... 128 bytes over a range.
-    pub fn fill<T: Copy>(&self, memory: &Memory, bytes: Range<usize>, pattern: &T) -> Result<()> {
-        self.fill_timed(memory, bytes, pattern, false).map(drop)
-    }
-
-    pub fn fill_timed<T: Copy>(
-        &self,
-        memory: &Memory,
-        bytes: Range<usize>,
-        pattern: &T,
-        wants_event: bool,
-    ) -> Result<Option<EventObject>> {
-        // SAFETY: the handles are live. The driver checks the range, and copies the pattern at once.
-        let enqueue = |event| unsafe {
-            call!(clEnqueueFillBuffer(
-                self.raw(),
-                memory.raw(),
-                std::ptr::from_ref(pattern).cast(),
-                size_of::<T>(),
-                bytes.start,
-                bytes.len(),
-                0,
-                null(),
-                event
-            ))
-        };
-        // SAFETY: the call hands over an event.
-        unsafe { EventObject::if_wanted(wants_event, enqueue) }
-    }
-
     /// Copies to `bytes` of `to`.
     pub fn copy(
         &self,

@@ -169,19 +169,20 @@ impl Region {
         let to = &self.allocation.block().memory;
         self.issue("copy", &operands, |queue, is_timed| {
             if self.bytes.is_empty() {
-                return Ok(None);
+                return Ok(Vec::new());
             }
-            queue.copy(from, source.bytes.start, to, self.bytes.clone(), is_timed)
+            let event = queue.copy(from, source.bytes.start, to, self.bytes.clone(), is_timed)?;
+            Ok(Vec::from_iter(event))
         })
     }
 
-    /// Enqueues a command that overwrites the bytes on the device. It is told if it must give an
-    /// event.
+    /// Enqueues commands that overwrite the bytes on the device. It is told if it must give their
+    /// events.
     pub fn issue(
         &self,
         name: &'static str,
         operands: &[Operand],
-        enqueue: impl Fn(&Queue, bool) -> Result<Option<EventObject>>,
+        enqueue: impl Fn(&Queue, bool) -> Result<Vec<EventObject>>,
     ) -> Result<()> {
         let device = &self.allocation.device;
         let stream = device.stream();
