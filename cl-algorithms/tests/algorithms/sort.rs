@@ -282,7 +282,7 @@ fn keys_and_values_in_one_buffer() {
 }
 
 #[test]
-fn values_that_are_also_keys_cause_no_overrun() {
+fn the_sanitizer_finds_no_overrun_if_values_are_also_keys() {
     in_shapes_of(&device().sanitized().unwrap(), |device| {
         let mut keys = device.upload(&keys::<u32>(Pattern::Random, 300)).unwrap();
         let mut values = Buffer::from_opencl3(device, &keys.to_opencl3().unwrap()).unwrap();
