@@ -8,6 +8,11 @@
 #define BATCH 16
 #endif
 
+// Whether writing the values may change the keys.
+#ifndef MAY_OVERLAP
+#define MAY_OVERLAP 0
+#endif
+
 #define ONE_WORK_ITEM __attribute__((reqd_work_group_size(1, 1, 1)))
 
 #define PASSES (KEY_BITS / DIGIT_BITS)
@@ -47,7 +52,8 @@ kernel void sort_run(global void* keys, global void* values, uint len, ulong2 fl
         }
         for (uint i = 0; i < len; i++) {
             Key key = from.keys[i];
-            uint index = min(next[digit_of(encode(key, flips), shift)]++, len - 1);
+            uint index = next[digit_of(encode(key, flips), shift)]++;
+            if (MAY_OVERLAP) index = min(index, len - 1);
             to.keys[index] = key;
             if (WORDS > 0) to.values[index] = from.values[i];
         }

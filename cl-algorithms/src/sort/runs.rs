@@ -54,8 +54,11 @@ impl InRuns {
         let flips = layout.flips();
         let Some(mut ends) = self.ends.take() else {
             let Items { keys, values } = items;
-            let sort = sort_run(keys, values, len, flips, spare.keys, spare.values);
-            // SAFETY: all slices hold `len` items, and it keeps each index below that.
+            let may_overlap = u8::from(keys.overlaps(values));
+            let sort = sort_run(keys, values, len, flips, spare.keys, spare.values)
+                .define("MAY_OVERLAP", may_overlap);
+            // SAFETY: all slices hold `len` items. It counts the keys before it places them, and
+            // limits each index if they may change in between.
             return unsafe { self.launch(sort) };
         };
 
