@@ -2,43 +2,43 @@
 //! does not launch.
 
 use super::definition::Definition;
+use super::keepers::Keeper;
 use crate::lock;
-use std::collections::BTreeSet;
-use std::sync::{Arc, Mutex, Weak};
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::{Arc, LazyLock, Mutex, Weak};
 
-static CENSUS: Mutex<Census> = Mutex::new(Census {
-    members: Vec::new(),
-    limit: 0,
-});
+/// By the address of the definition, which removes its entry before it is freed.
+type Census = Mutex<BTreeMap<usize, Member>>;
 
-struct Census {
-    members: Vec<Member>,
-    /// The length at which to drop those that are gone.
-    limit: usize,
-}
+static CENSUS: LazyLock<Arc<Census>> = LazyLock::new(Arc::default);
 
 struct Member {
     definition: Weak<Definition>,
     kernel_names: Vec<String>,
 }
 
-pub fn add(definition: &Arc<Definition>, kernel_names: Vec<String>) {
-    let Census { members, limit } = &mut *lock(&CENSUS);
-    if members.len() >= *limit {
-        members.retain(|member| member.definition.strong_count() > 0);
-        *limit = 2 * members.len();
+impl Keeper for Census {
+    fn forget(&self, address: usize) {
+        lock(self).remove(&address);
     }
-    members.push(Member {
+}
+
+pub fn add(definition: &Arc<Definition>, kernel_names: Vec<String>) {
+    let address = Arc::as_ptr(definition).addr();
+    let member = Member {
         definition: Arc::downgrade(definition),
         kernel_names,
-    });
+    };
+    lock(&CENSUS).insert(address, member);
+    let keeper = Arc::downgrade(&CENSUS);
+    definition.keepers.add(keeper, address);
 }
 
 /// Those that have a kernel with one of these names.
 pub fn with_any_of(names: &BTreeSet<String>) -> Vec<Arc<Definition>> {
     let has_one = |member: &&Member| member.kernel_names.iter().any(|name| names.contains(name));
     let census = lock(&CENSUS);
-    let members = census.members.iter().filter(has_one);
+    let members = census.values().filter(has_one);
     members
         .filter_map(|member| member.definition.upgrade())
         .collect()

@@ -40,7 +40,7 @@ pub struct Definition {
     options: Options,
     /// For messages: what it has from Rust, as in `, with T = float`.
     pub circumstances: String,
-    /// The devices that have builds of it.
+    /// The devices that have builds of it, and the census.
     pub keepers: Keepers,
 }
 
