@@ -7,12 +7,24 @@
 #define COMBINE(a, b) ((a) + (b))
 #include "tiles.h"
 
+// In blocks of 2, 4, 8 and 16 lanes, the upper half gets the lower half's last sum. That takes
+// cheaper shuffles than shifting the whole vector.
 Total16 scan_lanes(Total16 v) {
-    Total4 zeros = 0;
-    v += (Total16)(zeros.x, v.s012, v.s3456, v.s789abcde);
-    v += (Total16)(zeros.xy, v.s01, v.s2345, v.s6789abcd);
-    v += (Total16)(zeros, v.s0123, v.s456789ab);
-    return v + (Total16)(zeros, zeros, v.lo);
+    Total16 carried = 0;
+    carried.s13579bdf = v.s02468ace;
+    v += carried;
+
+    carried = 0;
+    carried.s2367abef = v.s115599dd;
+    v += carried;
+
+    carried = 0;
+    carried.s4567cdef = v.s3333bbbb;
+    v += carried;
+
+    carried = 0;
+    carried.hi = v.s77777777;
+    return v + carried;
 }
 
 // Each work-item takes `run` elements in a row, after `pieces` of the `totals` for each earlier run.
