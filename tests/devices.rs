@@ -47,10 +47,13 @@ fn eight_threads_share_kernels_on_two_devices() {
             for (amount, device) in (1..=8).zip(devices.iter().cycle()) {
                 scope.spawn(move || {
                     let (mut x, mut out) = (device.zeros(64).unwrap(), device.zeros(2).unwrap());
-                    let at = device.upload(&[63, 0]).unwrap();
+                    let mut at = device.upload(&[63, 0]).unwrap();
                     for _ in 0..200 {
                         device.launch(64, add(amount, &mut x)).unwrap();
                         device.launch(2, gather(&at, &x, &mut out)).unwrap();
+                        // Transfers are enqueued outside the lock that launches take.
+                        let places = at.to_vec().unwrap();
+                        at.write(&places).unwrap();
                     }
                     assert_eq!(out.to_vec().unwrap(), [200 * amount; 2]);
                 });

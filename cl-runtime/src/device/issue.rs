@@ -45,6 +45,15 @@ impl Stream {
         }
     }
 
+    /// Unlocks it, unless the device runs commands in its callers. PoCL deadlocks if two of those
+    /// enqueue at once, and there a transfer has nothing to wait for anyway.
+    fn unlock_for_transfer<'a>(
+        &self,
+        schedule: MutexGuard<'a, Schedule>,
+    ) -> Option<MutexGuard<'a, Schedule>> {
+        self.shared.target.info.runs_in_caller().then_some(schedule)
+    }
+
     /// Enqueues a command that the host does not take part in.
     pub fn issue<T>(
         &self,
@@ -109,7 +118,7 @@ impl Stream {
                 // So the outcomes arrive in the same wait as the data.
                 wanted = Some((ledger.ticket(), schedule.fetch(seat.id)?));
             }
-            drop(schedule);
+            let _turn = self.unlock_for_transfer(schedule);
             read(&seat.queue)?;
             Ok(wanted)
         })?;
@@ -156,8 +165,10 @@ impl Stream {
     ) -> Result<()> {
         let seat = &self.main;
         let event = self.with_memory(|| {
-            self.begin().prepare(seat.id, operand)?;
+            let mut schedule = self.begin();
+            schedule.prepare(seat.id, operand)?;
             // A driver may copy the data, or wait for the device, before it returns.
+            let _turn = self.unlock_for_transfer(schedule);
             enqueue(&seat.queue)
         })?;
         lock(&self.shared.schedule).record(seat.id, None, [operand.clone()].into_iter());

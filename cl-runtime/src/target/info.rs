@@ -177,15 +177,17 @@ impl DeviceInfo {
         " -w -cl-opt-disable"
     }
 
+    /// Whether it is PoCL's single-threaded device, which runs each command in the call that
+    /// enqueues it.
+    pub fn runs_in_caller(&self) -> bool {
+        self.name.starts_with("basic") || self.name.starts_with("cpu-minimal")
+    }
+
     /// The private bytes that a whole group may have. CPU drivers keep them on one thread's stack, and
     /// overflow it without a word: PoCL's workers have 8 MiB, and its single-threaded device uses the caller's.
     pub fn group_private_bytes(&self) -> u64 {
         match self.kind {
-            DeviceKind::Cpu
-                if self.name.starts_with("basic") || self.name.starts_with("cpu-minimal") =>
-            {
-                3 << 19
-            }
+            DeviceKind::Cpu if self.runs_in_caller() => 3 << 19,
             DeviceKind::Cpu => 6 << 20,
             _ => u64::MAX,
         }
