@@ -4,9 +4,6 @@ use crate::common::{assert_fails, builds};
 use crate::mock::with_mock;
 use cl_kernel::{Device, Error, cl_kernel};
 
-const DEVICE_EXTENSIONS: u32 = 0x1030;
-const DEVICE_OPENCL_C_FEATURES: u32 = 0x106F;
-
 cl_kernel! {
     #![cl(generic(T: Real = [double, float]), program = REALS)]
     typedef struct { T low, high; } Range;
@@ -17,8 +14,7 @@ cl_kernel! {
 #[test]
 fn a_mock_without_fp64_runs_the_float_instance() {
     with_mock(|mock| {
-        mock.answer(DEVICE_EXTENSIONS, b"cl_khr_byte_addressable_store\0");
-        mock.unknown_query.set(DEVICE_OPENCL_C_FEATURES.into());
+        mock.hide_extensions();
         let device = Device::best().unwrap();
         assert!(!device.supports("cl_khr_fp64"));
         REALS.build(&device).unwrap();

@@ -5,6 +5,8 @@ mod common;
 mod gate;
 mod mock;
 
+#[cfg(feature = "algorithms")]
+mod algorithms;
 mod aliasing;
 mod builds;
 mod cache;

@@ -62,6 +62,14 @@ impl Mock {
         self.answer.set(bytes.to_vec().leak().as_ptr());
         self.answer_bytes.set(bytes.len());
     }
+
+    /// The devices that are opened from now on lack fp64, among others.
+    pub fn hide_extensions(&self) {
+        const EXTENSIONS: u32 = 0x1030;
+        const OPENCL_C_FEATURES: c_long = 0x106F;
+        self.answer(EXTENSIONS, b"cl_khr_byte_addressable_store\0");
+        self.unknown_query.set(OPENCL_C_FEATURES);
+    }
 }
 
 const LIBRARY: &str = "OPENCL_DYLIB_PATH";
