@@ -8,7 +8,7 @@ use crate::base::diagnostic::report::{Report, Text};
 use crate::base::options::{Files, Options};
 use crate::base::text::encoding::normalise;
 use crate::base::text::source::{Location, Source, SourceMap};
-use crate::base::text::symbol::{Interner, Symbol};
+use crate::base::text::symbol::{Interner, Symbol, sym};
 use crate::base::text::token::{Token, TokenId};
 
 pub struct Syntax {
@@ -88,7 +88,12 @@ impl Syntax {
 
     /// The tokens as they were written, or `...` if that is long.
     pub fn quote(&self, first: TokenId, last: TokenId) -> String {
-        self.text
-            .quote(&self.preprocessed.tokens[first as usize..=last.max(first) as usize])
+        let tokens = &self.preprocessed.tokens;
+        let mut last = last.max(first) as usize;
+        // What `p->x` dereferences ends at the arrow.
+        if tokens[last].symbol == sym::ARROW {
+            last += 1;
+        }
+        self.text.quote(&tokens[first as usize..=last])
     }
 }

@@ -183,6 +183,19 @@ kernel k: 0 proved, 1 host-tested, 0 guarded
 }
 
 #[test]
+fn an_access_through_an_arrow_is_quoted_with_its_field() {
+    let source = "struct S { int a, b; }; kernel void k(global struct S* p) { p->b = 1; }";
+    let outcome = files()
+        .write("k.cl", source)
+        .cl_check(&["--explain-bounds", "k.cl"]);
+    assert!(
+        outcome.stdout.ends_with("write p->b\n"),
+        "{}",
+        outcome.stdout
+    );
+}
+
+#[test]
 fn the_ir_is_dumped_on_stdout() {
     let source = "kernel void k(global int* o, int n) { for (int i = 0; i < n; i++) o[i] += 2; }";
     let outcome = files()
