@@ -64,12 +64,17 @@ impl<T: DeviceType> Operator<T> {
         expression: &str,
         is_half: bool,
     ) -> Result<Self> {
-        let builder = builder
-            .define("CL_OPERATOR_TYPE", type_name)
+        let typed = builder.define("CL_OPERATOR_TYPE", type_name);
+        let whole = typed
+            .clone()
             .define("CL_OPERATOR_EXPRESSION", expression)
             .named_source("<operator>", include_str!("prelude.h"));
+        let kernels = Kernels::new(whole).map_err(|error| {
+            let probe = typed.named_source("<type of the operands>", include_str!("probe.h"));
+            probe.build().err().unwrap_or(error)
+        })?;
         Ok(Self {
-            kernels: Kernels::new(builder)?,
+            kernels,
             is_half,
             operand: PhantomData,
         })

@@ -157,6 +157,23 @@ fn a_mistake_in_an_operator_names_its_cause() {
 }
 
 #[test]
+fn a_type_that_cannot_be_an_operand_gives_no_errors_in_the_scans() {
+    for (type_name, cause) in [
+        ("void", "cannot be `void`"),
+        ("const int", "`const`"),
+        ("bool", "cannot be `bool`"),
+        ("half", "cl_khr_fp16"),
+        ("global int*", "pointer to a pointer"),
+        ("struct Unknown", "incomplete"),
+    ] {
+        let error = Operator::<i32>::with_source("", type_name, "a").unwrap_err();
+        let message = error.to_string();
+        assert!(message.contains(cause), "{message}");
+        assert!(!message.contains("<scan by"), "{message}");
+    }
+}
+
+#[test]
 fn an_overrun_in_an_operator_is_a_fault() {
     let source = "constant int table[4] = {1, 2, 3, 4};";
     let operator = Operator::<i32>::with_source(source, "int", "a + table[b]").unwrap();
