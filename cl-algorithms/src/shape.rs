@@ -83,6 +83,12 @@ pub fn group_size(device: &Device) -> usize {
     1 << most.clamp(1, LARGEST_GROUP).ilog2()
 }
 
+/// The bytes of local memory that a group may use, with room for what a driver or a guarded copy adds.
+pub fn usable_local_bytes(device: &Device) -> usize {
+    const RESERVED: usize = 1 << 10;
+    device.limits().local_memory.saturating_sub(RESERVED)
+}
+
 /// A grid of so many groups, each of so many work-items.
 pub fn groups(count: usize, size: usize) -> Grid {
     Grid::new(count * size).local(size)

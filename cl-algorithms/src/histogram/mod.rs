@@ -4,7 +4,7 @@ mod bins;
 
 use crate::arguments::bytes_of;
 use crate::element::{Element, Format};
-use crate::shape::{Shape, group_size, groups};
+use crate::shape::{Shape, group_size, groups, usable_local_bytes};
 use crate::shares::{Runs, busy_groups};
 use cl_runtime::{Buffer, Error, Local, Result, Slice};
 use std::ops::RangeBounds;
@@ -24,8 +24,6 @@ const CORE_ROWS: usize = count_runs::CORE_ROWS as usize;
 const ROOMY_CELLS: usize = 4096;
 /// One for each bank of local memory.
 const MOST_COPIES: usize = 32;
-/// The bytes of local memory that a driver or a guarded copy may take for itself.
-const RESERVED_BYTES: usize = 1024;
 
 /// Divides `range` into `bins` parts of equal width, and counts the elements in each.
 ///
@@ -135,7 +133,7 @@ fn count_in_groups<U: Word>(x: &Slice<U>, bins: Bins) -> Result<Buffer<u32>> {
     let device = x.device();
     let count = bins.count as usize;
     let group = group_size(device);
-    let room = device.limits().local_memory.saturating_sub(RESERVED_BYTES) / size_of::<u32>();
+    let room = usable_local_bytes(device) / size_of::<u32>();
     let roomy = room.clamp(4, ROOMY_CELLS);
     let len = x.len() as u64;
     let mut counts = device.zeros(count)?;

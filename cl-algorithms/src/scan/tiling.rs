@@ -1,14 +1,12 @@
 //! The sizes with which `tiles.h` is built.
 
-use crate::shape::group_size;
+use crate::shape::{group_size, usable_local_bytes};
 use cl_runtime::Device;
 
 const MOST_ITEMS: usize = 15;
 const SMALLEST_GROUP: usize = 8;
 /// More would leave room for too few groups on a compute unit.
 const MOST_LOCAL_BYTES: usize = 20 << 10;
-/// What a driver or a safe launch may add.
-const SPARE_LOCAL_BYTES: usize = 1 << 10;
 
 #[derive(Clone, Copy)]
 pub struct Tiling {
@@ -19,11 +17,7 @@ pub struct Tiling {
 impl Tiling {
     /// The largest that fits the local memory, if one does.
     pub fn new(device: &Device, total_bytes: usize) -> Option<Self> {
-        let local_bytes = device
-            .limits()
-            .local_memory
-            .saturating_sub(SPARE_LOCAL_BYTES);
-        let room = local_bytes.min(MOST_LOCAL_BYTES) / total_bytes.max(1);
+        let room = usable_local_bytes(device).min(MOST_LOCAL_BYTES) / total_bytes.max(1);
         // Each work-item has its items, and two places for its row's total.
         let group = group_size(device).min(1 << (room / 3).checked_ilog2()?);
         let items = (room / group - 2).min(MOST_ITEMS);
