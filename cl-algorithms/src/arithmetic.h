@@ -39,16 +39,15 @@ typedef JOIN(TOTAL, 16) Total16;
 #define STORE_ALIGNED_4(p, value) (*(global T_VECTOR(4)*)(p) = JOIN(convert_, T_VECTOR(4))(value))
 #endif
 
-// Adds a term to `sum`, and what that rounds off to `error` (Knuth's TwoSum). So a long chain of
-// additions is as exact as a short one. An infinite sum has no error.
+// Adds a term to `sum`. What that rounds off waits in `error`, and goes in with the next term (Kahan's
+// summation). So a long chain of additions is as exact as a short one. An infinite sum has no error.
 #if ROUNDS_OFF
 #define ACCUMULATE(Type, sum, error, addend)                                                       \
     do {                                                                                           \
-        Type term = (addend);                                                                      \
+        Type term = (addend) + error;                                                              \
         Type rounded = sum + term;                                                                 \
-        Type of_term = rounded - sum;                                                              \
-        Type lost = (sum - (rounded - of_term)) + (term - of_term);                                \
-        error += fabs(lost) < INFINITY ? lost : (Type)0;                                           \
+        Type lost = term - (rounded - sum);                                                        \
+        error = fabs(lost) < INFINITY ? lost : (Type)0;                                            \
         sum = rounded;                                                                             \
     } while (0)
 #else

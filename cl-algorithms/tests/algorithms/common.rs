@@ -197,6 +197,14 @@ pub fn assert_same<T: Element>(found: &[T], expected: &[T]) {
     }
 }
 
+/// A sum of equal terms rounds the same way again and again, so its errors do not cancel.
+#[track_caller]
+pub fn assert_tenths(sum: f32, terms: usize, tolerance: f64) {
+    let exact = f64::from(0.1f32) * terms as f64;
+    let error = (f64::from(sum) / exact - 1.0).abs();
+    assert!(error < tolerance, "{sum} for {exact}");
+}
+
 #[track_caller]
 pub fn assert_fails<T: Debug>(result: Result<T>, words: &[&str]) {
     let message = result.expect_err("it should fail").to_string();

@@ -1,7 +1,7 @@
 //! `inclusive_scan` and `exclusive_scan`.
 
 use crate::common::*;
-use cl_algorithms::{exclusive_scan, inclusive_scan};
+use cl_algorithms::{exclusive_scan, inclusive_scan, sum};
 use cl_runtime::Device;
 
 /// The sum of each prefix, from the empty one to the whole.
@@ -99,6 +99,23 @@ fn long_running_sums_of_floats_are_accurate_and_repeat() {
         for _ in 0..3 {
             inclusive_scan(&input, &mut out).unwrap();
             assert_same(&out.to_vec().unwrap(), &found);
+        }
+    });
+}
+
+#[test]
+fn the_error_does_not_grow_with_the_length() {
+    in_each_shape(|device| {
+        let len = if is_slow(device) { 5000 } else { 1 << 27 };
+        let mut x = device.zeros(len).unwrap();
+        x.fill(0.1).unwrap();
+        assert_tenths(sum(&x).unwrap(), len, 5e-7);
+
+        let (input, mut output) = x.in_place();
+        inclusive_scan(&input, &mut output).unwrap();
+        for terms in [len / 5, len / 2 - 1, len] {
+            let found = x.slice(terms - 1..terms).to_vec().unwrap()[0];
+            assert_tenths(found, terms, 1e-6);
         }
     });
 }
