@@ -3,11 +3,16 @@
 use crate::scan::tiling::Tiling;
 use crate::shape::{Shape, groups};
 use crate::shares::Runs;
-use cl_runtime::{AnyKernel, Buffer, Device, DeviceType, Launch, ProgramBuilder, Result, Slice};
+use cl_runtime::{
+    AnyKernel, Buffer, Device, DeviceType, Launch, Program, ProgramBuilder, Result, Slice,
+};
 use std::collections::BTreeSet;
 
 const TILES: &str = include_str!("../scan/tiles.h");
 const RUNS: &str = include_str!("runs.h");
+
+/// The square of `BLOCK` in `runs.h`, so that no chain of operations is longer than a block.
+const RUN: usize = 1 << 16;
 
 #[derive(Clone)]
 pub struct Kernels {
@@ -33,7 +38,7 @@ impl Level {
         };
         let stretches = match tiling {
             Some(tiling) => Runs::new(x.len(), usize::MAX, tiling.tile()),
-            None => Runs::for_cores(device, x.len()),
+            None => Runs::new(x.len(), usize::MAX, RUN),
         };
         Self { stretches, tiling }
     }
@@ -77,7 +82,13 @@ fn undefine_our_names() -> String {
 }
 
 impl Kernels {
-    /// The builder's code defines `cl_operand` and `cl_combine`.
+    /// What comes before the user's source, which may have a `min` of its own.
+    pub fn builder() -> ProgramBuilder {
+        let min = "ulong cl_min(ulong a, ulong b) { return min(a, b); }";
+        Program::builder().named_source("<start of the scans>", min)
+    }
+
+    /// The code that was added to the [`builder`](Self::builder) defines `cl_operand` and `cl_combine`.
     pub fn new(builder: ProgramBuilder) -> Result<Self> {
         let program = builder
             .named_source("<end of the operator>", undefine_our_names())

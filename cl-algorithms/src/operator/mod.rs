@@ -7,7 +7,7 @@ mod levels;
 use crate::arguments::{bytes_of, check_pair};
 use crate::element::{Element, Format, Kind};
 use crate::scan::with_input_apart;
-use cl_runtime::{DeviceType, Program, ProgramBuilder, Result, Slice};
+use cl_runtime::{DeviceType, ProgramBuilder, Result, Slice};
 use levels::Kernels;
 use std::marker::PhantomData;
 
@@ -42,7 +42,7 @@ impl<T: Element> Operator<T> {
             (Kind::Float, _) => "double",
         };
         let is_half = format.kind == Kind::Float && format.bytes == 2;
-        let mut builder = Program::builder();
+        let mut builder = Kernels::builder();
         if is_half {
             builder = builder.define("CL_OPERATOR_HALF", 1);
         }
@@ -51,10 +51,11 @@ impl<T: Element> Operator<T> {
 }
 
 impl<T: DeviceType> Operator<T> {
-    /// For any type, such as a vector or a struct. `type_name` is that of `T` in OpenCL C. `source`
-    /// defines it if need be, and any functions that the expression of `a` and `b` calls.
+    /// For any type that a kernel can take by value, such as a vector or a struct. `type_name` is
+    /// that of `T` in OpenCL C. `source` defines it if need be, and any functions that the
+    /// expression of `a` and `b` calls.
     pub fn with_source(source: &str, type_name: &str, expression: &str) -> Result<Self> {
-        let builder = Program::builder().source(source);
+        let builder = Kernels::builder().named_source("<source>", source);
         Self::build(builder, type_name, expression, false)
     }
 

@@ -107,6 +107,32 @@ fn an_expression_is_enough_for_any_number() {
 }
 
 #[test]
+fn a_function_may_have_a_builtins_name() {
+    let source = "typedef struct { uint scale, shift; } Map;
+        Map min(Map f, Map g) { return g.scale < f.scale ? g : f; }";
+    let operator = Operator::with_source(source, "Map", "min(a, b)").unwrap();
+    let x = [5, 2, 2, 9].map(|scale| Affine { scale, shift: 1 });
+    let least = |f: Affine, g: Affine| if g.scale < f.scale { g } else { f };
+    in_each_shape(|device| check(device, &x, x[0], &operator, least));
+}
+
+#[test]
+fn long_sums_of_floats_keep_their_digits() {
+    let plus = Operator::<f32>::new("a + b").unwrap();
+    in_each_shape(|device| {
+        let len = if is_slow(device) { 5000 } else { 1 << 24 };
+        let mut x = device.zeros(len).unwrap();
+        x.fill(0.1).unwrap();
+        let total = reduce(&x, &plus).unwrap().unwrap();
+        assert_tenths(total, len, 1e-5);
+
+        let (input, mut output) = x.in_place();
+        inclusive_scan_with(&input, &mut output, &plus).unwrap();
+        assert_tenths(x.slice(len - 1..).to_vec().unwrap()[0], len, 1e-5);
+    });
+}
+
+#[test]
 fn operands_may_be_vectors_or_large() {
     in_each_shape(|device| {
         let len = if is_slow(device) { 300 } else { 20_000 };
