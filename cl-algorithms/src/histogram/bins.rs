@@ -86,8 +86,8 @@ impl Floats {
         }
         let origin = self.as_whole_number(low, top_exponent);
         let span = self.as_whole_number(high, top_exponent) - origin;
-        if span <= 0 {
-            return Err("the range's low end is not below its high end");
+        if span < 0 || span == 0 && !has_high {
+            return Err("the range is empty");
         }
 
         let first_key = *self.keys_equal_to(low).start();
@@ -101,8 +101,9 @@ impl Floats {
             first_key,
             last_offset: last_key - first_key,
             top_exponent,
-            origin,
-            ..scaled(count, span as u128)
+            // A range of one number starts a unit below it, which puts that in the last bin.
+            origin: origin - i64::from(span == 0),
+            ..scaled(count, span.max(1) as u128)
         };
 
         // An estimate in `float` rounds three times, by 2^-24 each. Where it could overflow or

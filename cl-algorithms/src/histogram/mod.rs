@@ -7,7 +7,7 @@ use crate::element::{Element, Format};
 use crate::shape::{Shape, group_size, groups, usable_local_bytes};
 use crate::shares::{Runs, busy_groups};
 use cl_runtime::{Buffer, Error, Local, Result, Slice};
-use std::ops::RangeBounds;
+use std::ops::{Bound, RangeBounds};
 
 kernels! {
     #![cl(file = "src/histogram/count.cl", generic(U: Word = [uchar, ushort, uint, ulong]))]
@@ -43,13 +43,24 @@ pub fn histogram<T: Element>(
     let end = range.end_bound().map(|bound| bound.__to_bits());
     let count = checked_count(x.len(), bins)?;
     let bins = bins::divide(Format::of::<T>(), start, end, count).map_err(|reason| {
-        let (start, end) = (range.start_bound(), range.end_bound());
-        Error::InvalidArgument(format!(
-            "`histogram` cannot make bins from {start:?} to {end:?}: {reason}"
-        ))
+        let range = spell(&range);
+        Error::InvalidArgument(format!("`histogram` cannot divide {range}: {reason}"))
     })?;
     let bytes = bytes_of(x)?;
     count_bytes(&bytes, size_of::<T>(), bins)
+}
+
+fn spell<T: Element>(range: &impl RangeBounds<T>) -> String {
+    let start = match range.start_bound() {
+        Bound::Included(low) => format!("{low:?}"),
+        Bound::Excluded(below) => format!("(above {below:?})"),
+        Bound::Unbounded => String::new(),
+    };
+    match range.end_bound() {
+        Bound::Included(high) => format!("{start}..={high:?}"),
+        Bound::Excluded(above) => format!("{start}..{above:?}"),
+        Bound::Unbounded => format!("{start}.."),
+    }
 }
 
 fn checked_count(len: usize, bins: usize) -> Result<u32> {

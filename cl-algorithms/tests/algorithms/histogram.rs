@@ -226,11 +226,27 @@ fn every_form_of_range() {
 }
 
 #[test]
+fn a_range_of_one_float_has_it_in_the_last_bin() {
+    fn check<T: Element>(device: &Device) {
+        let x = [-1.5, -0.0, 0.0, 3.0, 3.0, 3.0, 3.01].map(T::__from_f64);
+        assert_eq!(counted(device, &x, x[0]..=x[0], 3), [0, 0, 1]);
+        assert_eq!(counted(device, &x, x[2]..=x[1], 3), [0, 0, 2]);
+        assert_eq!(counted(device, &x, x[3]..=x[3], 1), [3]);
+    }
+    in_each_shape(|device| {
+        for_each_float!(check(device));
+    });
+}
+
+#[test]
 #[allow(clippy::reversed_empty_ranges)]
 fn bad_ranges_and_numbers_of_bins_are_named() {
     let device = device();
     let integers = device.zeros::<i32>(4).unwrap();
-    assert_fails(histogram(&integers, 3..3, 1), &["histogram", "3", "empty"]);
+    assert_fails(
+        histogram(&integers, 3..3, 1),
+        &["histogram", "3..3", "empty"],
+    );
     assert_fails(histogram(&integers, 3..=-4, 1), &["-4", "empty"]);
     assert_fails(histogram(&integers, ..i32::MIN, 1), &["empty"]);
     assert_fails(histogram(&integers, .., 0), &["bins, not 0"]);
@@ -238,9 +254,9 @@ fn bad_ranges_and_numbers_of_bins_are_named() {
     assert_fails(histogram(&integers.slice(..5), .., 1), &["out of range"]);
 
     let floats = device.zeros::<f32>(4).unwrap();
-    assert_fails(histogram(&floats, 1.0..=1.0, 1), &["not below"]);
-    assert_fails(histogram(&floats, -0.0..0.0, 1), &["not below"]);
-    assert_fails(histogram(&floats, 2.0..1.0, 1), &["2.0", "not below"]);
+    assert_fails(histogram(&floats, 1.0..1.0, 1), &["empty"]);
+    assert_fails(histogram(&floats, -0.0..0.0, 1), &["empty"]);
+    assert_fails(histogram(&floats, 2.0..=1.0, 1), &["2.0..=1.0", "empty"]);
     assert_fails(histogram(&floats, 0.0..f32::INFINITY, 1), &["not finite"]);
     assert_fails(histogram(&floats, f32::NAN..1.0, 1), &["NaN", "not finite"]);
     assert_fails(histogram(&floats, 0.0.., 1), &["`low..high`"]);
