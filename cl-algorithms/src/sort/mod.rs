@@ -57,7 +57,7 @@ fn sort_items(items: Items, key: Format, value_bytes: usize) -> Result<()> {
             u32::MAX
         )));
     };
-    if len < 2 {
+    if len == 0 {
         return Ok(());
     }
 

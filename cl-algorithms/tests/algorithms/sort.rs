@@ -348,7 +348,7 @@ fn a_fault_carries_over_and_stays_out_of_the_scratch() {
         check_pairs::<u32, V>(device, Pattern::Random, len, 0);
     }
     in_each_shape(|device| {
-        for len in few_lengths(device) {
+        for len in few_lengths(device).into_iter().chain([1]) {
             check::<u32>(device, len);
             check::<[Uint4; 3]>(device, len);
         }
