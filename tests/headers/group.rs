@@ -207,7 +207,7 @@ fn a_result_can_end_a_loop() -> Result<()> {
 }
 
 #[test]
-fn too_little_scratch_is_a_fault_at_the_headers_line() -> Result<()> {
+fn too_little_scratch_is_a_fault_at_the_headers_line_and_the_users() -> Result<()> {
     let device = device();
     let mut x = device.zeros(65)?;
     device.launch(Grid::new(65).local(65), halve_until_small(&mut x))?;
@@ -215,6 +215,29 @@ fn too_little_scratch_is_a_fault_at_the_headers_line() -> Result<()> {
     let header = include_str!("../../cl-check/include/cl_kernel/group.h");
     let store = |line: &str| line.contains("scratch[position] = value");
     let place = format!("group.h:{}", 1 + header.lines().position(store).unwrap());
-    assert_fails(x.to_vec(), &["scratch[64]", "64 elements", &place]);
+    let call = |line: &str| line.contains("while (cl_group_max(");
+    let call = 1 + include_str!("group.rs").lines().position(call).unwrap();
+    let places = format!("{place}, called from {}:{call} (", file!());
+    assert_fails(x.to_vec(), &["scratch[64]", "64 elements", &places]);
+    Ok(())
+}
+
+#[test]
+fn a_fault_names_each_call_that_can_lead_to_it() -> Result<()> {
+    let source = "#include <cl_kernel/group.h>
+        int total(int x, local int* scratch) { return cl_group_sum(x, scratch); }
+        kernel void k(global int* x) {
+            local int scratch[8];
+            x[0] = cl_group_inclusive_scan(1, scratch);
+            if (x[1] + get_local_id(0) == 3) return;
+            x[2] = total(1, scratch);
+            x[3] = cl_group_max(1, scratch);
+        }";
+    let kernel = Program::from_source(source)?.kernel("k")?;
+    let device = device();
+    let mut x = device.zeros::<i32>(4)?;
+    device.launch(Grid::new(8).local(8), kernel.call((&mut x,)))?;
+    let calls = "called from <source>:2 or <source>:8 (";
+    assert_fails(x.to_vec(), &["barrier", calls]);
     Ok(())
 }

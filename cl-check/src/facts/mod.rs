@@ -1,6 +1,7 @@
 //! What can be learnt from the IR. Nothing here changes it, or writes text for a driver.
 
 pub mod access;
+mod call_sites;
 pub mod coverage;
 pub mod dependence;
 pub mod explain;

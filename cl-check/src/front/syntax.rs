@@ -69,10 +69,15 @@ impl Syntax {
         format!("{}:{}", file.source.name, file.line(origin))
     }
 
+    /// Whether the token is from a header that ships with the checker.
+    pub fn is_shipped(&self, token: TokenId) -> bool {
+        token < self.preprocessed.shipped_tokens
+    }
+
     /// For each function, whether it is from a shipped header and the program never calls it.
     pub fn unused_shipped_functions(&self) -> Vec<bool> {
         let functions = &self.tree.functions;
-        let is_shipped = |function: &Function| function.token < self.preprocessed.shipped_tokens;
+        let is_shipped = |function: &Function| self.is_shipped(function.token);
         let mut is_unused: Vec<bool> = functions.iter().map(is_shipped).collect();
         // A shipped function comes before all that call it.
         for (id, function) in functions.iter().enumerate().rev() {

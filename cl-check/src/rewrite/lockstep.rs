@@ -72,7 +72,7 @@ impl Lockstep {
     ) {
         let Builtin { name, behaviour } = draft.module.builtins[builtin].clone();
         self.barriers += 1;
-        let place = draft.assessment.syntax.file_and_line(builder.span.token);
+        let place = draft.assessment.place_of_fault(builder.span.token);
         let code = draft.faults.add_guard(Guard {
             place: place.clone(),
             check: Check::Barrier,

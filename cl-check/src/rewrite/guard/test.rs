@@ -65,8 +65,7 @@ impl Guards<'_, '_> {
         let place = self
             .draft
             .assessment
-            .syntax
-            .file_and_line(self.builder.span.token);
+            .place_of_fault(self.builder.span.token);
         let code = self.draft.faults.add_guard(Guard {
             place,
             check: test.check,

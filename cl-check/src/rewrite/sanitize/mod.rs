@@ -347,7 +347,7 @@ impl Sanitizer<'_, '_> {
             is_async_copy: false,
             is_partial: false,
             text: syntax.quote(span.first, span.last),
-            place: syntax.file_and_line(span.token),
+            place: self.assessment.place_of_fault(span.token),
             short: 0,
         }
     }
