@@ -272,6 +272,35 @@ fn image_writes_are_covered() -> Result<()> {
 }
 
 #[test]
+fn a_buffer_image_works_with_other_memory_and_never_crashes_alone() -> Result<()> {
+    cl_kernel! {
+        kernel void alone(write_only image1d_buffer_t line) {
+            write_imagef(line, (int)get_global_id(0), (float4)(1.0f));
+        }
+        kernel void load(global const float4* from, write_only image1d_buffer_t line) {
+            write_imagef(line, (int)get_global_id(0), from[get_global_id(0)]);
+        }
+        kernel void store(read_only image1d_buffer_t line, global float* to) {
+            to[get_global_id(0)] = read_imagef(line, (int)get_global_id(0)).y;
+        }
+    }
+    let device = device();
+    let mut line = cl_kernel::Image1dBuffer::<[f32; 4]>::zeros(&device, [2])?;
+    let mut numbers = device.upload(&[0f32, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0])?;
+    device.launch(2, load(&numbers.cast()?, &mut line))?;
+    device.launch(2, store(&line, &mut numbers))?;
+    assert_eq!(numbers.slice(..3).to_vec()?, [1.0, 5.0, 2.0]);
+
+    match device.launch(2, alone(&mut line)) {
+        Ok(()) => assert_eq!(line.to_vec()?, [[1.0; 4]; 2]),
+        refused => assert_fails(refused, &["`line`", "PoCL before 7"]),
+    }
+    device.launch(3, load(&device.zeros(3)?, &mut line))?;
+    assert_fails(line.to_vec(), &["wrote image line at x = 2"]);
+    Ok(())
+}
+
+#[test]
 fn a_launch_that_passes_the_host_test_runs_without_guards() -> Result<()> {
     let (device, n) = (fresh_device(), 8);
     let values: Vec<i32> = (0..64).collect();

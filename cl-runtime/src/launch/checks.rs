@@ -6,7 +6,7 @@ use crate::memory::image::RawImage;
 use crate::memory::region::Region;
 use crate::program::plan::ParameterPlan;
 use crate::{Device, Error, Result};
-use cl_check::{ParameterKind, Scalar};
+use cl_check::{ImageKind, ParameterKind, Scalar};
 
 #[inline]
 pub fn arguments(call: &Call) -> Result<()> {
@@ -101,6 +101,31 @@ fn owner(call: &Call, parameter: &ParameterPlan, owner: &Device) -> Result<()> {
     Err(Error::WrongDevice(format!(
         "cannot launch `{}` on {device}: argument `{}` belongs to another device ({other}); copy it over with `copy_from`",
         call.plan.name, parameter.declared.name
+    )))
+}
+
+/// For a launch whose hidden arguments include no buffer.
+#[inline]
+pub fn lone_buffer_image(call: &Call) -> Result<()> {
+    if !call.device.info().crashes_on_lone_buffer_image {
+        return Ok(());
+    }
+    let mut lone = None;
+    for parameter in &call.plan.parameters {
+        match parameter.declared.kind {
+            ParameterKind::Image(ImageKind::Image1dBuffer, _) if lone.is_none() => {
+                lone = Some(&parameter.declared.name);
+            }
+            ParameterKind::Image(..) | ParameterKind::Buffer { .. } => return Ok(()),
+            _ => {}
+        }
+    }
+    let Some(name) = lone else {
+        return Ok(());
+    };
+    Err(call.plan.refusal(format_args!(
+        "`{name}` is its only buffer or image, on which PoCL before 7 crashes; \
+         add a buffer parameter, or use an `image1d_t`"
     )))
 }
 

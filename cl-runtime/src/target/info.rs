@@ -35,6 +35,10 @@ pub struct DeviceInfo {
     pub is_pocl: bool,
     /// Two queues must not run one kernel with different grids at once.
     pub confuses_grids: bool,
+    /// It crashes on a launch whose only memory is a 1-D buffer image.
+    pub crashes_on_lone_buffer_image: bool,
+    /// Its `get_image_width` and the like are missing for a 1-D buffer image, and a call aborts.
+    lacks_buffer_image_queries: bool,
     /// It reports a limit of 256 work-items even for a kernel that it has built for a larger
     /// `reqd_work_group_size`, and runs with that.
     pub understates_groups: bool,
@@ -112,7 +116,10 @@ impl DeviceInfo {
         let platform_version = platform.get(CL_PLATFORM_VERSION)?.text();
         let driver_version = id.get(CL_DRIVER_VERSION)?.text();
         let is_pocl = platform.get(CL_PLATFORM_NAME)?.text() == "Portable Computing Language";
-        let is_4_or_5 = matches!(driver_version.split('.').next(), Some("4" | "5"));
+        let major: Option<u32> = driver_version
+            .split('.')
+            .next()
+            .and_then(|text| text.parse().ok());
         let profile = profile(id)?;
         let sizes = id.get(CL_DEVICE_MAX_WORK_ITEM_SIZES)?.sizes();
 
@@ -139,7 +146,11 @@ impl DeviceInfo {
             driver: format!("{platform_version}, driver {driver_version}"),
             description: Arc::new(Description::query(id)?),
             is_pocl,
-            confuses_grids: is_pocl && kind == DeviceKind::Cpu && is_4_or_5,
+            confuses_grids: is_pocl && kind == DeviceKind::Cpu && matches!(major, Some(4 | 5)),
+            crashes_on_lone_buffer_image: is_pocl && matches!(major, Some(..=6)),
+            lacks_buffer_image_queries: is_pocl
+                && kind == DeviceKind::Cpu
+                && matches!(major, Some(..=5)),
             understates_groups: profile.has("cl_nv_compiler_options"),
             kind,
             defect: defect(id, &profile)?,
@@ -170,11 +181,15 @@ impl DeviceInfo {
     /// What to add to a program's own.
     pub fn build_options(&self) -> &'static str {
         // The checker has given its warnings, and PoCL would print a count of its own to stderr.
-        if !self.name.starts_with("Oclgrind") {
-            return " -w";
+        if self.name.starts_with("Oclgrind") {
+            // It cannot interpret all that its optimiser makes, such as integers of odd widths.
+            " -w -cl-opt-disable"
+        } else if self.lacks_buffer_image_queries {
+            // To its kernels both kinds are the same struct.
+            " -w -Dimage1d_buffer_t=image1d_t"
+        } else {
+            " -w"
         }
-        // It cannot interpret all that its optimiser makes, such as integers of odd widths.
-        " -w -cl-opt-disable"
     }
 
     /// Whether it is PoCL's single-threaded device, which runs each command in the call that
