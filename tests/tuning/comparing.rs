@@ -2,7 +2,7 @@
 
 use crate::common::device;
 use crate::{SLOW, accepted, add, new_name};
-use cl_kernel::{Image2d, Tuner, cl_kernel};
+use cl_kernel::{Image1dBuffer, Image2d, Tuner, cl_kernel};
 
 cl_kernel! {
     typedef struct { uchar tag; float3 place; long count; float weights[2]; } Item;
@@ -163,6 +163,19 @@ fn images_are_compared_and_put_back() {
     let tuned = device.tune(&new_name(), [0.5, 0.500001, 0.6], launch);
     assert_eq!(accepted(&tuned.unwrap()), [0.5, 0.500001]);
     assert_eq!(image.to_vec().unwrap(), pixels);
+}
+
+#[test]
+fn so_is_an_image_that_has_a_buffer_behind_it() {
+    let device = device();
+    let mut line = Image1dBuffer::upload(&device, [5], &[[3.0f32; 4]; 5]).unwrap();
+    let mut x = device.zeros(1).unwrap();
+    let tuned = device.tune(&new_name(), [0.5, 0.500001, 0.6], |&shade| {
+        line.write(&[[shade; 4]; 5])?;
+        device.launch(1, add(&mut x, 1, 0))
+    });
+    assert_eq!(accepted(&tuned.unwrap()), [0.5, 0.500001]);
+    assert_eq!(line.to_vec().unwrap(), [[3.0; 4]; 5]);
 }
 
 #[test]

@@ -171,7 +171,7 @@ fn announce_writes(trial: &mut Trial, call: &Call) -> Result<()> {
                     trial.prepare(&Write {
                         allocation: &region.allocation,
                         bytes: region.bytes.clone(),
-                        extent: None,
+                        pixels: None,
                         layout,
                         label: &label,
                     })?;

@@ -4,7 +4,7 @@ use super::allocation::{Allocation, checked_bytes, host_vector};
 use super::exposure::Reader;
 use super::running;
 use super::trial::Trial;
-use super::undo::Write;
+use super::undo::{Pixels, Write};
 use crate::driver::{ImageLayout, Memory, Queue};
 use crate::faults::journal::Use;
 use crate::types::pixel::{Format, Pixel};
@@ -71,7 +71,7 @@ pub struct RawImage {
     pub extent: [usize; 3],
     pub format: Format,
     /// The memory of a 1-D buffer image.
-    _backing: Option<Memory>,
+    backing: Option<Arc<Memory>>,
 }
 
 impl RawImage {
@@ -86,7 +86,10 @@ impl RawImage {
         trial.prepare(&Write {
             allocation: &self.allocation,
             bytes: 0..self.allocation.block().bytes,
-            extent: Some(self.extent),
+            pixels: Some(Pixels {
+                extent: self.extent,
+                backing: self.backing.clone(),
+            }),
             layout,
             label,
         })
@@ -172,7 +175,7 @@ impl<P: Pixel, K: ImageKind> Image<P, K> {
             allocation: Allocation::image(device, memory, bytes),
             extent,
             format: P::FORMAT,
-            _backing: backing,
+            backing: backing.map(Arc::new),
         };
         Ok(Self {
             raw,

@@ -64,7 +64,7 @@ impl Region {
             trial.prepare(&Write {
                 allocation: &self.allocation,
                 bytes: self.bytes.clone(),
-                extent: None,
+                pixels: None,
                 layout: T::LAYOUT,
                 label: &format!("a buffer of {}", std::any::type_name::<T>()),
             })

@@ -90,7 +90,7 @@ impl Trial {
         let allocation = write.allocation;
         self.run.exposure.add_write(allocation.block());
         // Whoever else has its handle may read it.
-        if write.extent.is_none() && !allocation.is_private() {
+        if write.pixels.is_none() && !allocation.is_private() {
             self.add_read(allocation, Reader::Fragile)?;
         }
         if allocation.serial >= self.run.first_serial {

@@ -3,6 +3,7 @@
 use super::allocation::Allocation;
 use super::region::Region;
 use super::slice::Slice;
+use crate::driver::Memory;
 use crate::faults::journal::Use;
 use crate::schedule::storage::Block;
 use crate::{Device, DeviceType, Result};
@@ -18,11 +19,19 @@ pub struct Write<'a> {
     pub allocation: &'a Arc<Allocation>,
     pub bytes: Range<usize>,
     /// Only of an image.
-    pub extent: Option<[usize; 3]>,
+    pub pixels: Option<Pixels>,
     /// The fingerprint of its elements' type.
     pub layout: u64,
     /// What a message calls it.
     pub label: &'a str,
+}
+
+/// How to copy an image.
+#[derive(Clone)]
+pub struct Pixels {
+    pub extent: [usize; 3],
+    /// The buffer of a 1-D buffer image. PoCL 3.1 crashes in a copy from the image itself.
+    pub backing: Option<Arc<Memory>>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -38,7 +47,7 @@ pub type Starts = BTreeMap<Place, Region>;
 /// Some bytes, with their copy. One fault spoils all of them or none does, so the copy has it too.
 pub struct Saved {
     pub region: Region,
-    extent: Option<[usize; 3]>,
+    pixels: Option<Pixels>,
     original: Region,
     /// As its last writer with a type saw it: that type, the byte at which the elements start, and
     /// their name.
@@ -50,7 +59,7 @@ pub struct Saved {
 /// Memory that a run has made and written. The closure may keep it for later runs.
 struct Scratch {
     allocation: Weak<Allocation>,
-    extent: Option<[usize; 3]>,
+    pixels: Option<Pixels>,
 }
 
 /// Only the bytes that were written are kept: another thread may be using the rest of a buffer.
@@ -86,7 +95,7 @@ impl Undo {
             saved.describe(write);
             if let Some(start) = self.starts.remove(known) {
                 self.altered.push(*known);
-                overwrite(&saved.region, saved.extent, &start)?;
+                overwrite(&saved.region, saved.pixels.as_ref(), &start)?;
             }
             gaps.push(known.end..uncovered_end);
             uncovered_end = known.start;
@@ -123,7 +132,7 @@ impl Undo {
             allocation.copies.fetch_add(1, Relaxed);
             Scratch {
                 allocation: Arc::downgrade(allocation),
-                extent: write.extent,
+                pixels: write.pixels.clone(),
             }
         });
         Ok(())
@@ -146,7 +155,7 @@ impl Undo {
     pub fn start_the_rest(&mut self) -> Result<()> {
         for (place, start) in std::mem::take(&mut self.starts) {
             let saved = &self.saved[&place];
-            overwrite(&saved.region, saved.extent, &start)?;
+            overwrite(&saved.region, saved.pixels.as_ref(), &start)?;
         }
         Ok(())
     }
@@ -165,7 +174,11 @@ impl Undo {
         let mut newest_first: Vec<&Saved> = self.saved.values().collect();
         newest_first.sort_by_key(|saved| Reverse(saved.original.allocation.serial));
         for saved in newest_first {
-            result = result.and(overwrite(&saved.region, saved.extent, &saved.original));
+            result = result.and(overwrite(
+                &saved.region,
+                saved.pixels.as_ref(),
+                &saved.original,
+            ));
         }
         result
     }
@@ -180,7 +193,7 @@ impl Scratch {
         let device = &allocation.device;
         for bytes in device.stream().spoiled(&allocation.whole(Use::Read))? {
             let zeros = zeros(device, bytes.len())?;
-            overwrite(&region(&allocation, bytes), self.extent, &zeros)?;
+            overwrite(&region(&allocation, bytes), self.pixels.as_ref(), &zeros)?;
         }
         Ok(())
     }
@@ -197,11 +210,11 @@ impl Drop for Scratch {
 impl Saved {
     fn new(write: &Write, bytes: Range<usize>) -> Result<Self> {
         let region = region(write.allocation, bytes);
-        let original = duplicate(&region, write.extent)?;
+        let original = duplicate(&region, write.pixels.as_ref())?;
         region.allocation.copies.fetch_add(1, Relaxed);
         Ok(Self {
             region,
-            extent: write.extent,
+            pixels: write.pixels.clone(),
             original,
             layout: write.layout,
             origin: write.bytes.start,
@@ -226,9 +239,9 @@ impl Saved {
 
     /// What they hold now.
     pub fn current(&self) -> Result<Vec<u8>> {
-        match self.extent {
+        match self.pixels {
             None => Slice::<u8>::of(&self.region).to_vec(),
-            Some(_) => Slice::<u8>::of(&duplicate(&self.region, self.extent)?).to_vec(),
+            Some(_) => Slice::<u8>::of(&duplicate(&self.region, self.pixels.as_ref())?).to_vec(),
         }
     }
 }
@@ -276,29 +289,39 @@ fn split_at_faults(allocation: &Arc<Allocation>, bytes: Range<usize>) -> Result<
     Ok(parts)
 }
 
-/// Copies a buffer to a region, or to the image that has this extent.
-fn overwrite(region: &Region, extent: Option<[usize; 3]>, source: &Region) -> Result<()> {
-    let Some(extent) = extent else {
+/// Copies a buffer to a region, or to the image that has these pixels.
+fn overwrite(region: &Region, pixels: Option<&Pixels>, source: &Region) -> Result<()> {
+    let Some(pixels) = pixels else {
         return region.copy_from(source);
     };
     let operands = [source.operand(Use::Read), region.operand(Use::Overwrite)];
     let from = &source.allocation.block().memory;
     let image = &region.allocation.block().memory;
     let stream = region.allocation.device.stream();
-    stream.issue(&operands, |queue| queue.copy_to_image(from, image, extent))
+    stream.issue(&operands, |queue| match &pixels.backing {
+        Some(to) => queue
+            .copy(from, 0, to, region.bytes.clone(), false)
+            .map(drop),
+        None => queue.copy_to_image(from, image, pixels.extent),
+    })
 }
 
-/// A new buffer with the bytes of a region, or of the image that has this extent.
-fn duplicate(region: &Region, extent: Option<[usize; 3]>) -> Result<Region> {
+/// A new buffer with the bytes of a region, or of the image that has these pixels.
+fn duplicate(region: &Region, pixels: Option<&Pixels>) -> Result<Region> {
     let device = &region.allocation.device;
     let copy = zeros(device, region.bytes.len())?;
-    let Some(extent) = extent else {
+    let Some(pixels) = pixels else {
         return copy.copy_from(region).map(|()| copy);
     };
     let operands = [region.operand(Use::Read), copy.operand(Use::Overwrite)];
     let image = &region.allocation.block().memory;
     let to = &copy.allocation.block().memory;
     let stream = device.stream();
-    stream.issue(&operands, |queue| queue.copy_from_image(image, extent, to))?;
+    stream.issue(&operands, |queue| match &pixels.backing {
+        Some(from) => queue
+            .copy(from, 0, to, region.bytes.clone(), false)
+            .map(drop),
+        None => queue.copy_from_image(image, pixels.extent, to),
+    })?;
     Ok(copy)
 }
