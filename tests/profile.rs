@@ -4,7 +4,9 @@ mod common;
 #[path = "robust/mock.rs"]
 mod mock;
 
-use cl_kernel::{Buffer, Device, DeviceKind, Image2d, Profile, ProfileRow, Program, cl_kernel};
+use cl_kernel::{
+    Buffer, Device, DeviceKind, Grid, Image2d, Profile, ProfileRow, Program, cl_kernel,
+};
 use common::{assert_fails, fresh_device, is_child, passes, rerun};
 use mock::with_mock;
 use serde_json::Value;
@@ -116,6 +118,19 @@ fn a_guarded_copy_has_its_reason_and_its_fault_is_still_reported() {
     assert_eq!(row(&profile, "increment").guarded_calls, 1);
     let table = profile.to_string();
     assert!(table.contains("1 of 2: this grid"), "{table}");
+}
+
+#[test]
+fn a_launch_that_is_refused_after_its_build_keeps_the_build_time() {
+    let device = fresh_device();
+    let mut x = device.zeros::<i32>(4).unwrap();
+    let profiler = device.profile().unwrap();
+    let too_wide = Grid::new(1 << 20).local(1 << 20);
+    assert_fails(device.launch(too_wide, increment(&mut x)), &["exceeds"]);
+    let profile = profiler.finish().unwrap();
+    assert_eq!(row(&profile, "increment").calls, 0);
+    assert!(row(&profile, "increment").build > Duration::ZERO);
+    assert_eq!(named(&trace(&profile), "build increment").len(), 1);
 }
 
 #[test]

@@ -14,13 +14,15 @@ use crate::program::definition::Defines;
 use crate::program::specialization::Checked;
 use crate::{Device, DeviceKind, Event, Result};
 use cl_check::{Access, Dependence, ParameterKind, Shape};
+use std::cell::Cell;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::time::Instant;
 
 /// The start of such a launch.
 pub struct Observation {
     started: Instant,
-    build_steps: usize,
+    /// `None` once the profile has heard of any build.
+    build_steps: Cell<Option<usize>>,
 }
 
 impl Observation {
@@ -29,8 +31,22 @@ impl Observation {
         let is_observed = device.shared().profiles.is_on() || running::is_on(device);
         is_observed.then(|| Self {
             started: Instant::now(),
-            build_steps: device.target().statistics.build_steps(),
+            build_steps: Cell::new(Some(device.target().statistics.build_steps())),
         })
+    }
+
+    /// The time so far is the kernel's build, if there was one. Only the first call counts.
+    pub fn end_build(&self, device: &Device, name: &str) {
+        let steps = device.target().statistics.build_steps();
+        if self
+            .build_steps
+            .take()
+            .is_some_and(|before| before != steps)
+        {
+            let span = self.started..Instant::now();
+            let profiles = &device.shared().profiles;
+            profiles.record(|recording| recording.add_build(name, span.clone()));
+        }
     }
 
     /// # Safety
@@ -45,7 +61,7 @@ impl Observation {
             .is_on()
             .then(|| checked.reason(call.plan, ready.instance))
             .flatten();
-        let has_built = device.target().statistics.build_steps() != self.build_steps;
+        self.end_build(device, name);
 
         running::with(device, |trial| {
             announce_writes(trial, &call)?;
@@ -69,14 +85,9 @@ impl Observation {
             series,
         };
         let queue = device.stream().main.id.queue_number();
-        profiles.record(|recording| {
-            if has_built {
-                recording.add_build(name, self.started..issued);
-            }
-            match &commands {
-                Some(commands) => recording.add_commands(subject, queue, commands, issued),
-                None => recording.add_untimed(subject, queue),
-            }
+        profiles.record(|recording| match &commands {
+            Some(commands) => recording.add_commands(subject, queue, commands, issued),
+            None => recording.add_untimed(subject, queue),
         });
         running::with(device, |trial| {
             trial.run.commands.extend(commands);
@@ -120,7 +131,6 @@ fn series(ready: &Ready, checked: &Checked) -> Result<Option<u64>> {
 }
 
 /// Even a launch that fails, or has an empty grid, shows a tuner which kernel the closure has.
-#[inline(never)]
 pub fn note_kernel(device: &Device, callee: Callee, defines: &Defines) -> Result<()> {
     running::with(device, |trial| {
         let program = callee.program();

@@ -27,11 +27,30 @@ impl Untyped<'_> {
     /// As for [`Request::run`].
     #[inline]
     pub unsafe fn run(&self, callee: Callee, grid: Grid) -> Result<Event> {
-        if self.observation.is_some() {
-            observed::note_kernel(self.device, callee, self.defines)?;
+        if let Some(observation) = &self.observation {
+            // SAFETY: the caller vouches for it.
+            return unsafe { self.run_observed(callee, grid, observation) };
         }
         // SAFETY: the caller vouches for it.
         self.with_request(callee, |request| unsafe { request.run(self.device, grid) })
+    }
+
+    /// # Safety
+    /// As for [`Request::run`].
+    #[inline(never)]
+    unsafe fn run_observed(
+        &self,
+        callee: Callee,
+        grid: Grid,
+        observation: &Observation,
+    ) -> Result<Event> {
+        observed::note_kernel(self.device, callee, self.defines)?;
+        // SAFETY: the caller vouches for it.
+        let launched =
+            self.with_request(callee, |request| unsafe { request.run(self.device, grid) });
+        // A launch that is refused, or is empty, may have built its kernel too.
+        observation.end_build(self.device, callee.name());
+        launched
     }
 
     /// `act` may be called again, with an earlier text of a program that is being reloaded.
