@@ -134,6 +134,24 @@ fn a_launch_that_is_refused_after_its_build_keeps_the_build_time() {
 }
 
 #[test]
+fn a_tuners_own_transfers_are_left_out() {
+    let device = fresh_device();
+    let mut x = device.zeros::<i32>(4).unwrap();
+    let profiler = device.profile().unwrap();
+    let mut runs = 0;
+    let tuned = device.tune("profiled", [1, 2], |_| {
+        runs += 1;
+        x.fill(1)?;
+        device.launch(4, increment(&mut x))
+    });
+    tuned.unwrap();
+    let profile = profiler.finish().unwrap();
+    assert_eq!(profile.rows().len(), 2, "{profile}");
+    assert_eq!(row(&profile, "fill").calls, runs);
+    assert_eq!(row(&profile, "increment").calls, runs);
+}
+
+#[test]
 fn profilers_overlap_and_each_sees_only_its_own_time() {
     let device = fresh_device();
     let mut x = device.zeros::<i32>(4).unwrap();

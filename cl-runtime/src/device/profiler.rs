@@ -4,6 +4,7 @@ use super::Device;
 use super::stream::Stream;
 use crate::Result;
 use crate::driver::{EventObject, Queue};
+use crate::memory::running;
 use crate::profile::recorder::{Commands, Recorder, Subject};
 use crate::profile::report::Profile;
 use crate::schedule::storage::Operand;
@@ -58,6 +59,12 @@ impl std::fmt::Debug for Profiler {
 }
 
 impl Stream {
+    /// A tuner's own copies and reads are left out, since they would pass for the user's.
+    #[inline]
+    pub fn profiles_transfers(&self) -> bool {
+        self.shared.profiles.is_on() && !running::is_aside()
+    }
+
     /// Runs a transfer that the host waits for.
     #[inline]
     pub fn transfer<T>(
@@ -67,7 +74,7 @@ impl Stream {
         run: impl FnOnce() -> Result<T>,
     ) -> Result<T> {
         let profiles = &self.shared.profiles;
-        if !profiles.is_on() {
+        if !self.profiles_transfers() {
             return run();
         }
         // Otherwise the time of the earlier work would count as the transfer's.

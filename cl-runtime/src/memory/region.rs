@@ -186,7 +186,7 @@ impl Region {
     ) -> Result<()> {
         let device = &self.allocation.device;
         let stream = device.stream();
-        if !stream.shared.profiles.is_on() && !running::is_on(device) {
+        if !stream.profiles_transfers() && !running::is_on(device) {
             return stream.issue(operands, |queue| enqueue(queue, false).map(drop));
         }
         let commands = stream.issue_timed(name, operands, |queue| enqueue(queue, true))?;

@@ -90,6 +90,11 @@ pub fn is_in_closure() -> bool {
     matches!(role(), Role::Closure(_))
 }
 
+/// Whether this thread is doing a tuner's own work.
+pub fn is_aside() -> bool {
+    ROLE.try_with(|role| matches!(*role.borrow(), Role::Tuner)) == Ok(true)
+}
+
 /// Whether this thread's operations on a device are part of a trial.
 #[inline]
 pub fn is_on(device: &Device) -> bool {
