@@ -237,6 +237,39 @@ fn the_timeline_has_a_track_for_each_queue_and_keeps_awkward_names() {
 }
 
 #[test]
+fn the_transfers_of_several_threads_take_turns_on_their_queues_track() {
+    let device = fresh_device();
+    let work = || {
+        let mut x = device.zeros::<i32>(1 << 18).unwrap();
+        for _ in 0..50 {
+            device.launch(1 << 16, increment(&mut x)).unwrap();
+            x.to_vec().unwrap();
+        }
+    };
+    let profiler = device.profile().unwrap();
+    std::thread::scope(|scope| {
+        for _ in 0..3 {
+            scope.spawn(work);
+        }
+    });
+    let events = trace(&profiler.finish().unwrap());
+
+    let reads = named(&events, "read");
+    let kernels = named(&events, "increment");
+    assert_eq!(reads.len(), 150);
+    let nanoseconds = |time: &Value| (time.as_f64().unwrap() * 1e3).round() as i64;
+    let start = |span: &Value| nanoseconds(&span["ts"]);
+    let end = |span: &Value| start(span) + nanoseconds(&span["dur"]);
+    for &read in &reads {
+        for &other in reads.iter().chain(&kernels) {
+            assert_eq!(read["tid"], other["tid"]);
+            let is_apart = end(read) <= start(other) || end(other) <= start(read);
+            assert!(is_apart || std::ptr::eq(read, other), "{read} {other}");
+        }
+    }
+}
+
+#[test]
 fn a_long_run_keeps_its_sums_and_its_latest_spans() {
     let device = fresh_device();
     let mut x = device.zeros::<i32>(1).unwrap();

@@ -1,6 +1,6 @@
 //! The timeline, and its text in the Chrome trace format.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::{BTreeMap, VecDeque};
 use std::fmt::Write as _;
 use std::fs::File;
 use std::io::{self, BufWriter, Seek, SeekFrom, Write};
@@ -62,12 +62,12 @@ impl Track {
 pub struct Span {
     category: Category,
     track: Track,
-    nanoseconds: Range<u64>,
+    nanoseconds: Range<i128>,
     is_by_device_clock: bool,
 }
 
-fn since_epoch(moment: Instant) -> u64 {
-    moment.duration_since(*EPOCH).as_nanos() as u64
+fn since_epoch(moment: Instant) -> i128 {
+    moment.duration_since(*EPOCH).as_nanos() as i128
 }
 
 impl Span {
@@ -84,7 +84,7 @@ impl Span {
         Self {
             category,
             track,
-            nanoseconds,
+            nanoseconds: nanoseconds.start.into()..nanoseconds.end.into(),
             is_by_device_clock: true,
         }
     }
@@ -124,7 +124,7 @@ impl Timeline {
     /// A command is queued after the host issues it. So each gives a lower bound on the offset
     /// between the clocks, and the greatest is the closest. OpenCL 1.2 has no call that reads both.
     pub fn compare_clocks(&mut self, issued: Instant, queued: u64) {
-        let bound = i128::from(since_epoch(issued)) - i128::from(queued);
+        let bound = since_epoch(issued) - i128::from(queued);
         self.clock_offset = self.clock_offset.max(Some(bound));
     }
 
@@ -143,6 +143,26 @@ impl Timeline {
         title
     }
 
+    /// The spans of each track, by the host's clock.
+    fn tracks(&self) -> BTreeMap<Track, Vec<Span>> {
+        let offset = self.clock_offset.unwrap_or(0);
+        let mut tracks: BTreeMap<Track, Vec<Span>> = BTreeMap::new();
+        for mut span in self.spans.iter().cloned() {
+            if span.is_by_device_clock {
+                span.nanoseconds.start += offset;
+                span.nanoseconds.end += offset;
+            }
+            tracks.entry(span.track).or_default().push(span);
+        }
+
+        for (track, spans) in &mut tracks {
+            if let Track::Queue(_) = track {
+                line_up(spans);
+            }
+        }
+        tracks
+    }
+
     fn event(&self, span: &Span, process: usize) -> String {
         let (category, name) = match span.category {
             Category::Kernel(name) => ("kernel", self.names[name].clone()),
@@ -151,14 +171,37 @@ impl Timeline {
             Category::Wait(name) => ("wait", name.to_owned()),
         };
         let Range { start, end } = span.nanoseconds;
-        let offset = self.clock_offset.filter(|_| span.is_by_device_clock);
         format!(
             r#"{{"ph":"X","cat":"{category}","name":{},"pid":{process},"tid":{},"ts":{:.3},"dur":{:.3}}}"#,
             quoted(&name),
             span.track.id(),
-            (i128::from(start) + offset.unwrap_or(0)) as f64 / 1e3,
+            start as f64 / 1e3,
             (end - start) as f64 / 1e3
         )
+    }
+}
+
+/// The spans of a track must not cross. A queue runs one command at a time, but the host's time for
+/// a transfer includes its wait behind other threads' commands. So that part is cut off.
+fn line_up(spans: &mut [Span]) {
+    spans.sort_by_key(|span| span.nanoseconds.end);
+
+    let mut previous_end = i128::MIN;
+    for span in spans.iter_mut() {
+        if !span.is_by_device_clock {
+            span.nanoseconds.start = span.nanoseconds.start.max(previous_end);
+        }
+        previous_end = span.nanoseconds.end;
+    }
+
+    // The next command may start before the host hears that a transfer has ended.
+    let mut next_start = i128::MAX;
+    for span in spans.iter_mut().rev() {
+        if !span.is_by_device_clock {
+            span.nanoseconds.start = span.nanoseconds.start.min(next_start);
+            span.nanoseconds.end = span.nanoseconds.end.min(next_start);
+        }
+        next_start = span.nanoseconds.start;
     }
 }
 
@@ -205,13 +248,12 @@ impl TraceFile {
 
         let title = timeline.title(device);
         write!(file, "{}", naming("process_name", process, 0, &title))?;
-        let tracks: BTreeSet<Track> = timeline.spans.iter().map(|span| span.track).collect();
-        for track in tracks {
+        for (track, spans) in timeline.tracks() {
             let event = naming("thread_name", process, track.id(), &track.name());
             write!(file, ",\n{event}")?;
-        }
-        for span in &timeline.spans {
-            write!(file, ",\n{}", timeline.event(span, process))?;
+            for span in &spans {
+                write!(file, ",\n{}", timeline.event(span, process))?;
+            }
         }
         file.write_all(ENDING)?;
         file.flush()
