@@ -3,7 +3,8 @@
 use super::call::Call;
 use super::request::{Mode, Request};
 use super::{Grid, Kernel, Launch};
-use crate::program::plan::Variant;
+use crate::program::plan::{KernelPlan, Variant};
+use crate::target::info::DeviceInfo;
 use crate::target::limits::addressable;
 use crate::{Device, DeviceKind, Result, lock};
 
@@ -26,7 +27,7 @@ impl Device {
     /// it.
     ///
     /// They hold for a launch that passes its host test. One that fails it, or is sanitized, runs a
-    /// copy with more guards, which may allow less.
+    /// copy with more guards, which may allow less. It is an error if no group fits the device.
     pub fn kernel_limits<K: Kernel>(&self, launch: &Launch<'_, K>) -> Result<KernelLimits> {
         let mode = Mode {
             is_safe: true,
@@ -69,21 +70,39 @@ impl Request<'_> {
         let instance = checked.instance(target, plan, variant)?;
         let kernel = lock(&instance.kernel);
 
-        let counted_bytes = plan.requirements.private_bytes;
         let mut private_bytes = kernel.object().private_bytes(target.info.id)?;
         // PoCL reports the same figure for every kernel.
         if target.info.kind == DeviceKind::Cpu {
-            private_bytes = private_bytes.max(counted_bytes);
-        }
-        let mut most = target.info.group_private_bytes() / counted_bytes.max(1);
-        if let Some(sides) = plan.requirements.group_size {
-            most = most.min(sides.into_iter().fold(1, u64::saturating_mul));
+            private_bytes = private_bytes.max(plan.requirements.private_bytes);
         }
         Ok(KernelLimits {
-            max_group_size: instance.max_group_items.min(addressable(most)),
+            max_group_size: largest_group(plan, instance.max_group_items, &target.info)?,
             preferred_group_multiple: kernel.object().group_multiple(target.info.id)?,
             local_memory: addressable(call.local_bytes(instance.local_bytes)),
             private_memory: addressable(private_bytes),
         })
+    }
+}
+
+/// `max_items` is the driver's limit for the built kernel.
+fn largest_group(plan: &KernelPlan, max_items: usize, device: &DeviceInfo) -> Result<usize> {
+    let private = plan.requirements.private_bytes.max(1);
+    let room = device.group_private_bytes();
+    let required = plan.requirements.group_size;
+    let least = required.into_iter().flatten().fold(1, u64::saturating_mul);
+
+    if private.saturating_mul(least) > room {
+        return Err(plan.refusal(format_args!(
+            "even a group of {least} needs {private} bytes of private memory for each work-item, but {} has {room} bytes for the whole group",
+            device.name
+        )));
+    }
+    match required {
+        Some(sides) if addressable(least) > max_items => Err(plan.refusal(format_args!(
+            "its reqd_work_group_size {sides:?} exceeds its limit of {max_items} work-items on {}",
+            device.name
+        ))),
+        Some(_) => Ok(addressable(least)),
+        None => Ok(max_items.min(addressable(room / private))),
     }
 }
