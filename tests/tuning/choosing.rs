@@ -1,6 +1,6 @@
 //! Which candidate wins, and what is said of the others.
 
-use crate::common::{assert_fails, device};
+use crate::common::{assert_fails, device, fresh_device};
 use crate::{SLOW, accepted, add, new_name};
 use cl_kernel::{Error, Grid, Program};
 use std::time::Duration;
@@ -106,6 +106,23 @@ fn if_none_works_the_error_has_each_reason() {
         ],
     );
     device.finish().unwrap();
+}
+
+#[test]
+fn some_of_the_work_must_be_on_the_device_that_is_tuned() {
+    let device = device();
+    let other = fresh_device();
+    let mut x = device.zeros::<u32>(4).unwrap();
+    let mut y = other.zeros::<u32>(4).unwrap();
+    let mut tune = |items_here: usize| {
+        device.tune(&new_name(), [1], |_| {
+            other.launch(4, add(&mut y, 1, 0))?;
+            device.launch(items_here, add(&mut x, 1, 0))
+        })
+    };
+    assert_fails(tune(0), &["another device"]);
+    tune(4).unwrap();
+    assert_eq!(y.to_vec().unwrap(), [0; 4]);
 }
 
 #[test]

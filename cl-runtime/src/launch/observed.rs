@@ -90,7 +90,7 @@ impl Observation {
             None => recording.add_untimed(subject, queue),
         });
         running::with(device, |trial| {
-            trial.run.commands.extend(commands);
+            trial.run.add_commands(device, commands);
             trial.run.events.push(event.share());
             Ok(())
         })?;

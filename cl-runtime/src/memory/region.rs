@@ -191,7 +191,7 @@ impl Region {
         }
         let commands = stream.issue_timed(name, operands, |queue| enqueue(queue, true))?;
         running::with(device, |trial| {
-            trial.run.commands.extend(commands);
+            trial.run.add_commands(device, commands);
             Ok(())
         })
     }

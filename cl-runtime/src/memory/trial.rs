@@ -5,7 +5,7 @@ use super::exposure::{Exposure, Reader};
 use super::undo::{Place, Saved, Undo, Write};
 use crate::profile::recorder::Commands;
 use crate::program::definition::{Defines, Definition};
-use crate::{Error, Event, Program, Result};
+use crate::{Device, Error, Event, Program, Result};
 use cl_check::Shape;
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
@@ -42,6 +42,8 @@ pub struct Run {
     /// The memory from this number on is the run's own, and has nothing to go back to.
     first_serial: u64,
     pub commands: Vec<Commands>,
+    /// Those that the commands are on.
+    pub devices: Vec<Device>,
     /// Of its launches, for their faults.
     pub events: Vec<Event>,
     /// A hash of the text, the name and the defines of each kernel that it launched.
@@ -153,6 +155,13 @@ impl Trial {
 }
 
 impl Run {
+    pub fn add_commands(&mut self, device: &Device, commands: Option<Commands>) {
+        if commands.is_some() && !self.devices.contains(device) {
+            self.devices.push(device.clone());
+        }
+        self.commands.extend(commands);
+    }
+
     /// Waits for its launches. Every fault is taken here, so that no later `finish` reports it.
     pub fn wait(&self) -> Result<()> {
         let mut result = Ok(());

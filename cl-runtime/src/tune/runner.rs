@@ -12,6 +12,7 @@ use std::time::Duration;
 const NOTHING_RAN: &str = "it launched no kernel";
 const ONLY_THIS_THREAD: &str = " on the thread that called `tune`; without `all_threads`, the work of \
                                 others is neither timed nor undone";
+const ELSEWHERE: &str = "all its work is on another device or context than the one being tuned";
 const ALL_EMPTY: &str = "its grids are empty";
 
 /// The error is why a candidate is rejected.
@@ -93,6 +94,11 @@ impl<'a> Runner<'a> {
                     ONLY_THIS_THREAD
                 };
                 return Err(format!("{NOTHING_RAN}{hint}"));
+            }
+            if let Some(other) = run.devices.first()
+                && !run.devices.contains(self.device)
+            {
+                return Err(format!("{ELSEWHERE} ({})", other.name()));
             }
             if let Some(idlers) = &mut self.idlers
                 && run.commands.is_empty()
