@@ -222,3 +222,23 @@ fn a_reference_that_varies_is_kept_and_the_table_says_so() {
     assert_eq!(accepted(&tuned), [1]);
     assert!(tuned.to_string().contains("results vary"), "{tuned}");
 }
+
+#[test]
+fn a_reference_that_fails_later_judges_no_one() {
+    let device = device();
+    let mut x = device.zeros::<u32>(4).unwrap();
+    // Before the others are admitted, and after.
+    for good_runs in [1, 2] {
+        let mut runs = 0;
+        let candidates = ["flaky", "right", "like flaky", "right too"];
+        let tuned = device.tune(&new_name(), candidates, |&candidate| {
+            runs += u32::from(candidate == "flaky");
+            match candidate {
+                "flaky" if runs > good_runs => device.launch(5, add(&mut x, 9, 0)),
+                "flaky" | "like flaky" => device.launch(4, add(&mut x, 9, 0)),
+                _ => device.launch(4, add(&mut x, 1, 0)),
+            }
+        });
+        assert_eq!(accepted(&tuned.unwrap()), ["right", "right too"]);
+    }
+}

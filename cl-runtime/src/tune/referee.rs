@@ -29,6 +29,10 @@ impl Referee {
         }
     }
 
+    pub fn reference(&self) -> Option<usize> {
+        self.judge.as_ref().map(|judge| judge.reference)
+    }
+
     /// A candidate's first runs. The first that works is the reference.
     pub fn admit(
         &mut self,

@@ -53,16 +53,25 @@ impl Racer {
     }
 }
 
+fn untried() -> Standing {
+    Standing {
+        note: "not tried: the time budget was spent".to_owned(),
+        ..Standing::default()
+    }
+}
+
 pub struct Search<'a> {
     name: &'a str,
     labels: &'a [String],
-    budget: Option<Duration>,
+    settings: Settings,
     started: Instant,
     runner: Runner<'a>,
     /// `None` if results are not compared.
     referee: Option<Referee>,
     standings: Vec<Standing>,
     racers: Vec<Racer>,
+    /// A reference that has failed since. What it said of the later candidates is void.
+    lost_reference: Option<usize>,
 }
 
 impl<'a> Search<'a> {
@@ -72,33 +81,27 @@ impl<'a> Search<'a> {
         settings: Settings,
         runner: Runner<'a>,
     ) -> Self {
-        let untried = Standing {
-            note: "not tried: the time budget was spent".to_owned(),
-            ..Standing::default()
-        };
         Self {
             name,
             labels,
-            budget: settings.budget,
+            settings,
             started: Instant::now(),
             runner,
             referee: settings.compares.then(|| Referee::new(settings.tolerance)),
-            standings: vec![untried; labels.len()],
+            standings: vec![untried(); labels.len()],
             racers: Vec::new(),
+            lost_reference: None,
         }
     }
 
     pub fn run(mut self) -> Result<Outcome> {
-        // A tile that is larger than the problem may give an empty grid, which takes no time. Only
-        // if no candidate has any work to do is that right.
-        self.runner.idlers = Some(Vec::new());
-        self.admit_all(0..self.labels.len())?;
-        if !self.runner.has_had_work {
-            let idlers = self.runner.idlers.take();
-            self.admit_all(idlers.into_iter().flatten())?;
+        self.compete(0)?;
+        while let Some(reference) = self.lost_reference.take() {
+            self.referee = Some(Referee::new(self.settings.tolerance));
+            self.racers.clear();
+            self.standings[reference + 1..].fill(untried());
+            self.compete(reference + 1)?;
         }
-        self.race()?;
-        self.confirm_the_leader()?;
 
         for racer in self.take_the_slow() {
             self.standings[racer.candidate].note = "dropped as slower".to_owned();
@@ -115,6 +118,20 @@ impl<'a> Search<'a> {
             origins: Origins::new(sources),
             is_remembered: false,
         })
+    }
+
+    /// Among the candidates from `first` on. It ends early if the reference is lost.
+    fn compete(&mut self, first: usize) -> Result<()> {
+        // A tile that is larger than the problem may give an empty grid, which takes no time. Only
+        // if no candidate has any work to do is that right.
+        self.runner.idlers = Some(Vec::new());
+        self.admit_all(first..self.labels.len())?;
+        if !self.runner.has_had_work {
+            let idlers = self.runner.idlers.take();
+            self.admit_all(idlers.into_iter().flatten())?;
+        }
+        self.race()?;
+        self.confirm_the_leader()
     }
 
     fn note_on(&self, best: usize) -> String {
@@ -143,6 +160,7 @@ impl<'a> Search<'a> {
         self.racers.sort_by_key(Racer::time);
         let mut confirmations = 0;
         while let Some(leader) = self.racers.first().map(|racer| racer.candidate)
+            && self.lost_reference.is_none()
             && confirmations
                 < if self.has_spent(1.0) {
                     1
@@ -161,15 +179,21 @@ impl<'a> Search<'a> {
         Ok(())
     }
 
+    fn reference(&self) -> Option<usize> {
+        self.referee.as_ref()?.reference()
+    }
+
     fn has_spent(&self, share: f64) -> bool {
         let spent = self.started.elapsed().as_secs_f64();
-        self.budget
+        self.settings
+            .budget
             .is_some_and(|budget| spent >= share * budget.as_secs_f64())
     }
 
     fn admit_all(&mut self, candidates: impl Iterator<Item = usize>) -> Result<()> {
         for candidate in candidates {
-            if !self.racers.is_empty() && self.has_spent(ADMISSION_SHARE) {
+            let is_late = !self.racers.is_empty() && self.has_spent(ADMISSION_SHARE);
+            if is_late || self.lost_reference.is_some() {
                 break;
             }
             self.admit(candidate)?;
@@ -235,7 +259,8 @@ impl<'a> Search<'a> {
             let is_long = ENDS
                 .iter()
                 .any(|&(from, time)| round >= from && started.elapsed() >= time);
-            let is_over = is_decided || is_long || self.has_spent(1.0);
+            let is_over =
+                is_decided || is_long || self.has_spent(1.0) || self.lost_reference.is_some();
             if !is_over {
                 event!(
                     debug,
@@ -277,6 +302,9 @@ impl<'a> Search<'a> {
     }
 
     fn reject(&mut self, candidate: usize, reason: String) {
+        if self.reference() == Some(candidate) {
+            self.lost_reference = Some(candidate);
+        }
         let note = format!("rejected: {reason}");
         self.report(candidate, &note);
         self.standings[candidate] = Standing {
