@@ -5,6 +5,7 @@ use crate::{SLOW, add, new_name};
 use cl_kernel::{AnyKernel, Program, Tuner, cl_kernel};
 use std::cell::OnceCell;
 use std::process::Command;
+use std::time::Duration;
 
 /// Tunes a kernel that stores `value`, and says whether the choice was remembered.
 fn is_remembered(tuner: &Tuner, name: &str, candidates: &[u32], text: u32, define: u32) -> bool {
@@ -59,6 +60,56 @@ fn a_remembered_choice_that_no_longer_works_is_tuned_again() {
     };
     assert_eq!(best(64), 0);
     assert_eq!(best(65), SLOW);
+}
+
+/// Tunes one of two variants of a kernel, in which only the candidate `working` does not fault.
+/// Returns the choice, and the candidates that ran.
+fn tune_variant(tuner: &Tuner, name: &str, variant: u32, working: u32) -> (u32, Vec<u32>) {
+    let device = device();
+    let source = "#define D 0\nkernel void set(global uint* x) { x[get_global_id(0)] = D; }";
+    let kernel = Program::from_source(source).unwrap().kernel("set").unwrap();
+    let mut x = device.zeros::<u32>(1).unwrap();
+    let mut ran = Vec::new();
+    let tuned = tuner.tune(name, [0, 1], |&candidate| {
+        ran.push(candidate);
+        let items = if candidate == working { 1 } else { 2 };
+        let launch = kernel.call((&mut x,)).define("D", 2 * variant + candidate);
+        device.launch(items, launch)
+    });
+    (*tuned.unwrap().best(), ran)
+}
+
+#[test]
+fn two_variants_under_one_name_are_remembered_even_if_each_fails_with_the_others_choice() {
+    // The budget leaves the first variant's second candidate untried.
+    for tuner in [device().tuner(), device().tuner().budget(Duration::ZERO)] {
+        let name = new_name();
+        for (call, variant) in [0, 1, 0, 1, 0, 1].into_iter().enumerate() {
+            let (best, ran) = tune_variant(&tuner, &name, variant, variant);
+            assert_eq!(best, variant);
+            assert_eq!(ran.len() == 1, call >= 2, "call {call} ran {ran:?}");
+        }
+    }
+}
+
+#[test]
+fn a_variant_that_is_called_twice_in_a_row_has_its_own_choice_run() {
+    let tuner = device().tuner();
+    let name = new_name();
+    tune_variant(&tuner, &name, 0, 0);
+    tune_variant(&tuner, &name, 1, 1);
+    assert_eq!(tune_variant(&tuner, &name, 0, 0), (0, vec![1]));
+    assert_eq!(tune_variant(&tuner, &name, 0, 0), (0, vec![0]));
+    assert_eq!(tune_variant(&tuner, &name, 0, 1).0, 1);
+}
+
+#[test]
+fn a_tuning_that_was_cut_short_is_remembered_for_its_own_budget() {
+    let name = new_name();
+    let is_remembered =
+        |budget| is_remembered(&device().tuner().budget(budget), &name, &[1, 2], 1, 0);
+    let budgets = [Duration::ZERO, Duration::ZERO, Duration::MAX];
+    assert_eq!(budgets.map(is_remembered), [false, true, false]);
 }
 
 #[test]

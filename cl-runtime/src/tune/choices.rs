@@ -1,14 +1,14 @@
 //! The outcomes of earlier tunings, in the cache. What cannot be read is tuned again.
 //!
 //! The kernels' text cannot be in an entry's key, since only a run shows which they are. So an
-//! entry has an outcome for each of the last few texts, the latest first. An outcome is a line with
+//! entry has an outcome for each of the last few texts, in the order of their last use. An outcome is a line with
 //! the position of the best, a line for each candidate, one with all kernels, and the origins of
 //! their programs.
 
 use super::Settings;
 use super::origins::Origins;
-use super::runner::Measurement;
 use super::tuned::{Outcome, Standing};
+use crate::memory::trial::Run;
 use crate::program::cache::Entry;
 use crate::{Device, lock, table};
 use std::collections::{BTreeMap, BTreeSet};
@@ -45,28 +45,54 @@ impl Choices {
         }
     }
 
-    pub fn latest_best(&self) -> Option<usize> {
-        self.outcomes.first().map(|outcome| outcome.best)
+    /// The candidate whose run is to show which outcome holds. It is the latest choice, unless an
+    /// outcome does not know its kernels, as when a budget left it untried.
+    pub fn probe(&self) -> Option<usize> {
+        let latest = self.outcomes.first()?;
+        let is_known = |&candidate: &usize| {
+            let mut standings = self.outcomes.iter().map(|one| &one.standings[candidate]);
+            standings.all(|standing| standing.time.is_some() || !standing.kernels.is_empty())
+        };
+        let choices = self.outcomes.iter().map(|outcome| outcome.best);
+        let known = choices.chain(0..latest.standings.len()).find(is_known);
+        Some(known.unwrap_or(latest.best))
     }
 
     /// The latest outcome in which a candidate launched what it just has, with no edit since. A
     /// closure may launch more in its first run, whichever candidate that has, to fill a table.
-    pub fn find(&self, candidate: usize, run: &Measurement) -> Option<Outcome> {
-        let fits = |outcome: &&Outcome| {
-            let standing = &outcome.standings[candidate];
-            standing.time.is_some()
-                && standing.kernels.is_subset(&run.kernels)
+    pub fn recall(&mut self, candidate: usize, run: &Run, has_worked: bool) -> Option<Outcome> {
+        let texts = run.texts();
+        let fits = |outcome: &Outcome| {
+            let kernels = &outcome.standings[candidate].kernels;
+            // A run without kernels, such as a copy, shows something only if it works.
+            (has_worked || !kernels.is_empty())
+                && kernels.is_subset(&run.kernels)
                 && run.kernels.is_subset(&outcome.kernels)
-                && outcome.origins.are_unchanged(&run.texts)
+                && outcome.origins.are_unchanged(&texts)
         };
-        self.outcomes.iter().find(fits).cloned()
+        let position = self.outcomes.iter().position(fits)?;
+        let outcome = self.outcomes[position].clone();
+        if !has_worked && outcome.standings[candidate].time.is_some() {
+            return None;
+        }
+
+        // So the next call runs its choice, and sees whether that still works.
+        if position > 0 {
+            self.outcomes[..=position].rotate_right(1);
+            self.store();
+        }
+        Some(outcome)
     }
 
-    pub fn store(&mut self, outcome: &Outcome) {
+    pub fn add(&mut self, outcome: &Outcome) {
+        self.outcomes.insert(0, outcome.clone());
+        self.store();
+    }
+
+    fn store(&self) {
         let Some(entry) = &self.entry else {
             return;
         };
-        self.outcomes.insert(0, outcome.clone());
         let mut text = String::new();
         for outcome in self.outcomes.iter().take(MAX_OUTCOMES) {
             text += &format!("{}\n", outcome.best);

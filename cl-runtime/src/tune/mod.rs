@@ -136,17 +136,17 @@ impl Tuner {
         let mut choices = Choices::load(&self.device, name, labels, self.settings);
 
         // Only a run shows which kernels the closure launches.
-        if let Some(likely) = choices.latest_best()
-            && let Ok(measurement) = runner.run(likely)?
-            && let Some(outcome) = choices.find(likely, &measurement)
-        {
-            event!(debug, "`{name}` was tuned before: {}", labels[outcome.best]);
-            return Ok(outcome);
+        if let Some(probe) = choices.probe() {
+            let has_worked = runner.run(probe)?.is_ok();
+            if let Some(outcome) = choices.recall(probe, &runner.trial().run, has_worked) {
+                event!(debug, "`{name}` was tuned before: {}", labels[outcome.best]);
+                return Ok(outcome);
+            }
         }
 
         let outcome = Search::new(name, labels, self.settings, runner).run()?;
         event!(info, "tuned `{name}`: {}", labels[outcome.best]);
-        choices.store(&outcome);
+        choices.add(&outcome);
         Ok(outcome)
     }
 

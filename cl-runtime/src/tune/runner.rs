@@ -22,8 +22,6 @@ pub struct Measurement {
     pub time: Duration,
     /// The hashes of the kernels that it launched.
     pub kernels: BTreeSet<u64>,
-    /// Those of their programs' texts.
-    pub texts: BTreeSet<u64>,
     pub exposure: Exposure,
 }
 
@@ -110,7 +108,6 @@ impl<'a> Runner<'a> {
             Ok(Measurement {
                 time,
                 kernels: run.kernels.clone(),
-                texts: run.texts(),
                 exposure: run.exposure.clone(),
             })
         });

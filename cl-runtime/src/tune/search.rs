@@ -241,7 +241,7 @@ impl<'a> Search<'a> {
         racer.samples.push(measurement.time);
         racer.samples.sort();
         let standing = &mut self.standings[racer.candidate];
-        standing.kernels = &standing.kernels & &measurement.kernels;
+        standing.add_run(&measurement.kernels);
         standing.time = Some(racer.time());
         standing.runs = racer.samples.len();
         Ok(Some(racer))
@@ -307,10 +307,13 @@ impl<'a> Search<'a> {
         }
         let note = format!("rejected: {reason}");
         self.report(candidate, &note);
-        self.standings[candidate] = Standing {
-            note,
-            ..Standing::default()
-        };
+
+        // They show a later call which tuning it repeats, even by a run that fails.
+        let standing = &mut self.standings[candidate];
+        standing.add_run(&self.runner.trial().run.kernels);
+        standing.time = None;
+        standing.runs = 0;
+        standing.note = note;
     }
 
     fn report(&self, candidate: usize, news: &str) {

@@ -21,6 +21,16 @@ pub struct Standing {
     pub note: String,
 }
 
+impl Standing {
+    pub fn add_run(&mut self, kernels: &BTreeSet<u64>) {
+        if self.kernels.is_empty() {
+            self.kernels.clone_from(kernels);
+        } else {
+            self.kernels.retain(|kernel| kernels.contains(kernel));
+        }
+    }
+}
+
 #[derive(Clone)]
 pub struct Outcome {
     pub best: usize,
