@@ -9,6 +9,8 @@ cl_kernel! {
 
     kernel void set_float(global float* x, uint at, float value) { x[at] = value; }
 
+    kernel void set_word(global uint* x, uint at, uint value) { x[at] = value; }
+
     kernel void set_double(global double* x, double value) { x[0] = value; }
 
     kernel void set_half(global half* x, float value) { vstore_half(value, 0, x); }
@@ -142,6 +144,35 @@ fn floats_that_are_moved_as_bytes_keep_their_tolerance() {
     let tuned = tuned.unwrap();
     assert_eq!(accepted(&tuned), [1.0, 1.000001]);
     assert!(tuned.to_string().contains("2.0 instead of 1.0"), "{tuned}");
+}
+
+/// Whether a write of `second` passes for one of `first`. Each is a kernel's type, and the bits.
+fn passes_for(first: (&str, u32), second: (&str, u32)) -> bool {
+    let device = device();
+    let mut x = device.zeros::<u32>(1).unwrap();
+    let tuned = device.tune(
+        &new_name(),
+        [("faulty", 0), first, second],
+        |&(ty, bits)| {
+            let float = f32::from_bits(bits);
+            match ty {
+                "faulty" => device.launch(1, set_float(&mut x.cast_mut()?, 1, 0.0)),
+                "float" => device.launch(1, set_float(&mut x.cast_mut()?, 0, float)),
+                "uint" => device.launch(1, set_word(&mut x, 0, bits)),
+                _ => x.cast_mut::<u8>()?.slice_mut(..).fill(bits as u8),
+            }
+        },
+    );
+    accepted(&tuned.unwrap()).contains(&second)
+}
+
+#[test]
+fn the_references_types_decide() {
+    let one = 1.0f32.to_bits();
+    assert!(!passes_for(("uint", one), ("float", one + 1)));
+    assert!(passes_for(("uint", one), ("float", one)));
+    assert!(passes_for(("float", one), ("uint", one + 1)));
+    assert!(!passes_for(("bytes", 0x3f), ("float", 0x3f3f3f40)));
 }
 
 #[test]

@@ -49,8 +49,10 @@ pub struct Saved {
     pub region: Region,
     pixels: Option<Pixels>,
     original: Region,
-    /// As its last writer with a type saw it: that type, the byte at which the elements start, and
-    /// their name.
+    /// The run that first wrote it has not ended.
+    is_new: bool,
+    /// As that run's last writer with a type saw it: that type, the byte at which the elements
+    /// start, and their name.
     pub layout: u64,
     pub origin: usize,
     pub label: String,
@@ -170,6 +172,10 @@ impl Undo {
             }
         }
 
+        for saved in self.saved.values_mut() {
+            saved.is_new = false;
+        }
+
         // An adopted sub-buffer shares bytes with its parent, and the older copy has the original.
         let mut newest_first: Vec<&Saved> = self.saved.values().collect();
         newest_first.sort_by_key(|saved| Reverse(saved.original.allocation.serial));
@@ -216,6 +222,7 @@ impl Saved {
             region,
             pixels: write.pixels.clone(),
             original,
+            is_new: true,
             layout: write.layout,
             origin: write.bytes.start,
             label: write.label.to_owned(),
@@ -224,7 +231,9 @@ impl Saved {
 
     fn describe(&mut self, write: &Write) {
         // Floats that a sort has moved as bytes are floats still.
-        if [u8::LAYOUT, Shape::Opaque.fingerprint()].contains(&write.layout) {
+        let is_untyped = [u8::LAYOUT, Shape::Opaque.fingerprint()].contains(&write.layout);
+        // A candidate does not choose how it is compared.
+        if is_untyped || !self.is_new {
             return;
         }
         self.layout = write.layout;

@@ -69,6 +69,7 @@ impl Referee {
         candidate: usize,
         label: &str,
     ) -> Result<Verdict<Measurement>> {
+        runner.forget_places();
         let verdict = runner.run_judged(candidate, Starts::new(), |trial| {
             self.judge = Some(Judge::new(candidate, label, self.tolerance, trial)?);
             Ok(())

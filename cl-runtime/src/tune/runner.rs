@@ -56,6 +56,11 @@ impl<'a> Runner<'a> {
         &self.trial
     }
 
+    /// The next run then decides how its results are cut into places, and their types.
+    pub fn forget_places(&mut self) {
+        self.trial.undo.forget_from(0);
+    }
+
     pub fn into_sources(self) -> Sources {
         self.trial.sources
     }
