@@ -85,6 +85,20 @@ fn a_spent_budget_leaves_the_first_that_works() {
 }
 
 #[test]
+fn a_spent_budget_makes_only_the_warm_up_and_one_timed_run() {
+    let device = device();
+    let mut x = device.upload(&[7u32; 64]).unwrap();
+    let mut runs = 0;
+    let tuner = device.tuner().budget(Duration::ZERO);
+    let tuned = tuner.tune(&new_name(), [1, 2], |_| {
+        runs += 1;
+        x.fill(7)
+    });
+    tuned.unwrap();
+    assert_eq!(runs, 2);
+}
+
+#[test]
 fn if_none_works_the_error_has_each_reason() {
     let device = device();
     let mut x = device.zeros::<u32>(4).unwrap();

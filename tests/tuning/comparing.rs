@@ -11,6 +11,12 @@ cl_kernel! {
 
     kernel void set_word(global uint* x, uint at, uint value) { x[at] = value; }
 
+    kernel void copy_floats(global const float* from, global float* to) {
+        to[get_global_id(0)] = from[get_global_id(0)];
+    }
+
+    kernel void set_vectors(global float4* x, float4 value) { x[get_global_id(0)] = value; }
+
     kernel void set_double(global double* x, double value) { x[0] = value; }
 
     kernel void set_half(global half* x, float value) { vstore_half(value, 0, x); }
@@ -37,12 +43,29 @@ cl_kernel! {
     }
 }
 
-/// The positions of the values that pass for the first, as element 0 beside these neighbours.
+/// The positions of the values that pass for the first, written before these neighbours.
 fn same_floats(tuner: Tuner, neighbours: &[f32], values: &[f32]) -> Vec<usize> {
+    let results = values.iter().map(|&value| [&[value], neighbours].concat());
+    same_results(tuner, &vec![0.0; 1 + neighbours.len()], results.collect())
+}
+
+/// The positions of the results that pass for the first, written over the start of `before`.
+fn same_results(tuner: Tuner, before: &[f32], results: Vec<Vec<f32>>) -> Vec<usize> {
     let device = device();
-    let mut x = device.upload(&[&[0.0], neighbours].concat()).unwrap();
-    let launch = |&index: &usize| device.launch(1, set_float(&mut x, 0, values[index]));
-    accepted(&tuner.tune(&new_name(), 0..values.len(), launch).unwrap())
+    let mut x = device.upload(before).unwrap();
+    let tuned = tuner.tune(&new_name(), 0..results.len(), |&index| {
+        let from = device.upload(&results[index])?;
+        device.launch(from.len(), copy_floats(&from, &mut x))
+    });
+    accepted(&tuned.unwrap())
+}
+
+/// The same for a buffer full of one vector.
+fn same_vectors(vectors: &[[f32; 4]]) -> Vec<usize> {
+    let device = device();
+    let mut x = device.zeros(100).unwrap();
+    let launch = |&index: &usize| device.launch(100, set_vectors(&mut x, vectors[index].into()));
+    accepted(&device.tune(&new_name(), 0..vectors.len(), launch).unwrap())
 }
 
 #[test]
@@ -74,6 +97,60 @@ fn neighbours_excuse_cancellation_but_outliers_excuse_nothing() {
     );
     assert_eq!(same_floats(tuner(), &[1.0, 1.0, 1e12], &[1.0, 1.1]), [0]);
     assert_eq!(same_floats(tuner(), &[f32::MAX; 9], &[1.0, 1.1]), [0]);
+}
+
+#[test]
+fn numbers_that_are_not_written_excuse_nothing() {
+    let results = || {
+        vec![
+            vec![3.0; 10],
+            vec![3.00001; 10],
+            vec![9e4; 10],
+            vec![-5.0; 10],
+        ]
+    };
+    let mut before = vec![1e9; 100];
+    assert_eq!(same_results(device().tuner(), &before, results()), [0, 1]);
+    before[..10].fill(3.0);
+    assert_eq!(same_results(device().tuner(), &before, results()), [0, 1]);
+
+    // A sample of the whole buffer would miss the few that are written.
+    let sums = [1e-6, -2e-6, 0.01].map(|sum| vec![5.0, sum, 5.0]);
+    let before = vec![1e9; 1 << 20];
+    assert_eq!(same_results(device().tuner(), &before, sums.into()), [0, 1]);
+}
+
+#[test]
+fn neighbours_that_held_the_answer_already_excuse_cancellation() {
+    for earlier_sum in [1e-6, 3e-6] {
+        let sums = [1e-6, -2e-6, 0.01].map(|sum| vec![sum, 5.0, 5.0]);
+        let before = [earlier_sum, 5.0, 5.0];
+        assert_eq!(same_results(device().tuner(), &before, sums.into()), [0, 1]);
+    }
+}
+
+#[test]
+fn other_lanes_excuse_only_their_own_rounding() {
+    let beside = |last| [1000.0, 2000.0, 3000.0, last];
+    assert_eq!(same_vectors(&[0.01, 0.0, -0.05].map(beside)), [0]);
+    assert_eq!(
+        same_vectors(&[2e-4, -3e-4, 0.0, 0.1].map(beside)),
+        [0, 1, 2]
+    );
+    assert_eq!(same_vectors(&[0.0, 2e-4, 0.1].map(beside)), [0, 1]);
+    assert_eq!(same_vectors(&[1.0, 1.1].map(|x| [x, 1.0, 1.0, 1e24])), [0]);
+}
+
+#[test]
+fn neighbours_count_whichever_launch_wrote_them() {
+    let device = device();
+    let mut x = device.zeros::<f32>(8).unwrap();
+    let ones = device.upload(&[1.0; 7]).unwrap();
+    let tuned = device.tune(&new_name(), [1e-8, 2e-8, 0.1], |&sum| {
+        device.launch(1, set_float(&mut x.slice_mut(..1), 0, sum))?;
+        device.launch(7, copy_floats(&ones, &mut x.slice_mut(1..)))
+    });
+    assert_eq!(accepted(&tuned.unwrap()), [1e-8, 2e-8]);
 }
 
 #[test]

@@ -2,11 +2,14 @@
 
 #[path = "../common/mod.rs"]
 mod common;
+#[path = "../robust/mock.rs"]
+mod mock;
 
 mod choosing;
 mod comparing;
 #[cfg(feature = "log")]
 mod logging;
+mod memory;
 mod remembering;
 mod restoring;
 mod stale;

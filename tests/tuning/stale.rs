@@ -1,7 +1,7 @@
 //! Results from an earlier launch cover for no candidate, and the zeros that show it do no harm.
 
 use crate::common::{device, fresh_device};
-use crate::{accepted, add, new_name};
+use crate::{SLOW, accepted, add, new_name};
 use cl_kernel::{Image2d, cl_kernel};
 
 cl_kernel! {
@@ -21,6 +21,16 @@ cl_kernel! {
     kernel void twice(global const uint* from, global uint* to) {
         to[get_global_id(0)] = 2 * from[get_global_id(0)];
     }
+
+    typedef struct { uint given; uint doubled; } Pair;
+
+    kernel void double_pairs(global Pair* x) {
+        x[get_global_id(0)].doubled = 2 * x[get_global_id(0)].given;
+    }
+
+    kernel void double_first_half(global uint* x) { x[4 + get_global_id(0)] = 2 * x[get_global_id(0)]; }
+
+    kernel void cap(global uint* x) { x[get_global_id(0)] = min(x[get_global_id(0)], 100u); }
 
     /// Walks from node 0 to a root. A zero in the root's place makes a circle, and then a fault.
     kernel void find_root(global uint* parents) {
@@ -134,6 +144,61 @@ fn nor_do_those_between_two_launches() {
         device.launch(3, twice(&between, &mut to))
     });
     assert_eq!(accepted(&tuned.unwrap()), [3]);
+}
+
+#[test]
+fn nor_do_those_beside_their_inputs_in_a_struct() {
+    let device = device();
+    let pairs = [1, 2, 3, 4].map(|given| Pair {
+        given,
+        doubled: 2 * given,
+    });
+    let mut x = device.upload(&pairs).unwrap();
+    let launch = |&items: &usize| device.launch(items, double_pairs(&mut x));
+    let tuned = device.tune(&new_name(), [4, 3], launch).unwrap();
+    assert_eq!(accepted(&tuned), [4]);
+    assert!(!tuned.to_string().contains("may cover"), "{tuned}");
+}
+
+#[test]
+fn nor_do_those_behind_a_step_that_works_in_place() {
+    let device = device();
+    let mut to = device.upload(&[2, 4, 6, 8]).unwrap();
+    let mut from = device.upload(&[1, 2, 3, 4]).unwrap();
+    let tuned = device.tune(&new_name(), [4, 3], |&items| {
+        device.launch(4, cap(&mut from))?;
+        device.launch(items, twice(&from, &mut to))
+    });
+    assert_eq!(accepted(&tuned.unwrap()), [4]);
+}
+
+#[test]
+fn the_table_says_where_they_may() {
+    let device = device();
+    let mut x = device.upload(&[1, 2, 3, 4, 2, 4, 6, 8]).unwrap();
+    let launch = |&items: &usize| device.launch(items, double_first_half(&mut x));
+    let table = device
+        .tune(&new_name(), [4, 3], launch)
+        .unwrap()
+        .to_string();
+    assert!(table.contains("may cover"), "{table}");
+    assert!(
+        table.contains("nothing in `x` of `double_first_half`"),
+        "{table}"
+    );
+
+    // The winner alone reads its results, so it gets no zeros.
+    let mut wasted = device.zeros(64).unwrap();
+    let tuned = device.tune(&new_name(), [SLOW, 0], |&rounds| {
+        device.launch(64, add(&mut wasted, 1, rounds))?;
+        device.launch(4, number(&mut x))?;
+        if rounds == 0 {
+            x.to_vec()?;
+        }
+        Ok(())
+    });
+    let table = tuned.unwrap().to_string();
+    assert!(table.contains("cannot safely be given zeros"), "{table}");
 }
 
 #[test]

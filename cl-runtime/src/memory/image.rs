@@ -77,12 +77,16 @@ pub struct RawImage {
 impl RawImage {
     /// Sees to it that a tuner can undo a write to it.
     pub fn announce_write(&self, trial: &mut Trial, label: &str) -> Result<()> {
-        let channel = match self.format.channel {
-            CL_FLOAT => Scalar::Float,
-            CL_HALF_FLOAT => Scalar::Half,
-            _ => Scalar::Uchar,
+        let lanes = match self.format.order {
+            CL_RGBA => 4,
+            CL_RG => 2,
+            _ => 1,
         };
-        let layout = trial.learn(&Shape::Number(channel, 1));
+        let layout = trial.learn(&match self.format.channel {
+            CL_FLOAT => Shape::Number(Scalar::Float, lanes),
+            CL_HALF_FLOAT => Shape::Number(Scalar::Half, lanes),
+            _ => Shape::Number(Scalar::Uchar, 1),
+        });
         trial.prepare(&Write {
             allocation: &self.allocation,
             bytes: 0..self.allocation.block().bytes,

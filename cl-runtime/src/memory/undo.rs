@@ -2,7 +2,6 @@
 
 use super::allocation::Allocation;
 use super::region::Region;
-use super::slice::Slice;
 use crate::driver::Memory;
 use crate::faults::journal::Use;
 use crate::schedule::storage::Block;
@@ -10,7 +9,7 @@ use crate::{Device, DeviceType, Result};
 use cl_check::Shape;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Weak};
 
@@ -36,9 +35,21 @@ pub struct Pixels {
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Place {
-    block: u64,
+    pub block: u64,
     start: usize,
     end: usize,
+}
+
+impl Place {
+    /// Bounds for all the places in its block.
+    pub fn whole_block(self) -> RangeInclusive<Self> {
+        let at = |byte| Self {
+            block: self.block,
+            start: byte,
+            end: byte,
+        };
+        at(0)..=at(usize::MAX)
+    }
 }
 
 /// For some places, a buffer with what they are to hold when a run first writes them.
@@ -48,7 +59,7 @@ pub type Starts = BTreeMap<Place, Region>;
 pub struct Saved {
     pub region: Region,
     pixels: Option<Pixels>,
-    original: Region,
+    pub original: Region,
     /// The run that first wrote it has not ended.
     is_new: bool,
     /// As that run's last writer with a type saw it: that type, the byte at which the elements
@@ -241,16 +252,23 @@ impl Saved {
         write.label.clone_into(&mut self.label);
     }
 
-    /// What the bytes held at first.
-    pub fn original(&self) -> Result<Vec<u8>> {
-        Slice::<u8>::of(&self.original).to_vec()
+    /// What the bytes held at first, unless a fault had spoiled that.
+    pub fn sound_original(&self) -> Result<Option<&Region>> {
+        let stream = self.original.allocation.device.stream();
+        let spoiled = stream.spoiled(&self.original.operand(Use::Read))?;
+        Ok(spoiled.is_empty().then_some(&self.original))
     }
 
-    /// What they hold now.
-    pub fn current(&self) -> Result<Vec<u8>> {
-        match self.pixels {
-            None => Slice::<u8>::of(&self.region).to_vec(),
-            Some(_) => Slice::<u8>::of(&duplicate(&self.region, self.pixels.as_ref())?).to_vec(),
+    /// A new buffer with what they held at first.
+    pub fn copy_of_original(&self) -> Result<Region> {
+        duplicate(&self.original, None)
+    }
+
+    /// A buffer with what they hold now.
+    pub fn current(&self) -> Result<Region> {
+        match &self.pixels {
+            None => Ok(self.region.clone()),
+            Some(pixels) => duplicate(&self.region, Some(pixels)),
         }
     }
 }

@@ -1,21 +1,37 @@
-//! Compares what a candidate wrote with what the reference did, by the kernels' own types.
+//! Compares what a candidate wrote with what the reference did, by the reference's types.
 
+use super::magnitudes::{self, Piece};
 use super::numbers::Comparison;
 use super::runner::Verdict;
+use super::windows::{read, windows};
+use crate::Result;
+use crate::memory::region::Region;
 use crate::memory::trial::Trial;
-use crate::memory::undo::{Place, Saved};
+use crate::memory::undo::{Place, Saved, Starts};
 use cl_check::{Scalar, Shape};
+use std::cell::RefCell;
 use std::collections::BTreeMap;
-use std::collections::btree_map::Entry;
+use std::rc::Rc;
 
 const BYTE: Shape = Shape::Number(Scalar::Uchar, 1);
+
+/// The elements of one type in one block.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Elements {
+    block: u64,
+    layout: u64,
+}
 
 /// It holds the reference's results.
 pub struct Judge {
     pub reference: usize,
     label: String,
     tolerance: Option<f64>,
-    expected: BTreeMap<Place, Vec<u8>>,
+    pub expected: BTreeMap<Place, Vec<u8>>,
+    /// With zeros for the results that were in place already.
+    starts: Starts,
+    /// Each is made when it is first needed, since that takes a pass over its buffer.
+    comparisons: RefCell<BTreeMap<Elements, Rc<Comparison>>>,
 }
 
 impl Judge {
@@ -25,77 +41,133 @@ impl Judge {
         label: &str,
         tolerance: Option<f64>,
         trial: &Trial,
-    ) -> Verdict<Self> {
+    ) -> Result<Self> {
         let mut expected = BTreeMap::new();
         for (&place, saved) in trial.results() {
-            expected.insert(place, saved.current().map_err(text)?);
+            let all = 0..saved.region.bytes.len();
+            expected.insert(place, read(&saved.current()?, &all)?);
         }
         Ok(Self {
             reference,
             label: label.to_owned(),
             tolerance,
             expected,
+            starts: Starts::new(),
+            comparisons: RefCell::default(),
         })
     }
 
-    pub fn has_nothing_to_compare(&self) -> bool {
-        self.expected.is_empty()
+    pub fn starts(&self) -> &Starts {
+        &self.starts
     }
 
-    /// Of a place that the reference or a checked run has written.
-    pub fn comparison(&self, place: Place, trial: &Trial) -> Comparison<'_> {
-        let shape = element_shape(&trial.undo.saved[&place], trial);
-        Comparison::new(shape, &self.expected[&place], self.tolerance)
+    /// It shows which numbers the reference writes, and so decides the magnitudes.
+    pub fn set_start(&mut self, place: Place, start: Option<Region>, trial: &Trial) {
+        match start {
+            Some(start) => self.starts.insert(place, start),
+            None => self.starts.remove(&place),
+        };
+        let elements = self.elements(place, trial);
+        self.comparisons.get_mut().remove(&elements);
+    }
+
+    pub fn forget_starts(&mut self) {
+        self.starts.clear();
+        self.comparisons.get_mut().clear();
+    }
+
+    fn elements(&self, place: Place, trial: &Trial) -> Elements {
+        Elements {
+            block: place.block,
+            layout: self.shape(place, trial).fingerprint(),
+        }
+    }
+
+    pub fn comparison(&self, place: Place, trial: &Trial) -> Result<Rc<Comparison>> {
+        let elements = self.elements(place, trial);
+        if let Some(known) = self.comparisons.borrow().get(&elements) {
+            return Ok(known.clone());
+        }
+
+        let mut pieces = Vec::new();
+        for (&other, expected) in self.expected.range(place.whole_block()) {
+            if self.elements(other, trial) == elements {
+                let original = trial.undo.saved[&other].sound_original()?;
+                let start = self.starts.get(&other).or(original);
+                pieces.push(Piece { expected, start });
+            }
+        }
+        let mut comparison = Comparison::new(self.shape(place, trial), self.tolerance);
+        magnitudes::measure(&mut comparison, &pieces)?;
+
+        let comparison = Rc::new(comparison);
+        self.comparisons
+            .borrow_mut()
+            .insert(elements, comparison.clone());
+        Ok(comparison)
     }
 
     /// Judges the run that has just ended.
-    pub fn check(&mut self, trial: &Trial) -> Verdict<()> {
+    pub fn check(&self, trial: &Trial) -> Verdict<()> {
         for (&place, saved) in trial.results() {
-            // The reference left it alone.
-            if let Entry::Vacant(new) = self.expected.entry(place) {
-                new.insert(saved.original().map_err(text)?);
-            }
-            let found = saved.current().map_err(text)?;
-            if found == self.expected[&place] {
-                continue;
-            }
-            let comparison = self.comparison(place, trial);
-            let difference = |chunk| comparison.first_difference(chunk, &found);
-            if let Some(number) = comparison.chunks().find_map(difference) {
-                let shape = element_shape(saved, trial);
-                let at =
-                    (saved.region.bytes.start + number.bytes.start).saturating_sub(saved.origin);
-                let unit = if shape.size() == 1 { "byte" } else { "element" };
+            let difference = self.difference(place, saved, trial);
+            if let Some(difference) = difference.map_err(|error| error.to_string())? {
+                let label = &self.label;
                 return Err(format!(
-                    "its results differ from those of {}: {unit} {} of {} has {} instead of {}",
-                    self.label,
-                    at / shape.size() as usize,
-                    saved.label,
-                    number.show(&found),
-                    number.show(comparison.expected)
+                    "its results differ from those of {label}: {difference}"
                 ));
             }
         }
         Ok(())
     }
-}
 
-fn text(error: crate::Error) -> String {
-    error.to_string()
-}
+    fn difference(&self, place: Place, saved: &Saved, trial: &Trial) -> Result<Option<String>> {
+        let stride = self.shape(place, trial).size() as usize;
+        let current = saved.current()?;
+        for window in windows(current.bytes.len(), stride) {
+            let found = read(&current, &window)?;
+            let expected = match self.expected.get(&place) {
+                Some(results) => &results[window.clone()],
+                // The reference left it alone.
+                None => &read(&saved.original, &window)?,
+            };
+            if found == expected {
+                continue;
+            }
+            if let Some(number) = self
+                .comparison(place, trial)?
+                .first_difference(expected, &found)
+            {
+                let byte = saved.region.bytes.start + window.start + number.bytes.start;
+                let unit = if stride == 1 { "byte" } else { "element" };
+                return Ok(Some(format!(
+                    "{unit} {} of {} has {} instead of {}",
+                    byte.saturating_sub(saved.origin) / stride,
+                    saved.label,
+                    number.show(&found),
+                    number.show(expected)
+                )));
+            }
+        }
+        Ok(None)
+    }
 
-/// Bytes, if no kernel has the type, or if a cast has cut an element in two.
-fn element_shape<'a>(saved: &Saved, trial: &'a Trial) -> &'a Shape {
-    let bytes = &saved.region.bytes;
-    let fits = |shape: &&Shape| {
-        let size = shape.size() as usize;
-        size > 0
-            && bytes.len().is_multiple_of(size)
-            && bytes.start.abs_diff(saved.origin).is_multiple_of(size)
-    };
-    trial
-        .shapes
-        .get(&saved.layout)
-        .filter(fits)
-        .unwrap_or(&BYTE)
+    /// Bytes, if the reference did not write it, if no kernel has the type, or if a cast has cut an
+    /// element in two.
+    pub fn shape<'a>(&self, place: Place, trial: &'a Trial) -> &'a Shape {
+        let saved = &trial.undo.saved[&place];
+        let bytes = &saved.region.bytes;
+        let fits = |shape: &&Shape| {
+            let size = shape.size() as usize;
+            self.expected.contains_key(&place)
+                && size > 0
+                && bytes.len().is_multiple_of(size)
+                && bytes.start.abs_diff(saved.origin).is_multiple_of(size)
+        };
+        trial
+            .shapes
+            .get(&saved.layout)
+            .filter(fits)
+            .unwrap_or(&BYTE)
+    }
 }

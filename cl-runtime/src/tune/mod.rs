@@ -2,6 +2,8 @@
 
 mod choices;
 mod compare;
+mod draft;
+mod magnitudes;
 mod numbers;
 mod origins;
 mod referee;
@@ -9,6 +11,7 @@ mod runner;
 mod search;
 mod stale;
 mod tuned;
+mod windows;
 
 pub use tuned::Tuned;
 
@@ -76,7 +79,7 @@ impl Device {
 
 impl Tuner {
     /// How far a float may be from the reference's, as a fraction of that or of the median
-    /// magnitude in its buffer, whichever is greater.
+    /// magnitude of its like in that buffer, whichever is greater.
     ///
     /// The default is 1e-2 for `half`, 1e-4 for `float` and 1e-10 for `double`.
     pub fn tolerance(mut self, fraction: f64) -> Self {
@@ -91,8 +94,10 @@ impl Tuner {
         self
     }
 
-    /// Stops after about this long, builds included, with the best candidate so far. It does not
-    /// cut a build or a run short, and goes on until one candidate works.
+    /// Stops after about this long, builds included, with the best candidate so far. It goes on
+    /// until one candidate works, and finishes the first runs of the one at hand.
+    ///
+    /// That choice is remembered as any other is. Another budget tunes again.
     pub fn budget(mut self, time: Duration) -> Self {
         self.settings.budget = Some(time);
         self

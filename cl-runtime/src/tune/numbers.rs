@@ -1,51 +1,54 @@
 //! Compares bytes as the numbers that a kernel's type has in them.
 
+use super::windows::chunks;
 use cl_check::{Scalar, Shape};
 use std::ops::Range;
 
-/// A run of about this many equal bytes is passed over with one comparison.
-const CHUNK_BYTES: usize = 4096;
-const MAGNITUDE_SAMPLES: usize = 1024;
-/// From here on a value is a marker such as `FLT_MAX`, and says nothing of its neighbours'
-/// rounding.
-const MARKER: f64 = 1e30;
-
-/// Numbers side by side in an element. Padding is in none.
-struct Field {
+/// The numbers of an element that mean the same: a scalar, or one lane of a vector, in each item of
+/// an array. Padding is in none.
+pub struct Lane {
+    /// The same for all lanes of a vector.
+    pub field: usize,
     offset: usize,
     scalar: Scalar,
     count: usize,
+    step: usize,
+    /// A float that is smaller has the tolerance of one this large.
+    pub magnitude: f64,
 }
 
-fn flatten(shape: &Shape, offset: usize, fields: &mut Vec<Field>) {
-    let mut add = |scalar, count| {
-        fields.push(Field {
-            offset,
-            scalar,
-            count,
-        })
+fn flatten(shape: &Shape, offset: usize, lanes: &mut Vec<Lane>) {
+    let mut add = |scalar: Scalar, width: u8, count: u64| {
+        for lane in 0..usize::from(width) {
+            lanes.push(Lane {
+                field: offset,
+                offset: offset + lane * scalar.size() as usize,
+                scalar,
+                count: count as usize,
+                step: Shape::Number(scalar, width).size() as usize,
+                magnitude: 0.0,
+            });
+        }
     };
     match shape {
-        Shape::Number(scalar, lanes) => add(*scalar, usize::from(*lanes)),
-        Shape::Opaque | Shape::Unknown => add(Scalar::Uchar, 1),
+        Shape::Number(scalar, width) => add(*scalar, *width, 1),
+        Shape::Opaque | Shape::Unknown => add(Scalar::Uchar, 1, 1),
         Shape::Array(element, length) => match **element {
-            Shape::Number(scalar, lanes) if lanes != 3 => {
-                add(scalar, usize::from(lanes) * *length as usize);
-            }
+            Shape::Number(scalar, width) => add(scalar, width, *length),
             _ => {
                 for index in 0..*length {
-                    flatten(element, offset + (index * element.size()) as usize, fields);
+                    flatten(element, offset + (index * element.size()) as usize, lanes);
                 }
             }
         },
         // Nothing says which member is in use, so no difference in the widest counts as rounding.
         Shape::Record(record) if record.is_union => {
             let sizes = record.fields.iter().map(|field| field.shape.size());
-            add(Scalar::Uchar, sizes.max().unwrap_or(0) as usize);
+            add(Scalar::Uchar, 1, sizes.max().unwrap_or(0));
         }
         Shape::Record(record) => {
             for field in &record.fields {
-                flatten(&field.shape, offset + field.offset as usize, fields);
+                flatten(&field.shape, offset + field.offset as usize, lanes);
             }
         }
     }
@@ -54,117 +57,116 @@ fn flatten(shape: &Shape, offset: usize, fields: &mut Vec<Field>) {
 /// One number among the bytes.
 pub struct Number {
     pub bytes: Range<usize>,
+    /// The position of its lane.
+    pub lane: usize,
     scalar: Scalar,
-    /// That of its field.
-    magnitude: f64,
 }
 
 impl Number {
     pub fn show(&self, bytes: &[u8]) -> String {
         show(self.scalar, &bytes[self.bytes.clone()])
     }
+
+    /// `None` for an integer.
+    pub fn float(&self, bytes: &[u8]) -> Option<f64> {
+        float(self.scalar, &bytes[self.bytes.clone()])
+    }
 }
 
-/// The right contents of some memory. What it is given has as many bytes.
-pub struct Comparison<'a> {
-    pub expected: &'a [u8],
-    fields: Vec<Field>,
-    magnitudes: Vec<f64>,
-    stride: usize,
+/// How to compare the elements of a buffer. It is given whole elements, as many on either side.
+pub struct Comparison {
+    pub lanes: Vec<Lane>,
+    pub stride: usize,
     tolerance: Option<f64>,
 }
 
-impl<'a> Comparison<'a> {
-    pub fn new(shape: &Shape, expected: &'a [u8], tolerance: Option<f64>) -> Self {
-        let mut fields = Vec::new();
-        flatten(shape, 0, &mut fields);
-        let stride = shape.size() as usize;
-        let magnitude = |field| median_magnitude(field, stride, expected);
+impl Comparison {
+    pub fn new(shape: &Shape, tolerance: Option<f64>) -> Self {
+        let mut lanes = Vec::new();
+        flatten(shape, 0, &mut lanes);
         Self {
-            expected,
-            magnitudes: fields.iter().map(magnitude).collect(),
-            fields,
-            stride,
+            lanes,
+            stride: shape.size() as usize,
             tolerance,
         }
     }
 
-    pub fn is_right(&self, number: &Number, found: &[u8]) -> bool {
-        let expected = &self.expected[number.bytes.clone()];
-        let found = &found[number.bytes.clone()];
-        expected == found
-            || is_close(
-                number.scalar,
-                expected,
-                found,
-                number.magnitude,
-                self.tolerance,
-            )
+    pub fn has_floats(&self) -> bool {
+        let is_float =
+            |lane: &Lane| matches!(lane.scalar, Scalar::Half | Scalar::Float | Scalar::Double);
+        self.lanes.iter().any(is_float)
     }
 
-    /// All its bytes, in runs of whole elements.
-    pub fn chunks(&self) -> impl ExactSizeIterator<Item = Range<usize>> + use<> {
-        let step = CHUNK_BYTES.next_multiple_of(self.stride);
-        let len = self.expected.len();
-        (0..len)
-            .step_by(step)
-            .map(move |start| start..len.min(start + step))
-    }
-
-    pub fn first_difference(&self, chunk: Range<usize>, found: &[u8]) -> Option<Number> {
-        self.first_differences(chunk, found, 1).pop()
-    }
-
-    /// The numbers of a chunk that are not right.
-    pub fn differences(&self, chunk: Range<usize>, found: &[u8]) -> Vec<Number> {
-        self.first_differences(chunk, found, usize::MAX)
-    }
-
-    fn first_differences(&self, chunk: Range<usize>, found: &[u8], most: usize) -> Vec<Number> {
-        let mut wrong = Vec::new();
-        if self.expected[chunk.clone()] == found[chunk.clone()] {
-            return wrong;
+    /// Those among some bytes, of one lane or of all.
+    pub fn numbers(&self, bytes: Range<usize>, only: Option<usize>) -> Numbers<'_> {
+        let positions = only.map_or(0..self.lanes.len(), |lane| lane..lane + 1);
+        Numbers {
+            comparison: self,
+            bytes,
+            position: positions.start,
+            positions,
+            index: 0,
         }
-        for element in chunk.step_by(self.stride) {
-            for (field, &magnitude) in self.fields.iter().zip(&self.magnitudes) {
-                let size = field.scalar.size() as usize;
-                for lane in 0..field.count {
-                    let start = element + field.offset + lane * size;
-                    let number = Number {
-                        bytes: start..start + size,
-                        scalar: field.scalar,
-                        magnitude,
-                    };
-                    if !self.is_right(&number, found) {
-                        wrong.push(number);
-                    }
-                    if wrong.len() == most {
-                        return wrong;
-                    }
+    }
+
+    pub fn is_right(&self, number: &Number, expected: &[u8], found: &[u8]) -> bool {
+        let expected = &expected[number.bytes.clone()];
+        let found = &found[number.bytes.clone()];
+        let magnitude = self.lanes[number.lane].magnitude;
+        expected == found || is_close(number.scalar, expected, found, magnitude, self.tolerance)
+    }
+
+    pub fn first_difference(&self, expected: &[u8], found: &[u8]) -> Option<Number> {
+        for chunk in chunks(expected.len(), self.stride) {
+            if expected[chunk.clone()] == found[chunk.clone()] {
+                continue;
+            }
+            for number in self.numbers(chunk, None) {
+                if !self.is_right(&number, expected, found) {
+                    return Some(number);
                 }
             }
         }
-        wrong
+        None
     }
 }
 
-/// A sum whose terms cancel is near zero, but has the rounding error of its neighbours. Unlike the
-/// mean, their median does not let a few huge values excuse all others.
-fn median_magnitude(field: &Field, stride: usize, bytes: &[u8]) -> f64 {
-    let numbers = bytes.len() / stride * field.count;
-    let size = field.scalar.size() as usize;
-    let mut magnitudes = Vec::new();
-    // An odd step does not keep to one lane, or to one column of most matrices.
-    for index in (0..numbers).step_by((numbers / MAGNITUDE_SAMPLES) | 1) {
-        let byte = index / field.count * stride + field.offset + index % field.count * size;
-        let magnitude = float(field.scalar, &bytes[byte..byte + size]).map(f64::abs);
-        magnitudes.extend(magnitude.filter(|&value| value > 0.0 && value < MARKER));
+/// Goes through elements, the lanes of each, and the numbers of each lane.
+pub struct Numbers<'a> {
+    comparison: &'a Comparison,
+    /// From the element at hand on.
+    bytes: Range<usize>,
+    positions: Range<usize>,
+    position: usize,
+    index: usize,
+}
+
+impl Iterator for Numbers<'_> {
+    type Item = Number;
+
+    fn next(&mut self) -> Option<Number> {
+        while self.bytes.start < self.bytes.end {
+            if self.position == self.positions.end {
+                self.position = self.positions.start;
+                self.bytes.start += self.comparison.stride;
+                continue;
+            }
+            let lane = &self.comparison.lanes[self.position];
+            if self.index == lane.count {
+                self.index = 0;
+                self.position += 1;
+                continue;
+            }
+            let start = self.bytes.start + lane.offset + self.index * lane.step;
+            self.index += 1;
+            return Some(Number {
+                bytes: start..start + lane.scalar.size() as usize,
+                lane: self.position,
+                scalar: lane.scalar,
+            });
+        }
+        None
     }
-    magnitudes.sort_by(f64::total_cmp);
-    magnitudes
-        .get(magnitudes.len().saturating_sub(1) / 2)
-        .copied()
-        .unwrap_or(0.0)
 }
 
 fn is_close(

@@ -4,18 +4,25 @@ use super::compare::Judge;
 use super::runner::{Measurement, Runner, Verdict};
 use super::stale;
 use crate::Result;
+use crate::memory::exposure::Exposure;
 use crate::memory::undo::Starts;
+use std::collections::BTreeSet;
 
 const NOTHING_COMPARED: &str =
     "no results were compared: the closure writes no buffer that was made before `tune`";
 const VARYING: &str = "its own results vary from run to run";
+const SPARED: &str = "it cannot safely be given zeros in their place";
 
 pub struct Referee {
     tolerance: Option<f64>,
     /// There is one once a candidate has worked.
     judge: Option<Judge>,
-    /// With zeros for the results that are in place already.
-    stale: Starts,
+    /// The reference's, until it has a rival. Only then do earlier results matter.
+    exposure: Option<Exposure>,
+    /// Why some of those may not have been found.
+    doubt: Option<String>,
+    /// The candidates that were not judged from all the zeros.
+    spared: BTreeSet<usize>,
     is_reference_varying: bool,
 }
 
@@ -24,7 +31,9 @@ impl Referee {
         Self {
             tolerance,
             judge: None,
-            stale: Starts::new(),
+            exposure: None,
+            doubt: None,
+            spared: BTreeSet::new(),
             is_reference_varying: false,
         }
     }
@@ -39,22 +48,29 @@ impl Referee {
         runner: &mut Runner,
         candidate: usize,
         label: &str,
+        has_time: &dyn Fn() -> bool,
     ) -> Result<Verdict<Measurement>> {
         let Some(judge) = &mut self.judge else {
             return self.take_as_reference(runner, candidate, label);
         };
+        if let Some(exposure) = self.exposure.take() {
+            self.doubt = stale::find(runner, judge, &exposure, has_time)?;
+        }
         let first = match runner.run_judged(candidate, Starts::new(), |trial| judge.check(trial))? {
             Ok(first) => first,
             rejection => return Ok(rejection),
         };
 
         let saved = &runner.trial().undo.saved;
-        let mut starts = self.stale.clone();
+        let mut starts = judge.starts().clone();
         starts.retain(|place, _| {
             first
                 .exposure
                 .tolerates_any(saved[place].region.allocation.block())
         });
+        if starts.len() < judge.starts().len() {
+            self.spared.insert(candidate);
+        }
         if !starts.is_empty()
             && let Err(reason) = runner.run_judged(candidate, starts, |trial| judge.check(trial))?
         {
@@ -71,12 +87,11 @@ impl Referee {
     ) -> Result<Verdict<Measurement>> {
         runner.forget_places();
         let verdict = runner.run_judged(candidate, Starts::new(), |trial| {
-            self.judge = Some(Judge::new(candidate, label, self.tolerance, trial)?);
+            let judge = Judge::new(candidate, label, self.tolerance, trial);
+            self.judge = Some(judge.map_err(|error| error.to_string())?);
             Ok(())
         })?;
-        if let (Ok(first), Some(judge)) = (&verdict, &mut self.judge) {
-            self.stale = stale::find(runner, judge, first)?;
-        }
+        self.exposure = verdict.as_ref().ok().map(|first| first.exposure.clone());
         Ok(verdict)
     }
 
@@ -86,7 +101,7 @@ impl Referee {
         runner: &mut Runner,
         candidate: usize,
     ) -> Result<Verdict<Measurement>> {
-        runner.run_judged(candidate, Starts::new(), |trial| match &mut self.judge {
+        runner.run_judged(candidate, Starts::new(), |trial| match &self.judge {
             // Nothing says which of its results were right.
             Some(judge) if judge.reference == candidate => {
                 self.is_reference_varying |= judge.check(trial).is_err();
@@ -98,11 +113,20 @@ impl Referee {
     }
 
     /// What to say of the best candidate, which has been confirmed.
-    pub fn caveat(&self, best: usize) -> Option<&'static str> {
-        let judge = self.judge.as_ref()?;
-        if judge.has_nothing_to_compare() {
-            return Some(NOTHING_COMPARED);
+    pub fn caveats(&self, best: usize) -> Vec<String> {
+        let mut caveats = Vec::new();
+        if self
+            .judge
+            .as_ref()
+            .is_some_and(|judge| judge.expected.is_empty())
+        {
+            caveats.push(NOTHING_COMPARED.to_owned());
         }
-        (self.is_reference_varying && judge.reference == best).then_some(VARYING)
+        if self.is_reference_varying && self.reference() == Some(best) {
+            caveats.push(VARYING.to_owned());
+        }
+        let spared = self.spared.contains(&best).then(|| stale::doubt(SPARED));
+        caveats.extend(self.doubt.clone().or(spared));
+        caveats
     }
 }

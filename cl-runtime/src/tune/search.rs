@@ -53,6 +53,19 @@ impl Racer {
     }
 }
 
+struct Budget {
+    started: Instant,
+    time: Option<Duration>,
+}
+
+impl Budget {
+    fn has_spent(&self, share: f64) -> bool {
+        let spent = self.started.elapsed().as_secs_f64();
+        self.time
+            .is_some_and(|time| spent >= share * time.as_secs_f64())
+    }
+}
+
 fn untried() -> Standing {
     Standing {
         note: "not tried: the time budget was spent".to_owned(),
@@ -64,7 +77,7 @@ pub struct Search<'a> {
     name: &'a str,
     labels: &'a [String],
     settings: Settings,
-    started: Instant,
+    budget: Budget,
     runner: Runner<'a>,
     /// `None` if results are not compared.
     referee: Option<Referee>,
@@ -85,7 +98,10 @@ impl<'a> Search<'a> {
             name,
             labels,
             settings,
-            started: Instant::now(),
+            budget: Budget {
+                started: Instant::now(),
+                time: settings.budget,
+            },
             runner,
             referee: settings.compares.then(|| Referee::new(settings.tolerance)),
             standings: vec![untried(); labels.len()],
@@ -136,12 +152,12 @@ impl<'a> Search<'a> {
 
     fn note_on(&self, best: usize) -> String {
         let mut caveats = Vec::new();
-        caveats.extend(
-            self.referee
-                .as_ref()
-                .and_then(|referee| referee.caveat(best)),
-        );
-        caveats.extend(self.runner.trial().has_had_company.then_some(COMPANY));
+        if let Some(referee) = &self.referee {
+            caveats = referee.caveats(best);
+        }
+        if self.runner.trial().has_had_company {
+            caveats.push(COMPANY.to_owned());
+        }
         if caveats.is_empty() {
             return "best".to_owned();
         }
@@ -161,12 +177,7 @@ impl<'a> Search<'a> {
         let mut confirmations = 0;
         while let Some(leader) = self.racers.first().map(|racer| racer.candidate)
             && self.lost_reference.is_none()
-            && confirmations
-                < if self.has_spent(1.0) {
-                    1
-                } else {
-                    CONFIRMATIONS
-                }
+            && confirmations < self.confirmations_for(leader)
             && let Some(referee) = &mut self.referee
         {
             confirmations += 1;
@@ -183,16 +194,18 @@ impl<'a> Search<'a> {
         self.referee.as_ref()?.reference()
     }
 
-    fn has_spent(&self, share: f64) -> bool {
-        let spent = self.started.elapsed().as_secs_f64();
-        self.settings
-            .budget
-            .is_some_and(|budget| spent >= share * budget.as_secs_f64())
+    fn confirmations_for(&self, leader: usize) -> usize {
+        match self.budget.has_spent(1.0) {
+            false => CONFIRMATIONS,
+            // A difference from its own results would not reject it.
+            true if self.reference() == Some(leader) => 0,
+            true => 1,
+        }
     }
 
     fn admit_all(&mut self, candidates: impl Iterator<Item = usize>) -> Result<()> {
         for candidate in candidates {
-            let is_late = !self.racers.is_empty() && self.has_spent(ADMISSION_SHARE);
+            let is_late = !self.racers.is_empty() && self.budget.has_spent(ADMISSION_SHARE);
             if is_late || self.lost_reference.is_some() {
                 break;
             }
@@ -202,8 +215,10 @@ impl<'a> Search<'a> {
     }
 
     fn admit(&mut self, candidate: usize) -> Result<()> {
+        let label = &self.labels[candidate];
+        let has_time = || !self.budget.has_spent(1.0);
         let verdict = match &mut self.referee {
-            Some(referee) => referee.admit(&mut self.runner, candidate, &self.labels[candidate])?,
+            Some(referee) => referee.admit(&mut self.runner, candidate, label, &has_time)?,
             None => self.runner.run(candidate)?,
         };
         let warm_up = match verdict {
@@ -259,8 +274,10 @@ impl<'a> Search<'a> {
             let is_long = ENDS
                 .iter()
                 .any(|&(from, time)| round >= from && started.elapsed() >= time);
-            let is_over =
-                is_decided || is_long || self.has_spent(1.0) || self.lost_reference.is_some();
+            let is_over = is_decided
+                || is_long
+                || self.budget.has_spent(1.0)
+                || self.lost_reference.is_some();
             if !is_over {
                 event!(
                     debug,
@@ -279,7 +296,7 @@ impl<'a> Search<'a> {
 
     fn run_round(&mut self) -> Result<()> {
         for racer in std::mem::take(&mut self.racers) {
-            let racer = match self.has_spent(1.0) {
+            let racer = match self.budget.has_spent(1.0) {
                 true => Some(racer),
                 false => self.sample(racer)?,
             };

@@ -2,120 +2,213 @@
 //! that leaves some out, so candidates are also judged from zeros there.
 //!
 //! A number that the reference did not change may be an input, or one that it does not write. It
-//! is a result if the reference makes it again from zero.
+//! is a result if the reference makes it again from zero. Mostly all are. If not, a zeroed input may
+//! have spoiled the results too, so the lanes of each argument are then tried one by one.
 
 use super::compare::Judge;
+use super::draft::{self, Edit, Part};
 use super::numbers::Comparison;
-use super::runner::{Measurement, Runner};
+use super::runner::{Runner, Verdict};
+use super::windows::{read, windows};
+use crate::memory::exposure::Exposure;
 use crate::memory::trial::Trial;
-use crate::memory::undo::{Place, Starts};
+use crate::memory::undo::Place;
 use crate::{Error, Result};
 use std::collections::BTreeMap;
 
-/// Each run of the reference shows which zeros must go.
-const MAX_RUNS: usize = 3;
-/// Most chunks of an in-place kernel's data have changed in part. Only about this many of a place's
-/// are looked at number by number, which takes long in a debug build.
-const MIXED_CHUNKS: usize = 64;
+/// Each takes up to two runs of the reference.
+const MAX_LANES: usize = 32;
 
-struct Draft {
-    original: Vec<u8>,
-    /// The same, with zeros for what may be results.
-    start: Vec<u8>,
+/// What the reference wrote of one buffer under one name and type.
+struct Argument {
+    label: String,
+    places: Vec<Place>,
+    lanes: usize,
 }
 
-type Drafts = BTreeMap<Place, Draft>;
-
-/// `first` is the reference's run on the user's data.
-pub fn find(runner: &mut Runner, judge: &mut Judge, first: &Measurement) -> Result<Starts> {
-    let mut drafts = draft(runner.trial(), judge, first)?;
-    for _ in 0..MAX_RUNS {
-        drafts.retain(|_, draft| draft.start != draft.original);
-        if drafts.is_empty() {
-            break;
+impl Argument {
+    fn part(&self, lane: Option<usize>) -> Part<'_> {
+        Part {
+            places: &self.places,
+            // Whole chunks are quicker to edit.
+            lane: lane.filter(|_| self.lanes > 1),
         }
-        let starts = upload(runner.trial(), &drafts)?;
-        let verdict = runner.run_judged(judge.reference, starts.clone(), |trial| {
-            let verdict = judge.check(trial);
-            if verdict.is_err() {
-                narrow(&mut drafts, trial, judge).map_err(|error| error.to_string())?;
+    }
+}
+
+/// Why the search ends early.
+enum Stop {
+    /// The tuning can do without it.
+    GiveUp(String),
+    /// The user's data may not be back in place.
+    Fail(Error),
+}
+
+impl From<Error> for Stop {
+    fn from(error: Error) -> Self {
+        Self::GiveUp(error.to_string())
+    }
+}
+
+/// What a table says if the check was not made in full.
+pub fn doubt(reason: &str) -> String {
+    format!("earlier results may cover for a wrong candidate: {reason}")
+}
+
+/// Sets the judge's starts, and returns a doubt if it has any. `exposure` is that of the
+/// reference's run on the user's data.
+pub fn find(
+    runner: &mut Runner,
+    judge: &mut Judge,
+    exposure: &Exposure,
+    has_time: &dyn Fn() -> bool,
+) -> Result<Option<String>> {
+    let mut finder = Finder {
+        runner,
+        judge,
+        has_time,
+        reason: None,
+    };
+    match finder.find(exposure) {
+        Ok(()) => Ok(finder.reason.as_deref().map(doubt)),
+        Err(Stop::GiveUp(reason)) => {
+            judge.forget_starts();
+            Ok(Some(doubt(&reason)))
+        }
+        Err(Stop::Fail(error)) => Err(error),
+    }
+}
+
+struct Finder<'a, 'b> {
+    runner: &'a mut Runner<'b>,
+    judge: &'a mut Judge,
+    has_time: &'a dyn Fn() -> bool,
+    /// The first reason for a doubt.
+    reason: Option<String>,
+}
+
+impl Finder<'_, '_> {
+    fn find(&mut self, exposure: &Exposure) -> Result<(), Stop> {
+        let arguments = arguments(self.runner.trial(), self.judge)?;
+        let mut cleared = Vec::new();
+        for argument in &arguments {
+            let saved = &self.runner.trial().undo.saved[&argument.places[0]];
+            if exposure.tolerates_any(saved.region.allocation.block())
+                && self.edit(argument.part(None), Edit::Clear)?
+            {
+                cleared.push(argument);
             }
-            verdict
-        })?;
-        if verdict.is_ok() {
-            return Ok(starts);
         }
-    }
-    Ok(Starts::new())
-}
-
-fn draft(trial: &Trial, judge: &Judge, first: &Measurement) -> Result<Drafts> {
-    let mut drafts = Drafts::new();
-    for (&place, saved) in trial.results() {
-        if !first
-            .exposure
-            .tolerates_any(saved.region.allocation.block())
-        {
-            continue;
+        if !cleared.is_empty() && self.run(|_, _| ())?.is_err() {
+            self.judge.forget_starts();
+            self.try_each_lane(&cleared)?;
         }
-        let original = match saved.original() {
-            Err(Error::Fault(_)) => continue,
-            original => original?,
-        };
-        let start = without_results(&original, &judge.comparison(place, trial));
-        drafts.insert(place, Draft { original, start });
-    }
-    Ok(drafts)
-}
 
-/// The bytes, with zeros for the numbers that the reference left as they were.
-fn without_results(original: &[u8], comparison: &Comparison) -> Vec<u8> {
-    let zeros = vec![0; original.len()];
-    let mut start = original.to_vec();
-    let step = (comparison.chunks().len() / MIXED_CHUNKS) | 1;
-    for (index, chunk) in comparison.chunks().enumerate() {
-        if comparison
-            .first_difference(chunk.clone(), original)
-            .is_none()
-        {
-            start[chunk.clone()].copy_from_slice(&zeros[chunk]);
-        } else if index.is_multiple_of(step) || chunk.end == original.len() {
-            for number in comparison.differences(chunk, &zeros) {
-                if comparison.is_right(&number, original) {
-                    start[number.bytes].fill(0);
+        for argument in &arguments {
+            if self.reason.is_none() && shows_nothing(argument, self.runner.trial(), self.judge)? {
+                let label = &argument.label;
+                self.reason = Some(format!("the reference changes nothing in {label}"));
+            }
+        }
+        Ok(())
+    }
+
+    fn try_each_lane(&mut self, arguments: &[&Argument]) -> Result<(), Stop> {
+        let mut tried = 0;
+        for argument in arguments {
+            for lane in 0..argument.lanes {
+                if tried == MAX_LANES {
+                    self.reason
+                        .get_or_insert(format!("only {MAX_LANES} fields were cleared"));
+                    return Ok(());
+                }
+                tried += 1;
+                if let Err(reason) = self.try_part(argument.part(Some(lane)))? {
+                    let label = &argument.label;
+                    self.reason
+                        .get_or_insert(format!("with zeros in {label}, {reason}"));
                 }
             }
         }
+        Ok(())
     }
-    start
+
+    /// Leaves zeros in it where the reference makes its results again from those.
+    fn try_part(&mut self, part: Part) -> Result<Verdict<()>, Stop> {
+        if !self.edit(part, Edit::Clear)? {
+            return Ok(Ok(()));
+        }
+        let mut has_zeros = Ok(true);
+        let narrow = |judge: &mut Judge, trial: &Trial| {
+            has_zeros = draft::edit(judge, trial, part, Edit::Narrow);
+        };
+        if self.run(narrow)?.is_ok() || !has_zeros? {
+            return Ok(Ok(()));
+        }
+
+        let verdict = self.run(|_, _| ())?;
+        if verdict.is_err() {
+            self.edit(part, Edit::Restore)?;
+        }
+        Ok(verdict)
+    }
+
+    fn edit(&mut self, part: Part, edit: Edit) -> Result<bool> {
+        draft::edit(self.judge, self.runner.trial(), part, edit)
+    }
+
+    /// Runs the reference from the starts. `if_wrong` sees results that differ.
+    fn run(&mut self, if_wrong: impl FnOnce(&mut Judge, &Trial)) -> Result<Verdict<()>, Stop> {
+        if !(self.has_time)() {
+            return Err(Stop::GiveUp("the time budget was spent".to_owned()));
+        }
+        let judge = &mut *self.judge;
+        let starts = judge.starts().clone();
+        let verdict = self.runner.run_judged(judge.reference, starts, |trial| {
+            judge.check(trial).inspect_err(|_| if_wrong(judge, trial))
+        });
+        Ok(verdict.map_err(Stop::Fail)?.map(drop))
+    }
 }
 
-fn upload(trial: &Trial, drafts: &Drafts) -> Result<Starts> {
-    let mut starts = Starts::new();
-    for (place, draft) in drafts {
-        let device = &trial.undo.saved[place].region.allocation.device;
-        starts.insert(*place, device.upload(&draft.start)?.region().clone());
+fn arguments(trial: &Trial, judge: &Judge) -> Result<Vec<Argument>> {
+    let mut arguments = BTreeMap::new();
+    for &place in judge.expected.keys() {
+        let saved = &trial.undo.saved[&place];
+        if saved.sound_original()?.is_none() {
+            continue;
+        }
+        let shape = judge.shape(place, trial);
+        let key = (place.block, &saved.label, shape.fingerprint());
+        let argument = arguments.entry(key).or_insert_with(|| Argument {
+            label: saved.label.clone(),
+            places: Vec::new(),
+            lanes: Comparison::new(shape, None).lanes.len(),
+        });
+        argument.places.push(place);
     }
-    Ok(starts)
+    Ok(arguments.into_values().collect())
 }
 
-/// Puts back the numbers that did not come out right.
-fn narrow(drafts: &mut Drafts, trial: &Trial, judge: &Judge) -> Result<()> {
-    for (&place, Draft { original, start }) in drafts {
-        let found = trial.undo.saved[&place].current()?;
-        let comparison = judge.comparison(place, trial);
-        for chunk in comparison.chunks() {
-            if start[chunk.clone()] == original[chunk.clone()] {
-                continue;
+/// Whether it has data that a candidate could leave wholly alone, and pass.
+fn shows_nothing(argument: &Argument, trial: &Trial, judge: &Judge) -> Result<bool> {
+    let mut has_data = false;
+    for &place in &argument.places {
+        if judge.starts().contains_key(&place) {
+            return Ok(false);
+        }
+        let comparison = judge.comparison(place, trial)?;
+        let expected = &judge.expected[&place];
+        for window in windows(expected.len(), comparison.stride) {
+            let original = read(&trial.undo.saved[&place].original, &window)?;
+            if comparison
+                .first_difference(&expected[window], &original)
+                .is_some()
+            {
+                return Ok(false);
             }
-            if found[chunk.clone()] == start[chunk.clone()] {
-                start[chunk.clone()].copy_from_slice(&original[chunk]);
-                continue;
-            }
-            for number in comparison.differences(chunk, &found) {
-                start[number.bytes.clone()].copy_from_slice(&original[number.bytes]);
-            }
+            has_data = has_data || original != draft::zeros(original.len())?;
         }
     }
-    Ok(())
+    Ok(has_data)
 }
