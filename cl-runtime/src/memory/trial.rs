@@ -44,8 +44,10 @@ pub struct Run {
     pub commands: Vec<Commands>,
     /// Those that the commands are on.
     pub devices: Vec<Device>,
-    /// Of its launches, for their faults.
+    /// Of the launches that it has not waited for, for their faults.
     pub events: Vec<Event>,
+    /// The first among the others.
+    failure: Option<Error>,
     /// A hash of the text, the name and the defines of each kernel that it launched.
     pub kernels: BTreeSet<u64>,
     pub exposure: Exposure,
@@ -98,7 +100,12 @@ impl Trial {
         if allocation.serial >= self.run.first_serial {
             return self.undo.add_scratch(write);
         }
-        self.undo.prepare(write)
+        let waiting = self.undo.starts.len();
+        let prepared = self.undo.prepare(write);
+        if self.undo.starts.len() < waiting {
+            self.run.exposure.add_alteration(allocation.block());
+        }
+        prepared.and_then(|()| self.check_exposure())
     }
 
     pub fn add_read(&mut self, allocation: &Allocation, reader: Reader) -> Result<()> {
@@ -113,12 +120,7 @@ impl Trial {
 
     /// A run gets other data only where the one before it could have had any.
     fn check_exposure(&self) -> Result<()> {
-        let exposure = &self.run.exposure;
-        if self
-            .undo
-            .altered()
-            .all(|block| exposure.tolerates_any(block))
-        {
+        if !self.run.exposure.is_harmful() {
             return Ok(());
         }
         let reason = "its operations differ from one run to the next";
@@ -163,12 +165,13 @@ impl Run {
     }
 
     /// Waits for its launches. Every fault is taken here, so that no later `finish` reports it.
-    pub fn wait(&self) -> Result<()> {
-        let mut result = Ok(());
-        for event in &self.events {
-            result = result.and(event.wait());
+    pub fn wait(&mut self) -> Result<()> {
+        for event in self.events.drain(..) {
+            if let Err(error) = event.wait() {
+                self.failure.get_or_insert(error);
+            }
         }
-        result
+        self.failure.clone().map_or(Ok(()), Err)
     }
 
     /// The hashes of its programs' texts.

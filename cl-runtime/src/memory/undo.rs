@@ -4,7 +4,6 @@ use super::allocation::Allocation;
 use super::region::Region;
 use crate::driver::Memory;
 use crate::faults::journal::Use;
-use crate::schedule::storage::Block;
 use crate::{Device, DeviceType, Result};
 use cl_check::Shape;
 use std::cmp::Reverse;
@@ -82,8 +81,6 @@ pub struct Undo {
     pub saved: BTreeMap<Place, Saved>,
     /// Those of this run that it has not come to yet.
     pub starts: Starts,
-    /// Those that it has.
-    altered: Vec<Place>,
     /// By their numbers.
     scratch: BTreeMap<u64, Scratch>,
 }
@@ -107,7 +104,6 @@ impl Undo {
             }
             saved.describe(write);
             if let Some(start) = self.starts.remove(known) {
-                self.altered.push(*known);
                 overwrite(&saved.region, saved.pixels.as_ref(), &start)?;
             }
             gaps.push(known.end..uncovered_end);
@@ -151,12 +147,6 @@ impl Undo {
         Ok(())
     }
 
-    /// The blocks in which the run has found something else than the user's data.
-    pub fn altered(&self) -> impl Iterator<Item = &Block> {
-        let places = self.altered.iter();
-        places.map(|place| self.saved[place].region.allocation.block())
-    }
-
     /// Lets go of the memory from this number on, which is copied again if it is written again.
     pub fn forget_from(&mut self, serial: u64) {
         self.saved
@@ -175,7 +165,6 @@ impl Undo {
 
     /// Ends a run. One failure does not keep the rest from being put back.
     pub fn restore(&mut self, has_faulted: bool) -> Result<()> {
-        self.altered.clear();
         let mut result = Ok(());
         for scratch in std::mem::take(&mut self.scratch).values() {
             if has_faulted {

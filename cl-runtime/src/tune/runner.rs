@@ -85,9 +85,9 @@ impl<'a> Runner<'a> {
         let returned = running::run(&mut self.trial, self.device, self.has_all_threads, closure);
 
         let started = self.trial.undo.start_the_rest();
+        let time = started.and(wait(&mut self.trial.run));
         let run = &self.trial.run;
         self.has_had_work |= !run.commands.is_empty();
-        let time = started.and(wait(run));
         let verdict = returned.map(|returned| {
             let time = returned.and(time).map_err(|error| error.to_string())?;
             if run.kernels.is_empty() && run.commands.is_empty() {
@@ -125,7 +125,7 @@ impl<'a> Runner<'a> {
 }
 
 /// Returns the device's time for the run.
-fn wait(run: &Run) -> Result<Duration> {
+fn wait(run: &mut Run) -> Result<Duration> {
     run.wait()?;
 
     let mut total = 0;
