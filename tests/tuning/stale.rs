@@ -2,7 +2,7 @@
 
 use crate::common::{device, fresh_device};
 use crate::{SLOW, accepted, add, new_name};
-use cl_kernel::{Image2d, cl_kernel};
+use cl_kernel::{Device, Image2d, Result, cl_kernel};
 
 cl_kernel! {
     kernel void number(global uint* x) { x[get_global_id(0)] = get_global_id(0) + 1; }
@@ -38,6 +38,11 @@ cl_kernel! {
         parents[0] = 1;
         while (parents[node] != node && ++steps < 100) node = parents[node];
         parents[steps == 100 ? 1000 : 0] = node;
+    }
+
+    /// Faults on a zero.
+    kernel void count_from_one(global const uint* at, global uint* counts) {
+        counts[at[0] == 0 ? 1000 : at[0] - 1] += 1;
     }
 
     /// A zero in `x[0]` would be a division by zero.
@@ -225,25 +230,39 @@ fn the_host_never_sees_the_zeros() {
     assert_eq!(accepted(&tuned.unwrap()), [1, 2]);
 }
 
+/// Whether the closure faults on the tuner's zeros, with an access to element 1000.
+fn faults_on_zeros(device: &Device, mut closure: impl FnMut() -> Result<()>) -> bool {
+    let tuned = device.tune(&new_name(), [1, 2], |_| closure()).unwrap();
+    assert_eq!(accepted(&tuned), [1, 2]);
+    tuned.to_string().contains("[1000]")
+}
+
 #[test]
-fn nor_does_a_loop_on_data_or_an_unchecked_reader() {
+fn nor_does_it_hear_of_a_fault_that_they_cause() {
+    let device = device();
+    let mut at = device.upload(&[1]).unwrap();
+    let mut counts = device.zeros(1).unwrap();
+    assert!(faults_on_zeros(&device, || {
+        device.launch(1, cap(&mut at))?;
+        let event = device.launch_with_event(1, count_from_one(&at, &mut counts))?;
+        event.wait().expect("the data is valid");
+        device.finish().expect("the data is valid");
+        Ok(())
+    }));
+    device.finish().unwrap();
+}
+
+#[test]
+fn nor_does_a_loop_on_data_or_an_unchecked_reader_see_them() {
     let device = device();
     let mut parents = device.upload(&[0, 2, 2]).unwrap();
-    let tuned = device.tune(&new_name(), [1, 2], |_| {
-        device.launch(1, find_root(&mut parents))?;
-        device.finish().expect("it should end at the root");
-        Ok(())
-    });
-    assert_eq!(accepted(&tuned.unwrap()), [1, 2]);
+    assert!(!faults_on_zeros(&device, || device.launch(1, find_root(&mut parents))));
 
     // The sanitizer guards even an unchecked launch, so a zero would show as a fault.
     let device = device.sanitized().unwrap();
     let mut x = device.upload(&[3, 4]).unwrap();
-    let tuned = device.tune(&new_name(), [1, 2], |_| {
+    assert!(!faults_on_zeros(&device, || {
         // SAFETY: `x[0]` is not zero.
-        unsafe { device.launch_unchecked(1, divide(&mut x)) }?;
-        device.finish().expect("it should find its divisor");
-        Ok(())
-    });
-    assert_eq!(accepted(&tuned.unwrap()), [1, 2]);
+        unsafe { device.launch_unchecked(1, divide(&mut x)) }
+    }));
 }

@@ -105,7 +105,7 @@ impl Device {
         profiles.waiting("finish", || self.stream().drain_all())?;
         // Other faults are not a candidate's, and must stay for a `finish` after the tuning.
         if running::is_on(self) {
-            return running::with(self, |trial| trial.run.wait());
+            return running::with(self, |trial| trial.run.finish());
         }
         self.inbox().take()
     }

@@ -72,6 +72,13 @@ impl Event {
         }
     }
 
+    /// Its wait no longer reports a fault of the launch.
+    pub(crate) fn hide_fault(&mut self) {
+        if let Some(work) = &mut self.work {
+            work.guards = None;
+        }
+    }
+
     /// Those of a launch.
     pub(crate) fn commands(&self) -> Option<Commands> {
         let pieces = &self.work.as_ref()?.pieces;

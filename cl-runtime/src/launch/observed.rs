@@ -76,7 +76,7 @@ impl Observation {
         };
         let issued = Instant::now();
         // SAFETY: the caller vouches for it.
-        let event = unsafe { ready.enqueue() }?;
+        let mut event = unsafe { ready.enqueue() }?;
 
         let commands = event.commands();
         let subject = Subject::Kernel {
@@ -92,6 +92,9 @@ impl Observation {
         running::with(device, |trial| {
             trial.run.add_commands(device, commands);
             trial.run.events.push(event.share());
+            if trial.run.hides_faults() {
+                event.hide_fault();
+            }
             Ok(())
         })?;
         Ok(event)

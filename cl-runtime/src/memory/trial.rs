@@ -174,6 +174,19 @@ impl Run {
         self.failure.clone().map_or(Ok(()), Err)
     }
 
+    /// A fault that may come from the tuner's zeros is for the tuner alone to hear of.
+    pub fn hides_faults(&self) -> bool {
+        self.exposure.is_altered()
+    }
+
+    /// The closure's own wait.
+    pub fn finish(&mut self) -> Result<()> {
+        match self.wait() {
+            Err(Error::Fault(_)) if self.hides_faults() => Ok(()),
+            result => result,
+        }
+    }
+
     /// The hashes of its programs' texts.
     pub fn texts(&self) -> BTreeSet<u64> {
         self.texts.values().map(|&(_, text)| text).collect()
