@@ -40,6 +40,13 @@ cl_kernel! {
         parents[steps == 100 ? 1000 : 0] = node;
     }
 
+    /// A step of zero gets nowhere, and then faults.
+    kernel void march(constant uint* step, global uint* counts) {
+        uint steps = 0;
+        for (uint place = 0; place < 50 && steps < 100; place += step[0]) steps++;
+        counts[steps == 100 ? 1000 : 0] = 1;
+    }
+
     /// Faults on a zero.
     kernel void count_from_one(global const uint* at, global uint* counts) {
         counts[at[0] == 0 ? 1000 : at[0] - 1] += 1;
@@ -265,4 +272,53 @@ fn nor_does_a_loop_on_data_or_an_unchecked_reader_see_them() {
         // SAFETY: `x[0]` is not zero.
         unsafe { device.launch_unchecked(1, divide(&mut x)) }
     }));
+}
+
+#[test]
+fn nor_does_a_loop_on_a_constant_slice_of_a_large_buffer() {
+    let device = device();
+    let len = device.limits().constant_memory / 4 + 1;
+    let mut steps = device.zeros(len).unwrap();
+    steps.fill(5).unwrap();
+    let mut counts = device.zeros(1).unwrap();
+    assert!(!faults_on_zeros(&device, || {
+        device.launch(1, cap(&mut steps.slice_mut(..1)))?;
+        device.launch(1, march(&steps.slice(..1), &mut counts))
+    }));
+}
+
+#[test]
+fn nor_does_a_thread_that_helps_the_closure() {
+    let device = device();
+    let mut step = device.upload(&[5]).unwrap();
+    for is_launch in [false, true] {
+        let tuned = device.tune(&new_name(), [1, 2], |_| {
+            device.launch(1, cap(&mut step))?;
+            let help = || match is_launch {
+                false => assert_eq!(step.to_vec().unwrap(), [5]),
+                true => {
+                    let mut counts = device.zeros(1).unwrap();
+                    device.launch(1, march(&step, &mut counts)).unwrap();
+                    assert_eq!(counts.to_vec().unwrap(), [1]);
+                }
+            };
+            std::thread::scope(|scope| scope.spawn(help).join().unwrap());
+            Ok(())
+        });
+        assert_eq!(accepted(&tuned.unwrap()), [1, 2]);
+    }
+}
+
+#[test]
+fn nor_does_a_buffer_that_the_closure_makes_and_keeps() {
+    let device = device();
+    let mut x = device.upload(&[5]).unwrap();
+    let mut kept = Vec::new();
+    let tuned = device.tune(&new_name(), [1, 2], |_| {
+        device.launch(1, cap(&mut x))?;
+        kept.push(x.try_clone()?);
+        Ok(())
+    });
+    tuned.unwrap();
+    assert!(kept.iter().all(|copy| copy.to_vec().unwrap() == [5]));
 }

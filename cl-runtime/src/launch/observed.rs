@@ -1,10 +1,10 @@
-//! A launch that is being profiled or tuned. Others pay only for finding that they are not.
+//! A launch while a profile or a tuner runs. Others pay only for finding that none does.
 
 use super::argument::{Kind, number};
 use super::call::Call;
 use super::callee::Callee;
 use super::enqueue::{Ready, Timing};
-use super::request::Mode;
+use super::request::{Mode, Request};
 use crate::memory::exposure::Reader;
 use crate::memory::running;
 use crate::memory::trial::Trial;
@@ -28,7 +28,7 @@ pub struct Observation {
 impl Observation {
     #[inline]
     pub fn start(device: &Device) -> Option<Self> {
-        let is_observed = device.shared().profiles.is_on() || running::is_on(device);
+        let is_observed = device.shared().profiles.is_on() || running::is_any();
         is_observed.then(|| Self {
             started: Instant::now(),
             build_steps: Cell::new(Some(device.target().statistics.build_steps())),
@@ -52,10 +52,25 @@ impl Observation {
     /// # Safety
     /// As for [`Ready::enqueue`].
     #[inline(never)]
-    pub unsafe fn enqueue(&self, checked: &Checked, mut ready: Ready, mode: Mode) -> Result<Event> {
-        let call = ready.call;
+    pub unsafe fn enqueue(
+        &self,
+        request: &Request,
+        checked: &Checked,
+        mut ready: Ready,
+    ) -> Result<Event> {
+        // A tuner must hear of the user's buffers, and not of the copies that stand in for them.
+        let call = Call {
+            arguments: request.arguments,
+            ..ready.call
+        };
         let device = call.device;
         let profiles = &device.shared().profiles;
+        show_to_other_trials(&call);
+        if !profiles.is_on() && !running::is_on(device) {
+            // SAFETY: the caller vouches for it.
+            return unsafe { ready.enqueue() };
+        }
+
         let name = &call.plan.name;
         let reason = profiles
             .is_on()
@@ -65,7 +80,7 @@ impl Observation {
 
         running::with(device, |trial| {
             announce_writes(trial, &call)?;
-            announce_reads(trial, &call, checked.dependence(call.plan)?, mode)
+            announce_reads(trial, &call, checked.dependence(call.plan)?, request.mode)
         })?;
         let series = series(&ready, checked)?;
         ready.timing = match series {
@@ -141,6 +156,16 @@ pub fn note_kernel(device: &Device, callee: Callee, defines: &Defines) -> Result
         trial.add_kernel(program, &definition, callee.name(), defines);
         Ok(())
     })
+}
+
+fn show_to_other_trials(call: &Call) {
+    for argument in call.arguments {
+        match argument.0 {
+            Kind::Buffer(region) => running::show_to_others(&region.allocation),
+            Kind::Image(image) => running::show_to_others(&image.allocation),
+            _ => {}
+        }
+    }
 }
 
 fn announce_reads(

@@ -107,7 +107,7 @@ impl Request<'_> {
             unsafe {
                 match self.observation {
                     None => ready.enqueue(),
-                    Some(observation) => observation.enqueue(checked, ready, self.mode),
+                    Some(observation) => observation.enqueue(self, checked, ready),
                 }
             }
         });

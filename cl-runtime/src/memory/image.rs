@@ -249,9 +249,7 @@ impl<P: Pixel, K: ImageKind> Image<P, K> {
     pub fn read(&self, pixels: &mut [P]) -> Result<()> {
         self.check_len(pixels.len())?;
         let allocation = &self.raw.allocation;
-        running::with(&allocation.device, |trial| {
-            trial.add_read(allocation, Reader::Fragile)
-        })?;
+        running::announce_read(allocation, Reader::Fragile)?;
         let memory = &allocation.block().memory;
         let host = pixels.as_mut_ptr().cast();
         let stream = allocation.device.stream();

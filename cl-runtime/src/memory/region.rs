@@ -74,10 +74,7 @@ impl Region {
     /// Comes before each operation but a launch that reads it.
     #[inline]
     pub fn announce_read(&self, reader: Reader) -> Result<()> {
-        let allocation = &self.allocation;
-        running::with(&allocation.device, |trial| {
-            trial.add_read(allocation, reader)
-        })
+        running::announce_read(&self.allocation, reader)
     }
 
     /// Whether the two may have a byte in common.

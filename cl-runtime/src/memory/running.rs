@@ -4,6 +4,8 @@
 //! timed, and nothing tells those from the closure's helpers. So a trial has only the closure's own
 //! thread, unless the user says that it has all.
 
+use super::allocation::Allocation;
+use super::exposure::Reader;
 use super::trial::Trial;
 use crate::{Device, Result, lock};
 use std::cell::RefCell;
@@ -95,6 +97,12 @@ pub fn is_aside() -> bool {
     ROLE.try_with(|role| matches!(*role.borrow(), Role::Tuner)) == Ok(true)
 }
 
+/// Whether any thread is in a tuner's closure.
+#[inline]
+pub fn is_any() -> bool {
+    IS_ANY.load(Relaxed)
+}
+
 /// Whether this thread's operations on a device are part of a trial.
 #[inline]
 pub fn is_on(device: &Device) -> bool {
@@ -110,6 +118,34 @@ pub fn with(device: &Device, act: impl FnOnce(&mut Trial) -> Result<()>) -> Resu
         return aside(|| act(&mut lock(&running.trial)));
     }
     Ok(())
+}
+
+/// Comes before each operation but a launch that reads some memory.
+#[inline]
+pub fn announce_read(allocation: &Allocation, reader: Reader) -> Result<()> {
+    if !is_any() {
+        return Ok(());
+    }
+    show_to_others(allocation);
+    with(&allocation.device, |trial| {
+        trial.add_read(allocation, reader)
+    })
+}
+
+/// Tells the trials that this thread is no part of that it reads some memory. It may be a closure's
+/// helper, and they cannot follow what it does with the data.
+pub fn show_to_others(allocation: &Allocation) {
+    if allocation.copies.load(Relaxed) == 0 || is_aside() {
+        return;
+    }
+    let own = find(&allocation.device);
+    let all = lock(&RUNNING).clone();
+    for running in all {
+        if !own.as_ref().is_some_and(|own| Arc::ptr_eq(own, &running)) {
+            let exposure = &mut lock(&running.trial).run.exposure;
+            exposure.add_read(allocation.block(), Reader::Fragile);
+        }
+    }
 }
 
 /// A thread that is ending takes no more part.

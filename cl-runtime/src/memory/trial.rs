@@ -118,6 +118,15 @@ impl Trial {
         self.check_exposure()
     }
 
+    /// What the closure has made and kept is not put back, so anything may read it later.
+    pub fn add_later_reads(&mut self) {
+        for allocation in self.undo.kept() {
+            self.run
+                .exposure
+                .add_read(allocation.block(), Reader::Fragile);
+        }
+    }
+
     /// A run gets other data only where the one before it could have had any.
     fn check_exposure(&self) -> Result<()> {
         if !self.run.exposure.is_harmful() {

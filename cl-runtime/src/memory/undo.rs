@@ -147,6 +147,13 @@ impl Undo {
         Ok(())
     }
 
+    /// The memory that the run has made and written, and that the closure has not let go of.
+    pub fn kept(&self) -> impl Iterator<Item = Arc<Allocation>> {
+        self.scratch
+            .values()
+            .filter_map(|scratch| scratch.allocation.upgrade())
+    }
+
     /// Lets go of the memory from this number on, which is copied again if it is written again.
     pub fn forget_from(&mut self, serial: u64) {
         self.saved

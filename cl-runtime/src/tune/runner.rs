@@ -84,6 +84,7 @@ impl<'a> Runner<'a> {
         let closure = || catch_unwind(AssertUnwindSafe(|| (self.launches)(candidate)));
         let returned = running::run(&mut self.trial, self.device, self.has_all_threads, closure);
 
+        self.trial.add_later_reads();
         let started = self.trial.undo.start_the_rest();
         let time = started.and(wait(&mut self.trial.run));
         let run = &self.trial.run;
