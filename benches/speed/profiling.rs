@@ -1,7 +1,7 @@
 //! What a profile adds to a tiny launch.
 
 use crate::Outcome;
-use crate::measure::{medians, print};
+use crate::measure::{compare, medians, print};
 use cl_kernel::{Device, Result, cl_kernel};
 
 /// Starting and finishing the profile count too.
@@ -23,7 +23,20 @@ pub fn run(device: &Device) -> Outcome {
     })?;
     measure(device, "one with a loop on data", || {
         device.launch(64, count_down(&mut x))
-    })
+    })?;
+
+    // What the driver's timed event costs by itself.
+    compare(
+        device,
+        "a tiny launch, with an event against without",
+        |has_event| {
+            match has_event {
+                true => drop(device.launch_with_event(64, increment(&mut x))?),
+                false => device.launch(64, increment(&mut x))?,
+            }
+            Ok(())
+        },
+    )
 }
 
 fn measure(device: &Device, work: &str, mut launch: impl FnMut() -> Result<()>) -> Outcome {
