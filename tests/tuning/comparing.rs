@@ -253,6 +253,39 @@ fn the_references_types_decide() {
 }
 
 #[test]
+fn each_part_of_a_buffer_has_the_type_that_wrote_it_last() {
+    let device = device();
+    let before = [7u32, 8, 9, 10];
+    let mut x = device.upload(&before).unwrap();
+    let candidates = [(100_000, 1.0), (100_000, 1.000001), (100_001, 1.0)];
+    for ends_with_words in [false, true] {
+        let tuned = device.tune(&new_name(), candidates, |&(word, float)| {
+            x.fill(0)?;
+            device.launch(1, set_word(&mut x.slice_mut(..2), 1, word))?;
+            device.launch(1, set_float(&mut x.slice_mut(2..3).cast_mut()?, 0, float))?;
+            let last = usize::from(ends_with_words);
+            device.launch(last, set_word(&mut x.slice_mut(3..), 0, 1))
+        });
+        let tuned = tuned.unwrap();
+        assert_eq!(accepted(&tuned), candidates[..2]);
+        assert!(tuned.to_string().contains("element 1 of"), "{tuned}");
+        assert_eq!(x.to_vec().unwrap(), before);
+    }
+}
+
+#[test]
+fn a_write_to_one_lane_leaves_the_other_vectors_whole() {
+    let device = device();
+    let mut x = device.zeros(3).unwrap();
+    let tuned = device.tune(&new_name(), [1.0, 1.000001, 2.0], |&value| {
+        device.launch(3, set_vectors(&mut x, [value; 4].into()))?;
+        let mut floats = x.cast_mut()?;
+        device.launch(1, set_float(&mut floats.slice_mut(5..6), 0, value))
+    });
+    assert_eq!(accepted(&tuned.unwrap()), [1.0, 1.000001]);
+}
+
+#[test]
 fn writing_what_the_reference_left_alone_is_a_difference() {
     let device = device();
     let mut x = device.zeros::<u32>(8).unwrap();

@@ -211,6 +211,7 @@ fn announce_writes(trial: &mut Trial, call: &Call) -> Result<()> {
                         bytes: region.bytes.clone(),
                         pixels: None,
                         layout,
+                        stride: element.size() as usize,
                         label: &label,
                     })?;
                 }

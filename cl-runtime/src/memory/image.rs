@@ -82,11 +82,12 @@ impl RawImage {
             CL_RG => 2,
             _ => 1,
         };
-        let layout = trial.learn(&match self.format.channel {
+        let pixel = match self.format.channel {
             CL_FLOAT => Shape::Number(Scalar::Float, lanes),
             CL_HALF_FLOAT => Shape::Number(Scalar::Half, lanes),
             _ => Shape::Number(Scalar::Uchar, 1),
-        });
+        };
+        let layout = trial.learn(&pixel);
         trial.prepare(&Write {
             allocation: &self.allocation,
             bytes: 0..self.allocation.block().bytes,
@@ -95,6 +96,7 @@ impl RawImage {
                 backing: self.backing.clone(),
             }),
             layout,
+            stride: pixel.size() as usize,
             label,
         })
     }

@@ -66,6 +66,7 @@ impl Region {
                 bytes: self.bytes.clone(),
                 pixels: None,
                 layout: T::LAYOUT,
+                stride: size_of::<T>(),
                 label: &format!("a buffer of {}", std::any::type_name::<T>()),
             })
         })

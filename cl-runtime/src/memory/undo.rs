@@ -20,6 +20,8 @@ pub struct Write<'a> {
     pub pixels: Option<Pixels>,
     /// The fingerprint of its elements' type.
     pub layout: u64,
+    /// The bytes of one element.
+    pub stride: usize,
     /// What a message calls it.
     pub label: &'a str,
 }
@@ -61,9 +63,10 @@ pub struct Saved {
     pub original: Region,
     /// The run that first wrote it has not ended.
     is_new: bool,
-    /// As that run's last writer with a type saw it: that type, the byte at which the elements
-    /// start, and their name.
+    /// As that run's last writer with a type saw it: that type, its size, the byte at which the
+    /// elements start, and their name.
     pub layout: u64,
+    stride: usize,
     pub origin: usize,
     pub label: String,
 }
@@ -95,6 +98,9 @@ impl Undo {
             end: bytes.end,
         };
         let Range { start, end } = write.bytes;
+        self.cut_for(write, start, |element| element.start);
+        self.cut_for(write, end, |element| element.end);
+
         let mut gaps = Vec::new();
         let mut uncovered_end = end;
         let earlier = self.saved.range_mut(place(&(0..0))..place(&(end..0)));
@@ -125,6 +131,34 @@ impl Undo {
             self.saved.insert(place(&part), saved);
         }
         Ok(())
+    }
+
+    /// Cuts the place that has an end of a write inside it, if that is to change its type. The cut
+    /// is at the given edge of the element that this byte would divide.
+    fn cut_for(&mut self, write: &Write, byte: usize, edge: fn(Range<usize>) -> usize) {
+        let at = |byte| Place {
+            block: write.allocation.block().id,
+            start: byte,
+            end: byte,
+        };
+        let mut earlier = self.saved.range(at(0)..at(byte)).rev();
+        let Some((&place, saved)) = earlier.find(|(known, _)| known.start < known.end) else {
+            return;
+        };
+        if !saved.heeds(write) || write.layout == saved.layout {
+            return;
+        }
+
+        let cut = edge(saved.element_around(byte));
+        if place.start < cut && cut < place.end {
+            let parts = [place.start..cut, cut..place.end].map(|bytes| saved.part(bytes));
+            self.saved.remove(&place);
+            for part in parts {
+                let Range { start, end } = part.region.bytes;
+                let block = place.block;
+                self.saved.insert(Place { block, start, end }, part);
+            }
+        }
     }
 
     /// Notes a write to memory that the run has made.
@@ -231,19 +265,47 @@ impl Saved {
             original,
             is_new: true,
             layout: write.layout,
+            stride: write.stride.max(1),
             origin: write.bytes.start,
             label: write.label.to_owned(),
         })
     }
 
-    fn describe(&mut self, write: &Write) {
+    /// Some of a buffer's bytes, with the same copy.
+    fn part(&self, bytes: Range<usize>) -> Self {
+        let start = self.original.bytes.start + bytes.start - self.region.bytes.start;
+        self.region.allocation.copies.fetch_add(1, Relaxed);
+        Self {
+            original: region(&self.original.allocation, start..start + bytes.len()),
+            region: region(&self.region.allocation, bytes),
+            pixels: None,
+            label: self.label.clone(),
+            ..*self
+        }
+    }
+
+    /// It is empty if the byte is between two elements.
+    fn element_around(&self, byte: usize) -> Range<usize> {
+        let within = (byte + self.stride - self.origin % self.stride) % self.stride;
+        byte.saturating_sub(within)..byte + (self.stride - within) % self.stride
+    }
+
+    /// Only in its first run: a candidate does not choose how it is compared.
+    fn heeds(&self, write: &Write) -> bool {
         // Floats that a sort has moved as bytes are floats still.
         let is_untyped = [u8::LAYOUT, Shape::Opaque.fingerprint()].contains(&write.layout);
-        // A candidate does not choose how it is compared.
-        if is_untyped || !self.is_new {
+        self.is_new && !is_untyped && !write.bytes.is_empty()
+    }
+
+    fn describe(&mut self, write: &Write) {
+        let bytes = &self.region.bytes;
+        let is_covered = write.bytes.start <= bytes.start && bytes.end <= write.bytes.end;
+        // A slice's name and numbering do not fit the elements around it.
+        if !self.heeds(write) || (write.layout == self.layout && !is_covered) {
             return;
         }
         self.layout = write.layout;
+        self.stride = write.stride.max(1);
         self.origin = write.bytes.start;
         write.label.clone_into(&mut self.label);
     }
