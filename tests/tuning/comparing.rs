@@ -286,6 +286,18 @@ fn a_write_to_one_lane_leaves_the_other_vectors_whole() {
 }
 
 #[test]
+fn floats_that_only_the_host_writes_have_their_tolerance() {
+    let device = device();
+    let mut x = device.zeros::<u32>(1).unwrap();
+    let mut total = device.zeros::<f32>(1).unwrap();
+    let tuned = device.tune(&new_name(), [1.0, 1.000001, 2.0], |&value| {
+        device.launch(1, add(&mut x, 1, 0))?;
+        total.write(&[value])
+    });
+    assert_eq!(accepted(&tuned.unwrap()), [1.0, 1.000001]);
+}
+
+#[test]
 fn writing_what_the_reference_left_alone_is_a_difference() {
     let device = device();
     let mut x = device.zeros::<u32>(8).unwrap();

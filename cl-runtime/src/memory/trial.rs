@@ -6,7 +6,7 @@ use super::undo::{Place, Saved, Undo, Write};
 use crate::profile::recorder::Commands;
 use crate::program::definition::{Defines, Definition};
 use crate::{Device, Error, Event, Program, Result};
-use cl_check::Shape;
+use cl_check::{Scalar, Shape};
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::sync::Arc;
@@ -17,7 +17,8 @@ pub struct Trial {
     /// The memory from this number on is the closure's own, which candidates may use differently.
     first_serial: u64,
     pub undo: Undo,
-    /// The types that its kernels have for their buffers' elements, by their fingerprints.
+    /// The floats, and the types that its kernels have for their buffers' elements, by their
+    /// fingerprints.
     pub shapes: BTreeMap<u64, Shape>,
     pub sources: Sources,
     /// A thread that is no part of it has used the device during a run.
@@ -62,10 +63,17 @@ pub fn hash(value: impl Hash) -> u64 {
 
 impl Trial {
     pub fn new() -> Self {
-        Self {
+        let mut trial = Self {
             first_serial: Allocation::next_serial(),
             ..Self::default()
+        };
+        // The closure may write or copy floats of a type that none of its kernels has.
+        for scalar in [Scalar::Half, Scalar::Float, Scalar::Double] {
+            for width in [1, 2, 3, 4, 8, 16] {
+                trial.learn(&Shape::Number(scalar, width));
+            }
         }
+        trial
     }
 
     /// The user's memory that the runs have written.
