@@ -298,6 +298,16 @@ fn floats_that_only_the_host_writes_have_their_tolerance() {
 }
 
 #[test]
+fn a_tiny_half_may_be_rounded_the_other_way() {
+    let device = device();
+    let mut x = device.zeros(1).unwrap();
+    let step = 2f32.powi(-24);
+    let launch = |&steps: &u8| device.launch(1, set_half(&mut x, f32::from(steps) * step));
+    let tuned = device.tune(&new_name(), [8, 9, 12], launch);
+    assert_eq!(accepted(&tuned.unwrap()), [8, 9]);
+}
+
+#[test]
 fn writing_what_the_reference_left_alone_is_a_difference() {
     let device = device();
     let mut x = device.zeros::<u32>(8).unwrap();

@@ -4,6 +4,9 @@ use super::windows::chunks;
 use cl_check::{Scalar, Shape};
 use std::ops::Range;
 
+/// Subnormal halves are 6e-8 apart. With this magnitude, the default tolerance allows one such step.
+const LEAST_HALF_MAGNITUDE: f64 = 1e-5;
+
 /// The numbers of an element that mean the same: a scalar, or one lane of a vector, in each item of
 /// an array. Padding is in none.
 pub struct Lane {
@@ -187,6 +190,10 @@ fn is_close(
         Scalar::Float => 1e-4,
         _ => 1e-10,
     });
+    let magnitude = match scalar {
+        Scalar::Half => magnitude.max(LEAST_HALF_MAGNITUDE),
+        _ => magnitude,
+    };
     expected == found || (expected - found).abs() <= tolerance * expected.abs().max(magnitude)
 }
 
