@@ -308,6 +308,23 @@ fn a_tiny_half_may_be_rounded_the_other_way() {
 }
 
 #[test]
+fn a_spoiled_buffer_that_the_reference_leaves_alone_rejects_no_one() {
+    let device = device();
+    let mut x = device.zeros::<u32>(1).unwrap();
+    let mut spoiled = device.zeros::<u32>(1).unwrap();
+    device.launch(2, add(&mut spoiled, 1, 0)).unwrap();
+    device.finish().unwrap_err();
+    let tuned = device.tune(&new_name(), [1, 2, 3], |&candidate| {
+        if candidate == 2 {
+            spoiled.fill(1)?;
+        }
+        device.launch(1, add(&mut x, 1, 0))
+    });
+    assert_eq!(accepted(&tuned.unwrap()), [1, 2, 3]);
+    spoiled.to_vec().unwrap_err();
+}
+
+#[test]
 fn writing_what_the_reference_left_alone_is_a_difference() {
     let device = device();
     let mut x = device.zeros::<u32>(8).unwrap();

@@ -122,6 +122,11 @@ impl Judge {
     }
 
     fn difference(&self, place: Place, saved: &Saved, trial: &Trial) -> Result<Option<String>> {
+        // There is nothing to compare with, and it cannot be read.
+        if !self.expected.contains_key(&place) && saved.sound_original()?.is_none() {
+            return Ok(None);
+        }
+
         let stride = self.shape(place, trial).size() as usize;
         let current = saved.current()?;
         for window in windows(current.bytes.len(), stride) {
