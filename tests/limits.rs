@@ -3,7 +3,7 @@
 mod common;
 
 use cl_kernel::opencl3::device::Device as RawDevice;
-use cl_kernel::{Device, DeviceKind, Grid, Local, Program, cl_kernel};
+use cl_kernel::{DeviceKind, Error, Grid, Local, Program, cl_kernel};
 use common::{assert_fails, device};
 
 cl_kernel! {
@@ -134,14 +134,7 @@ fn a_kernel_made_at_run_time_has_limits_or_an_error() {
 
 #[test]
 fn a_kernel_that_fits_no_group_is_an_error() {
-    // Other drivers may refuse to build these, in words of their own.
-    let devices = Device::all().unwrap();
-    let is_pocl = |device: &&Device| {
-        device.kind() == DeviceKind::Cpu && device.version().to_lowercase().contains("pocl")
-    };
-    let Some(device) = devices.iter().find(is_pocl) else {
-        return;
-    };
+    let device = device();
     let mut x = device.zeros::<i32>(2).unwrap();
     let mut limits = |source: &str| {
         let kernel = Program::from_source(source).unwrap().kernel("k").unwrap();
@@ -153,8 +146,16 @@ fn a_kernel_that_fits_no_group_is_an_error() {
         for (int i = 0; i < 1 << 22; i++) table[i] = i ^ x[0];
         x[0] = table[x[1] & 1023];
     }";
-    assert_fails(limits(roomy), &["`k`", "private memory"]);
+    // Only a CPU keeps private memory on a stack.
+    if device.kind() == DeviceKind::Cpu {
+        assert_fails(limits(roomy), &["`k`", "private memory"]);
+    }
+
     let wide = "kernel __attribute__((reqd_work_group_size(128, 128, 1)))
         void k(global int* x) { x[0] = 1; }";
-    assert_fails(limits(wide), &["`k`", "reqd_work_group_size"]);
+    match limits(wide) {
+        // A driver may refuse it first, in words of its own.
+        Err(Error::Build { .. }) => {}
+        refused => assert_fails(refused, &["`k`", "reqd_work_group_size"]),
+    }
 }
