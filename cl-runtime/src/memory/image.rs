@@ -1,10 +1,11 @@
 //! Images.
 
 use super::allocation::{Allocation, checked_bytes, host_vector};
+use super::copying::Pixels;
 use super::exposure::Reader;
 use super::running;
+use super::saved::Write;
 use super::trial::Trial;
-use super::undo::{Pixels, Write};
 use crate::driver::{ImageLayout, Memory, Queue};
 use crate::faults::journal::Use;
 use crate::types::pixel::{Format, Pixel};

@@ -3,6 +3,7 @@
 pub mod allocation;
 pub mod buffer;
 mod cast;
+mod copying;
 pub mod exposure;
 pub mod image;
 pub mod mapped;
@@ -10,6 +11,7 @@ pub mod pinned;
 pub mod region;
 pub mod running;
 pub mod sampler;
+pub mod saved;
 pub mod slice;
 mod transfer;
 pub mod trial;

@@ -3,7 +3,7 @@
 use super::allocation::Allocation;
 use super::exposure::Reader;
 use super::running;
-use super::undo::Write;
+use super::saved::Write;
 use crate::driver::{EventObject, Queue, Raw};
 use crate::faults::journal::Use;
 use crate::schedule::storage::Operand;

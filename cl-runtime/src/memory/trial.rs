@@ -2,7 +2,8 @@
 
 use super::allocation::Allocation;
 use super::exposure::{Exposure, Reader};
-use super::undo::{Place, Saved, Undo, Write};
+use super::saved::{Saved, Write};
+use super::undo::{Place, Undo};
 use crate::profile::recorder::Commands;
 use crate::program::definition::{Defines, Definition};
 use crate::{Device, Error, Event, Program, Result};
