@@ -7,6 +7,10 @@
 #define COMBINE(a, b) ((a) + (b))
 #include "tiles.h"
 
+// What a core scans side by side. For AVX2, LLVM lets a shuffle wait for the register that holds the
+// running sum, so one vector at a time is slower than a plain loop.
+#define VECTORS 4
+
 // In blocks of 2, 4, 8 and 16 lanes, the upper half gets the lower half's last sum. That takes
 // cheaper shuffles than shifting the whole vector.
 Total16 scan_lanes(Total16 v) {
@@ -39,11 +43,17 @@ kernel void scan_runs(global const T* x, ulong len, ulong run, global const Tota
     ulong end = min(i + run, len);
     Total16 sums = sum;
     Total16 errors = error;
-    for (; i + 16 <= end; i += 16) {
-        Total16 within = scan_lanes(LOAD_16(x + i));
-        Total16 before = (Total16)((Total)0, within.s012, within.s3456, within.s789abcde);
-        STORE_16(out + i, sums + (errors + (is_exclusive ? before : within)));
-        ACCUMULATE(Total16, sums, errors, (Total16)within.sf);
+    for (; i + 16 * VECTORS <= end; i += 16 * VECTORS) {
+        Total16 scanned[VECTORS];
+#pragma unroll
+        for (uint k = 0; k < VECTORS; k++) scanned[k] = scan_lanes(LOAD_16(x + i + 16 * k));
+#pragma unroll
+        for (uint k = 0; k < VECTORS; k++) {
+            Total16 within = scanned[k];
+            Total16 before = (Total16)((Total)0, within.s012, within.s3456, within.s789abcde);
+            STORE_16(out + i + 16 * k, sums + (errors + (is_exclusive ? before : within)));
+            ACCUMULATE(Total16, sums, errors, (Total16)within.sf);
+        }
     }
 
     sum = sums.s0;
