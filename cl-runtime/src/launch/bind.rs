@@ -2,7 +2,6 @@
 
 use super::argument::{Kind, number};
 use super::call::Call;
-use super::checks;
 use super::shadow::Shadow;
 use crate::faults::log::Entry;
 use crate::program::instance::Bound;
@@ -84,9 +83,6 @@ pub fn hidden(
     log: Option<Entry>,
     shadow: Option<&Shadow>,
 ) -> Result<()> {
-    if log.is_none() && shadow.is_none() {
-        checks::lone_buffer_image(call)?;
-    }
     for (index, &wanted) in (call.arguments.len()..).zip(hidden) {
         let subject = match wanted {
             Hidden::Offset(position) | Hidden::Size(position) | Hidden::Sampler(position) => {

@@ -93,6 +93,18 @@ pub fn fixed(
     }
 }
 
+/// Why a group of so many work-items does not fit, if each has `private` bytes.
+#[inline]
+pub fn lack_of_private_memory(items: u64, private: u64, device: &DeviceInfo) -> Option<String> {
+    let room = device.group_private_bytes();
+    (private.saturating_mul(items) > room).then(|| {
+        format!(
+            "needs {private} bytes of private memory for each work-item, but {} has {room} bytes for the whole group",
+            device.name
+        )
+    })
+}
+
 impl Groups {
     /// Checks a fixed size against the limits, or chooses one within them.
     #[inline]
@@ -129,11 +141,8 @@ impl Groups {
                 "the group size {shown} exceeds the limits {:?} of {}",
                 device.max_group, device.name
             ));
-        } else if private.saturating_mul(items(size) as u64) > room {
-            return Err(format!(
-                "a group of {shown} needs {private} bytes of private memory for each work-item, but {} has {room} bytes for the whole group",
-                device.name
-            ));
+        } else if let Some(lack) = lack_of_private_memory(items(size) as u64, private, device) {
+            return Err(format!("a group of {shown} {lack}"));
         }
         let count = items(grid.size.sides) / items(size);
         if count > MAX_GROUPS {

@@ -1,6 +1,7 @@
 //! What a built kernel needs, and the groups that it can run in.
 
 use super::call::Call;
+use super::groups::lack_of_private_memory;
 use super::request::{Mode, Request};
 use super::{Grid, Kernel, Launch};
 use crate::program::plan::{KernelPlan, Variant};
@@ -91,11 +92,8 @@ fn largest_group(plan: &KernelPlan, max_items: usize, device: &DeviceInfo) -> Re
     let required = plan.requirements.group_size;
     let least = required.into_iter().flatten().fold(1, u64::saturating_mul);
 
-    if private.saturating_mul(least) > room {
-        return Err(plan.refusal(format_args!(
-            "even a group of {least} needs {private} bytes of private memory for each work-item, but {} has {room} bytes for the whole group",
-            device.name
-        )));
+    if let Some(lack) = lack_of_private_memory(least, private, device) {
+        return Err(plan.refusal(format_args!("even a group of {least} {lack}")));
     }
     match required {
         Some(sides) if addressable(least) > max_items => Err(plan.refusal(format_args!(

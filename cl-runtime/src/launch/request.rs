@@ -8,7 +8,7 @@ use super::grid::Grid;
 use super::groups::{self, Groups};
 use super::observed::Observation;
 use super::shadow::{self, Shadow};
-use crate::memory::allocation::Allocation;
+use crate::memory::copying::duplicate;
 use crate::memory::region::Region;
 use crate::program::definition::{Defines, Definition};
 use crate::program::instance::Instance;
@@ -93,6 +93,9 @@ impl Request<'_> {
         };
         let launched = ready.and_then(|ready| {
             checks::local_memory(&call, ready.instance.local_bytes)?;
+            if !ready.instance.can_fault() && ready.shadow.is_none() {
+                checks::lone_buffer_image(&call)?;
+            }
             event!(
                 trace,
                 "launched `{}` on {}: grid {}, groups of {:?}, guarded: {}",
@@ -225,10 +228,7 @@ fn stand_ins(call: &Call) -> Result<Vec<(usize, Region)>> {
     for (position, region) in call.buffers() {
         let is_constant = call.plan.parameters[position].is_constant_buffer();
         if is_constant && region.allocation.block().bytes as u64 > limit {
-            let bytes = region.bytes.len();
-            let copy = Region::whole(Allocation::zeroed::<u8>(call.device, bytes)?, bytes, 1);
-            copy.copy_from(region)?;
-            copies.push((position, copy));
+            copies.push((position, duplicate(region, None)?));
         }
     }
     Ok(copies)

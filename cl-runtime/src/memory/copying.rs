@@ -1,4 +1,4 @@
-//! A tuner's own copies of buffers and images.
+//! The copies of buffers and images that the runtime makes for itself.
 
 use super::allocation::Allocation;
 use super::region::Region;

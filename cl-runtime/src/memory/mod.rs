@@ -3,7 +3,7 @@
 pub mod allocation;
 pub mod buffer;
 mod cast;
-mod copying;
+pub mod copying;
 pub mod exposure;
 pub mod image;
 pub mod mapped;

@@ -85,12 +85,17 @@ impl Draft {
 
         let mut index = 0usize;
         for bytes in windows(len, comparison.stride) {
+            let original = read(&saved.original, &bytes)?;
+            let start = match &self.start {
+                Some(start) => read(start, &bytes)?,
+                None => host_copy(&original)?,
+            };
             let mut window = Window {
                 comparison: &comparison,
                 lane,
                 expected: &judge.expected[&place][bytes.clone()],
-                original: read(&saved.original, &bytes)?,
-                start: read(self.start.as_ref().unwrap_or(&saved.original), &bytes)?,
+                original,
+                start,
                 found: match &current {
                     Some(current) => read(current, &bytes)?,
                     None => zeros(bytes.len())?,
@@ -115,6 +120,13 @@ impl Draft {
         }
         Ok(())
     }
+}
+
+/// Unlike `to_vec`, it does not abort for lack of memory.
+fn host_copy(bytes: &[u8]) -> Result<Vec<u8>> {
+    let mut copy = host_vector(bytes.len())?;
+    copy.extend_from_slice(bytes);
+    Ok(copy)
 }
 
 pub fn zeros(len: usize) -> Result<Vec<u8>> {

@@ -95,9 +95,7 @@ impl Comparison {
     }
 
     pub fn has_floats(&self) -> bool {
-        let is_float =
-            |lane: &Lane| matches!(lane.scalar, Scalar::Half | Scalar::Float | Scalar::Double);
-        self.lanes.iter().any(is_float)
+        self.lanes.iter().any(|lane| lane.scalar.is_float())
     }
 
     /// Those among some bytes, of one lane or of all.
