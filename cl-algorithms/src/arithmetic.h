@@ -53,8 +53,3 @@ typedef JOIN(TOTAL, 16) Total16;
 #else
 #define ACCUMULATE(Type, sum, error, addend) sum += (addend)
 #endif
-
-Total sum_of_lanes(Total16 lanes) {
-    Total4 four = (lanes.lo.lo + lanes.lo.hi) + (lanes.hi.lo + lanes.hi.hi);
-    return (four.x + four.y) + (four.z + four.w);
-}

@@ -43,11 +43,33 @@ kernel void sum_tiles(global const T* x, global const T* y, ulong len, global To
 
     local Total sums[GROUP];
     sums[id] = sum + error;
-    for (uint distance = GROUP / 2; distance > 0; distance /= 2) {
+    // Neighbours first: where signs alternate, they cancel before much is rounded off.
+    for (uint distance = 1; distance < GROUP; distance *= 2) {
         barrier(CLK_LOCAL_MEM_FENCE);
-        if (id < distance) sums[id] += sums[id + distance];
+        uint first = 2 * distance * id;
+        if (first < GROUP) sums[first] += sums[first + distance];
     }
     if (id == 0) totals[get_group_id(0)] = sums[0];
+}
+
+// Where signs alternate, the lanes are far larger than their sum. So what each addition rounds off
+// is found exactly, whichever term is greater (Knuth's two-sum).
+Total sum_of_lanes(Total16 sums, Total16 errors) {
+    Total lanes[2 * 16];
+    vstore16(sums, 0, lanes);
+    vstore16(errors, 1, lanes);
+    Total sum = 0;
+    Total error = 0;
+    for (uint k = 0; k < 2 * 16; k++) {
+        Total rounded = sum + lanes[k];
+#if ROUNDS_OFF
+        Total taken = rounded - sum;
+        Total lost = (sum - (rounded - taken)) + (lanes[k] - taken);
+        if (fabs(lost) < INFINITY) error += lost;
+#endif
+        sum = rounded;
+    }
+    return sum + error;
 }
 
 // Each work-item takes `run` elements in a row.
@@ -63,7 +85,7 @@ kernel void sum_runs(global const T* x, global const T* y, ulong len, ulong run,
         ACCUMULATE(Total16, sums, errors, terms);
     }
 
-    Total sum = sum_of_lanes(sums + errors);
+    Total sum = sum_of_lanes(sums, errors);
     Total error = 0;
     for (; i < end; i++) ACCUMULATE(Total, sum, error, TERM(i));
     totals[get_global_id(0)] = sum + error;

@@ -140,6 +140,22 @@ fn a_long_sum_of_floats_is_accurate_and_repeats() {
 }
 
 #[test]
+fn terms_of_alternating_sign_cancel() {
+    in_each_shape(|device| {
+        let len = if is_slow(device) { 1 << 12 } else { 1 << 24 };
+        let mut random = Random::new(7);
+        let term = |i: usize| [1.0, -1.0][i % 2] * (1000.0 + random.below(1000) as f32 / 1e3);
+        let x: Vec<f32> = (0..len).map(term).collect();
+        let exact: f64 = x.iter().map(|&x| f64::from(x)).sum();
+        let found = sum(&device.upload(&x).unwrap()).unwrap();
+        // Roundings of the terms' own size add up as a random walk does.
+        let most = 8.0 * f64::from(f32::EPSILON) * 1000.0 * (len as f64).sqrt();
+        let error = (f64::from(found) - exact).abs();
+        assert!(error < most, "{found} for {exact}");
+    });
+}
+
+#[test]
 fn the_reductions_pass_the_sanitizer() {
     sanitized(|device| {
         sums_and_dots::<u16>(device);
