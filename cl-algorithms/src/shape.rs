@@ -1,6 +1,6 @@
 //! Which kernels suit a device.
 
-use cl_runtime::{Device, DeviceKind, Grid};
+use cl_runtime::{Device, DeviceKind, Error, Grid, Result};
 use std::cell::Cell;
 
 const WARP: usize = 32;
@@ -66,6 +66,45 @@ impl Shape {
     }
 }
 
+/// A shape, with its size of group.
+#[derive(Clone, Copy)]
+pub struct Spread {
+    pub shape: Shape,
+    /// The work-items in a group of the portable kernels for GPUs.
+    pub group: usize,
+}
+
+impl Spread {
+    /// Calls `run` with ever more modest ones, until the device takes its launches. A kernel that
+    /// needs many registers may allow a smaller group than its device does.
+    ///
+    /// `run` must change none of its inputs before it has launched each of its kernels once.
+    pub fn fit<R>(device: &Device, mut run: impl FnMut(Self) -> Result<R>) -> Result<R> {
+        let mut spread = Self {
+            shape: Shape::of(device),
+            group: group_size(device),
+        };
+        loop {
+            match (run(spread), spread.more_modest()) {
+                (Err(Error::Launch(_)), Some(next)) => spread = next,
+                (result, _) => return result,
+            }
+        }
+    }
+
+    fn more_modest(self) -> Option<Self> {
+        let (shape, group) = match self.shape {
+            // A test of one shape must not pass by another.
+            _ if FORCED.get().is_some() => return None,
+            Shape::Warps => (Shape::Groups, self.group),
+            Shape::Groups if self.group > WARP => (Shape::Groups, self.group / 2),
+            Shape::Groups => (Shape::Cores, 1),
+            Shape::Cores => return None,
+        };
+        Some(Self { shape, group })
+    }
+}
+
 /// NVIDIA's own driver, from a version whose assembler and whose GPUs all know all of `warp.h`.
 fn is_nvidia(device: &Device) -> bool {
     /// Earlier drivers also run Kepler GPUs, which lack `lop3`.
@@ -73,11 +112,13 @@ fn is_nvidia(device: &Device) -> bool {
     let mut numbers = device.driver_version().split('.').map(str::parse::<u32>);
     let is_too_old = matches!(numbers.next(), Some(Ok(major)) if major < FIRST_DRIVER);
     let version = device.version().strip_prefix("OpenCL 3.");
-    version.is_some_and(|rest| rest.split(' ').nth(1) == Some("CUDA")) && !is_too_old
+    let is_cuda = version.is_some_and(|rest| rest.split(' ').nth(1) == Some("CUDA"));
+    // The runtime goes by this extension when it allows the groups of over 256 that they need.
+    is_cuda && device.supports("cl_nv_compiler_options") && !is_too_old
 }
 
-/// The work-items in a group of [`Shape::Groups`]: a power of two, up to 256.
-pub fn group_size(device: &Device) -> usize {
+/// The largest for [`Shape::Groups`]: a power of two, up to 256.
+fn group_size(device: &Device) -> usize {
     let limits = device.limits();
     let most = limits.max_group_size.min(limits.max_group_sides[0]);
     1 << most.clamp(1, LARGEST_GROUP).ilog2()

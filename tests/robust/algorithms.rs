@@ -1,9 +1,9 @@
-//! The algorithms on a device that lacks a type, or memory.
+//! The algorithms on a device that lacks a type, memory or large groups.
 
 use crate::common::{assert_fails, fresh_device};
 use crate::mock::{Mock, OUT_OF_HOST_MEMORY, with_mock};
 use cl_kernel::algorithms::*;
-use cl_kernel::{Device, Error};
+use cl_kernel::{Device, DeviceKind, Error};
 
 #[test]
 fn on_a_mock_without_fp64_doubles_can_only_be_compared_and_moved() {
@@ -31,6 +31,70 @@ fn on_a_mock_without_fp64_doubles_can_only_be_compared_and_moved() {
         sort(&mut doubles).unwrap();
         let chosen = select(&doubles, &device.upload(&[1, 0, 1]).unwrap()).unwrap();
         assert_eq!(chosen.to_vec().unwrap(), [-1.0, 2.5]);
+    });
+}
+
+/// Each algorithm on a device that says it is a GPU, against the CPU.
+fn check_each_on_a_gpu(mock: &Mock) {
+    const DEVICE_TYPE: u32 = 0x1000;
+    mock.answer(DEVICE_TYPE, &4u64.to_ne_bytes());
+    let device = Device::best().unwrap();
+    assert_eq!(device.kind(), DeviceKind::Gpu);
+    let host = Vec::from_iter((0..20_000u32).map(|i| i * 7919 % 1000));
+    let mut x = device.upload(&host).unwrap();
+    let plus = Operator::<u32>::new("a + b").unwrap();
+
+    let total = host.iter().sum();
+    assert_eq!(sum(&x).unwrap(), total);
+    assert_eq!(reduce(&x, &plus).unwrap(), Some(total));
+    assert_eq!(argmax(&x).unwrap(), host.iter().position(|&x| x == 999));
+    let counts = histogram(&x, 0..1000, 2).unwrap();
+    assert_eq!(counts.to_vec().unwrap(), [10_000; 2]);
+    let chosen = Vec::from_iter(host.iter().copied().filter(|&x| x != 0));
+    assert!(select(&x, &x).unwrap().to_vec().unwrap() == chosen);
+
+    let mut running = host.clone();
+    for i in 1..running.len() {
+        running[i] += running[i - 1];
+    }
+    for has_operator in [false, true] {
+        let mut scanned = x.try_clone().unwrap();
+        let (input, mut output) = scanned.in_place();
+        match has_operator {
+            true => inclusive_scan_with(&input, &mut output, &plus).unwrap(),
+            false => inclusive_scan(&input, &mut output).unwrap(),
+        }
+        assert!(scanned.to_vec().unwrap() == running);
+    }
+
+    let mut order = Vec::from_iter(0..host.len() as u32);
+    let large_values = |order: &[u32]| Vec::from_iter(order.iter().map(|&i| [i; 5]));
+    let mut values = device.upload(&large_values(&order)).unwrap();
+    order.sort_by_key(|&i| host[i as usize]);
+    sort_by_key(&mut x.try_clone().unwrap(), &mut values).unwrap();
+    assert!(values.to_vec().unwrap() == large_values(&order));
+    sort(&mut x).unwrap();
+    assert!(x.to_vec().unwrap() == Vec::from_iter(order.iter().map(|&i| host[i as usize])));
+
+    let mut floats = device.zeros::<f32>(20_000).unwrap();
+    fill_uniform(&mut floats, 1).unwrap();
+    let mean = floats.to_vec().unwrap().iter().sum::<f32>() / 20_000.0;
+    assert!((mean - 0.5).abs() < 0.01, "{mean}");
+}
+
+#[test]
+fn on_a_mock_whose_kernels_allow_half_the_group_each_algorithm_works() {
+    with_mock(|mock| {
+        mock.kernel_group.set(128);
+        check_each_on_a_gpu(mock);
+    });
+}
+
+#[test]
+fn on_a_mock_whose_kernels_allow_less_than_a_warp_each_algorithm_works() {
+    with_mock(|mock| {
+        mock.kernel_group.set(16);
+        check_each_on_a_gpu(mock);
     });
 }
 

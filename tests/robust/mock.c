@@ -22,6 +22,8 @@ struct {
     size_t answer_bytes;
     const char* prelude;   // Text that the compiler reads before each program.
     long unknown_query;    // Of the platform or the device: it is an invalid value.
+    long command_time;     // Unless 0, each command takes so many nanoseconds, after a long gap.
+    long kernel_group;     // Unless 0, the most work-items that any kernel says it can have.
 } mock;
 
 // No function has more arguments, and each is an integer or a pointer.
@@ -33,6 +35,7 @@ struct {
 
 enum { MOST_OBJECTS = 4096, MOST_ARGUMENTS = 32, BINARY_SIZES = 0x1165 };
 enum { EXECUTION_STATUS = 0x11D3, RUNNING = 1 };
+enum { COMMAND_START = 0x1282, COMMAND_END = 0x1283, KERNEL_GROUP_SIZE = 0x11B0 };
 
 static struct Object {
     void* handle;
@@ -86,6 +89,18 @@ static void delayed(unsigned query, int* status) {
     *status = RUNNING;
 }
 
+// A command's end is asked for after its start.
+static void timed(unsigned query, long* nanoseconds) {
+    static long clock;
+    if (!mock.command_time) return;
+    if (query == COMMAND_START) *nanoseconds = clock += 1000000;
+    if (query == COMMAND_END) *nanoseconds = clock += mock.command_time;
+}
+
+static void limited(unsigned query, size_t* items) {
+    if (mock.kernel_group && query == KERNEL_GROUP_SIZE && items) *items = mock.kernel_group;
+}
+
 static int fails(const char* name) {
     int is_its_turn = ++mock.calls == mock.failing_call;
     int always = mock.failing && !strcmp(name, mock.failing) && mock.spared-- <= 0;
@@ -136,9 +151,9 @@ CALL(clGetCommandQueueInfo, )
 CALL(clGetMemObjectInfo, )
 CALL(clGetProgramInfo, mock.binaries_asked += (unsigned)(size_t)a1 == BINARY_SIZES)
 CALL(clGetProgramBuildInfo, )
-CALL(clGetKernelWorkGroupInfo, )
+CALL(clGetKernelWorkGroupInfo, limited((size_t)a2, a4))
 CALL(clGetEventInfo, delayed((size_t)a1, a3))
-CALL(clGetEventProfilingInfo, )
+CALL(clGetEventProfilingInfo, timed((size_t)a1, a3))
 CALL(clBuildProgram, )
 CALL(clSetKernelArg, set(a0, (size_t)a1, (size_t)a2, a3))
 CALL(clFlush, )

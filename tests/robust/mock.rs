@@ -29,6 +29,8 @@ pub struct Mock {
     answer_bytes: Cell<usize>,
     prelude: Cell<*const c_char>,
     pub unknown_query: Cell<c_long>,
+    pub command_time: Cell<c_long>,
+    pub kernel_group: Cell<c_long>,
 }
 
 impl Mock {

@@ -43,8 +43,8 @@ INLINE void count_bytes(global const U* x, ulong first, ulong end, Bins bins, gl
 
 // Each work-item counts a run in rows of its own: one, or four if `row_step` is not zero. Equal
 // elements then do not wait for each other. A row has a spare counter for the elements outside.
-kernel void count_runs(global const U* x, ulong len, ulong run, Bins bins, ulong row_step,
-                       ulong own_len, global uint* rows) {
+kernel void count_in_rows(global const U* x, ulong len, ulong run, Bins bins, ulong row_step,
+                          ulong own_len, global uint* rows) {
     global uint* own = rows + get_global_id(0) * own_len;
     ulong first = get_global_id(0) * run;
     ulong end = min(first + run, len);

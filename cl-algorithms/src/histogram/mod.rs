@@ -4,7 +4,7 @@ mod bins;
 
 use crate::arguments::bytes_of;
 use crate::element::{Element, Format};
-use crate::shape::{Shape, group_size, groups, usable_local_bytes};
+use crate::shape::{Shape, Spread, groups, usable_local_bytes};
 use crate::shares::{Runs, busy_groups};
 use cl_runtime::{Buffer, Error, Local, Result, Slice};
 use std::ops::{Bound, RangeBounds};
@@ -18,7 +18,7 @@ kernels! {
 const LINE: usize = 16;
 /// Up to this many bins, a core's several rows stay in its nearest cache.
 const FEW_BINS: usize = 1024;
-const CORE_ROWS: usize = count_runs::CORE_ROWS as usize;
+const CORE_ROWS: usize = count_in_rows::CORE_ROWS as usize;
 
 /// A group that has no more counters than this leaves room for the others on its compute unit.
 const ROOMY_CELLS: usize = 4096;
@@ -28,7 +28,7 @@ const MOST_COPIES: usize = 32;
 /// Divides `range` into `bins` parts of equal width, and counts the elements in each.
 ///
 /// Elements outside the range, and NaNs, are not counted. A bin holds its low edge and not its high
-/// one, except that the last bin of `low..=high` holds `high`. For integers `low..=high` is
+/// one, except that for floats the last bin of `low..=high` holds `high`. For integers that range is
 /// `low..high + 1`, and an end may be left open: `histogram(&bytes, .., 256)` counts each value.
 ///
 /// Integers are binned exactly. So are floats, but for those within 2^-60 of the larger bound's
@@ -86,10 +86,10 @@ fn count_bytes(x: &Slice<u8>, size: usize, bins: Bins) -> Result<Buffer<u32>> {
 }
 
 fn count<U: Word>(x: &Slice<U>, bins: Bins) -> Result<Buffer<u32>> {
-    match Shape::of(x.device()) {
+    Spread::fit(x.device(), |spread| match spread.shape {
         Shape::Cores => count_on_cores(x, bins),
-        Shape::Groups | Shape::Warps => count_in_groups(x, bins),
-    }
+        Shape::Groups | Shape::Warps => count_in_groups(x, bins, spread.group),
+    })
 }
 
 fn count_on_cores<U: Word>(x: &Slice<U>, bins: Bins) -> Result<Buffer<u32>> {
@@ -110,7 +110,7 @@ fn count_on_cores<U: Word>(x: &Slice<U>, bins: Bins) -> Result<Buffer<u32>> {
     let row_count = run_count * rows_each;
 
     let mut rows = device.zeros(row_count * row_len)?;
-    let launch = count_runs(
+    let launch = count_in_rows(
         x,
         x.len() as u64,
         runs.len as u64,
@@ -140,10 +140,9 @@ fn count_on_cores<U: Word>(x: &Slice<U>, bins: Bins) -> Result<Buffer<u32>> {
     Ok(counts)
 }
 
-fn count_in_groups<U: Word>(x: &Slice<U>, bins: Bins) -> Result<Buffer<u32>> {
+fn count_in_groups<U: Word>(x: &Slice<U>, bins: Bins, group: usize) -> Result<Buffer<u32>> {
     let device = x.device();
     let count = bins.count as usize;
-    let group = group_size(device);
     let room = usable_local_bytes(device) / size_of::<u32>();
     let roomy = room.clamp(4, ROOMY_CELLS);
     let len = x.len() as u64;

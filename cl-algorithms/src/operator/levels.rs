@@ -1,7 +1,7 @@
 //! The launches of a reduction or a scan: each level has the totals of the stretches of the one below.
 
 use crate::scan::tiling::Tiling;
-use crate::shape::{Shape, groups};
+use crate::shape::{Shape, Spread, groups};
 use crate::shares::Runs;
 use cl_runtime::{
     AnyKernel, Buffer, Device, DeviceType, Launch, Program, ProgramBuilder, Result, Slice,
@@ -30,11 +30,10 @@ struct Level {
 }
 
 impl Level {
-    fn of<T>(x: &Slice<T>) -> Self {
-        let device = x.device();
-        let tiling = match Shape::of(device) {
+    fn of<T>(x: &Slice<T>, spread: Spread) -> Self {
+        let tiling = match spread.shape {
             Shape::Cores => None,
-            Shape::Groups | Shape::Warps => Tiling::new(device, size_of::<T>()),
+            Shape::Groups | Shape::Warps => Tiling::new(x.device(), spread.group, size_of::<T>()),
         };
         let stretches = match tiling {
             Some(tiling) => Runs::new(x.len(), usize::MAX, tiling.tile()),
@@ -113,10 +112,16 @@ impl Kernels {
             let mut none = x.device().zeros(0)?;
             return none.copy_from(x).map(|()| none);
         }
-        let level = Level::of(x);
-        match level.stretches.count {
-            1 => self.combine(x, &level, x.device().readback(1)?),
-            count => self.reduce(&self.combine(x, &level, x.device().zeros(count)?)?),
+        let totals = Spread::fit(x.device(), |spread| {
+            let level = Level::of(x, spread);
+            match level.stretches.count {
+                1 => self.combine(x, &level, x.device().readback(1)?),
+                count => self.combine(x, &level, x.device().zeros(count)?),
+            }
+        })?;
+        match totals.len() {
+            1 => Ok(totals),
+            _ => self.reduce(&totals),
         }
     }
 
@@ -127,12 +132,22 @@ impl Kernels {
         out: &mut Slice<T>,
         initial: Option<T>,
     ) -> Result<()> {
-        let level = Level::of(x);
+        Spread::fit(x.device(), |spread| self.scan_in(spread, x, out, initial))
+    }
+
+    fn scan_in<T: DeviceType>(
+        &self,
+        spread: Spread,
+        x: &Slice<T>,
+        out: &mut Slice<T>,
+        initial: Option<T>,
+    ) -> Result<()> {
+        let level = Level::of(x, spread);
         let carries = x.device().zeros(level.stretches.count - 1)?;
         let mut carries = self.combine(x, &level, carries)?;
         if carries.len() > 1 {
             let (totals, mut running) = carries.in_place();
-            self.scan(&totals, &mut running, None)?;
+            self.scan_in(spread, &totals, &mut running, None)?;
         }
 
         let is_exclusive = u32::from(initial.is_some());

@@ -1,7 +1,7 @@
 //! Buffers of random numbers.
 
 use crate::element::Float;
-use crate::shape::{Shape, group_size, groups};
+use crate::shape::{Shape, Spread, groups};
 use crate::shares::{Runs, busy_groups};
 use cl_runtime::{Result, Slice};
 
@@ -44,19 +44,16 @@ fn fill_bytes(x: &mut Slice<u8>, size: usize, distribution: Distribution, seed: 
 
 fn fill<U: Word>(x: &mut Slice<U>, distribution: Distribution, seed: u64) -> Result<()> {
     let device = x.device().clone();
-    let grid = if Shape::of(&device) == Shape::Cores {
-        groups(Runs::for_cores(&device, x.len()).count.max(1), 1)
-    } else {
-        let tile =
-            uniform_tiles::COLUMNS as usize * uniform_tiles::Kernel::<U>::UNIFORM_ROWS as usize;
-        groups(
-            busy_groups(&device, x.len(), tile).max(1),
-            group_size(&device),
-        )
-    };
-    let len = x.len() as u64;
-    match distribution {
-        Distribution::Uniform => device.launch(grid, uniform_tiles(x, len, seed)),
-        Distribution::Normal => device.launch(grid, normal_tiles(x, len, seed)),
-    }
+    let tile = uniform_tiles::COLUMNS as usize * uniform_tiles::Kernel::<U>::UNIFORM_ROWS as usize;
+    let len = x.len();
+    Spread::fit(&device, |spread| {
+        let grid = match spread.shape {
+            Shape::Cores => groups(Runs::for_cores(&device, len).count.max(1), 1),
+            _ => groups(busy_groups(&device, len, tile).max(1), spread.group),
+        };
+        match distribution {
+            Distribution::Uniform => device.launch(grid, uniform_tiles(x, len as u64, seed)),
+            Distribution::Normal => device.launch(grid, normal_tiles(x, len as u64, seed)),
+        }
+    })
 }

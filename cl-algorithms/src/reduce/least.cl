@@ -35,6 +35,7 @@ ulong index_of(U key, global const U* x, ulong start, ulong step, ulong len, Ord
     return i;
 }
 
+// On a GPU, this is quicker than `cl_group_min`, which suits any size of group.
 ulong least_of_group(ulong own, local ulong* values) {
     uint id = get_local_id(0);
     values[id] = own;

@@ -2,7 +2,7 @@
 
 use crate::arguments::bytes_of;
 use crate::element::{Element, Format, Kind};
-use crate::shape::{Shape, group_size, groups};
+use crate::shape::{Shape, Spread, groups};
 use crate::shares::{Runs, busy_groups};
 use cl_runtime::{Buffer, Result, Slice};
 
@@ -89,12 +89,12 @@ fn find(x: &Slice<u8>, format: Format, wanted: Wanted) -> Result<Option<Found>> 
         return x.to_vec().map(|_| None);
     }
     let order = Order::new(format, wanted);
-    let candidates = match format.bytes {
-        1 => candidates::<u8>(x, order),
-        2 => candidates::<u16>(&x.cast()?, order),
-        4 => candidates::<u32>(&x.cast()?, order),
-        _ => candidates::<u64>(&x.cast()?, order),
-    }?;
+    let candidates = Spread::fit(x.device(), |spread| match format.bytes {
+        1 => candidates::<u8>(x, order, spread),
+        2 => candidates::<u16>(&x.cast()?, order, spread),
+        4 => candidates::<u32>(&x.cast()?, order, spread),
+        _ => candidates::<u64>(&x.cast()?, order, spread),
+    })?;
     let candidates = candidates.to_vec()?.into_iter();
     let least = candidates.min_by_key(|least| (least.key, least.index));
     Ok(least.map(|least| Found {
@@ -103,10 +103,10 @@ fn find(x: &Slice<u8>, format: Format, wanted: Wanted) -> Result<Option<Found>> 
     }))
 }
 
-fn candidates<U: Word>(x: &Slice<U>, order: Order) -> Result<Buffer<Least>> {
+fn candidates<U: Word>(x: &Slice<U>, order: Order, spread: Spread) -> Result<Buffer<Least>> {
     let device = x.device();
     let len = x.len() as u64;
-    if Shape::of(device) == Shape::Cores {
+    if spread.shape == Shape::Cores {
         let runs = Runs::for_cores(device, x.len());
         let mut found = device.zeros(runs.count)?;
         let launch = least_of_runs(x, len, runs.len as u64, order, &mut found);
@@ -115,7 +115,7 @@ fn candidates<U: Word>(x: &Slice<U>, order: Order) -> Result<Buffer<Least>> {
         return Ok(found);
     }
 
-    let group = group_size(device);
+    let group = spread.group;
     let count = busy_groups(device, x.len(), group * least_of_tiles::ITEMS as usize);
     let mut found = device.readback(count)?;
     let launch = least_of_tiles(x, len, order, &mut found).define("GROUP", group);

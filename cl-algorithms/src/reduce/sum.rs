@@ -3,7 +3,7 @@
 use crate::arguments::{bytes_of, check_pair};
 use crate::arithmetic::with_arithmetic;
 use crate::element::{Element, Format};
-use crate::shape::{Shape, group_size, groups};
+use crate::shape::{Shape, Spread, groups};
 use crate::shares::{Runs, busy_groups};
 use cl_runtime::{Buffer, Result, Slice};
 
@@ -14,7 +14,8 @@ kernels! {
 
 /// The sum of the elements, or zero if there are none. Integers wrap.
 ///
-/// A sum of floats is at least as exact as a pairwise one, and the same in each run on one device.
+/// A sum of floats has at most the error bound of a pairwise one, and is the same in each run on one
+/// device.
 pub fn sum<T: Element>(x: &Slice<T>) -> Result<T> {
     add(&bytes_of(x)?, None, Format::of::<T>()).map(Sum::narrow)
 }
@@ -97,17 +98,20 @@ fn add(x: &Slice<u8>, y: Option<&Slice<u8>>, format: Format) -> Result<Sum> {
     with_arithmetic!(format, T => {
         let x = x.cast::<T>()?;
         let y = y.map(Slice::cast).transpose()?;
-        let totals = match Shape::of(x.device()) {
+        let totals = Spread::fit(x.device(), |spread| match spread.shape {
             Shape::Cores => totals_of_runs(&x, y.as_deref(), Runs::for_cores(x.device(), x.len())),
-            Shape::Groups | Shape::Warps => totals_of_tiles(&x, y.as_deref()),
-        };
+            Shape::Groups | Shape::Warps => totals_of_tiles(&x, y.as_deref(), spread.group),
+        });
         Ok(Total::add_up(&totals?.to_vec()?))
     })
 }
 
-fn totals_of_tiles<T: Summand>(x: &Slice<T>, y: Option<&Slice<T>>) -> Result<Buffer<T::Total>> {
+fn totals_of_tiles<T: Summand>(
+    x: &Slice<T>,
+    y: Option<&Slice<T>>,
+    group: usize,
+) -> Result<Buffer<T::Total>> {
     let device = x.device();
-    let group = group_size(device);
     let count = busy_groups(device, x.len(), group * sum_tiles::ITEMS as usize);
     let mut totals = device.readback(count)?;
     let launch = sum_tiles(x, y.unwrap_or(x), x.len() as u64, &mut totals)

@@ -8,7 +8,7 @@ pub mod tiling;
 use crate::arguments::{bytes_of, check_pair};
 use crate::arithmetic::with_arithmetic;
 use crate::element::{Element, Format};
-use crate::shape::Shape;
+use crate::shape::{Shape, Spread};
 use cl_runtime::{DeviceType, Result, Slice};
 use reach::Reach;
 
@@ -44,11 +44,11 @@ fn scan(x: &Slice<u8>, out: &mut Slice<u8>, format: Format, reach: Reach) -> Res
         with_arithmetic!(format, T => {
             let x = x.cast::<T>()?;
             let mut out = out.cast_mut::<T>()?;
-            match Shape::of(x.device()) {
+            Spread::fit(x.device(), |spread| match spread.shape {
                 Shape::Cores => sums::by_runs(&x, &mut out, reach),
-                Shape::Groups => sums::by_tiles(&x, &mut out, reach),
+                Shape::Groups => sums::by_tiles(&x, &mut out, reach, spread.group),
                 Shape::Warps => one_pass::scan(&x, &mut out, reach),
-            }
+            })
         })
     })
 }

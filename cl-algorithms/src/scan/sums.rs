@@ -44,13 +44,13 @@ where
     unsafe { device.launch_unchecked(groups(runs.count, 1), launch) }
 }
 
-pub fn by_tiles<T>(x: &Slice<T>, out: &mut Slice<T>, reach: Reach) -> Result<()>
+pub fn by_tiles<T>(x: &Slice<T>, out: &mut Slice<T>, reach: Reach, group: usize) -> Result<()>
 where
     T: Summand<Total: Summand<Total = T::Total>>,
 {
     let device = x.device();
-    let tiling = Tiling::new(device, size_of::<T::Total>()).ok_or_else(|| {
-        Error::Unsupported(format!(
+    let tiling = Tiling::new(device, group, size_of::<T::Total>()).ok_or_else(|| {
+        Error::Launch(format!(
             "{} has too little local memory for a scan",
             device.name()
         ))
@@ -66,7 +66,7 @@ where
         // SAFETY: it reads `x` below `len`, and writes a total for each group.
         unsafe { device.launch_unchecked(groups(tiles - 1, tiling.group), launch) }?;
         let (totals, mut running) = carries.in_place();
-        by_tiles::<T::Total>(&totals, &mut running, Reach::Inclusive)?;
+        by_tiles::<T::Total>(&totals, &mut running, Reach::Inclusive, group)?;
     }
 
     let launch = scan_tiles(

@@ -1,6 +1,6 @@
 //! The sizes with which `tiles.h` is built.
 
-use crate::shape::{group_size, usable_local_bytes};
+use crate::shape::usable_local_bytes;
 use cl_runtime::Device;
 
 const MOST_ITEMS: usize = 15;
@@ -16,10 +16,10 @@ pub struct Tiling {
 
 impl Tiling {
     /// The largest that fits the local memory, if one does.
-    pub fn new(device: &Device, total_bytes: usize) -> Option<Self> {
+    pub fn new(device: &Device, largest_group: usize, total_bytes: usize) -> Option<Self> {
         let room = usable_local_bytes(device).min(MOST_LOCAL_BYTES) / total_bytes.max(1);
         // Each work-item has its items, and two places for its row's total.
-        let group = group_size(device).min(1 << (room / 3).checked_ilog2()?);
+        let group = largest_group.min(1 << (room / 3).checked_ilog2()?);
         let items = (room / group - 2).min(MOST_ITEMS);
         (group >= SMALLEST_GROUP).then_some(Self {
             group,

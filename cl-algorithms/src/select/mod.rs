@@ -2,7 +2,7 @@
 
 use crate::arguments::{bytes_of, check_pair};
 use crate::element::Integer;
-use crate::shape::{Shape, group_size, groups};
+use crate::shape::{Shape, Spread, groups};
 use crate::shares::Runs;
 use cl_runtime::{Buffer, Device, DeviceType, Result, Slice};
 
@@ -28,10 +28,15 @@ pub fn select<T: DeviceType, F: Integer>(x: &Slice<T>, flags: &Slice<F>) -> Resu
         let mut out = device.zeros(0)?;
         return out.copy_from(x).map(|()| out);
     }
+    let flags = bytes_of(flags)?;
+    Spread::fit(device, |spread| {
+        chosen(x, &Marks::new(device, &flags, size_of::<F>(), spread)?)
+    })
+}
 
-    let marks = Marks::new(device, &bytes_of(flags)?, size_of::<F>())?;
+fn chosen<T: DeviceType>(x: &Slice<T>, marks: &Marks) -> Result<Buffer<T>> {
     let gather = |capacity: usize| -> Result<Buffer<T>> {
-        let mut out = device.zeros::<T>(capacity)?;
+        let mut out = x.device().zeros::<T>(capacity)?;
         // SAFETY: both callers make room for all that are chosen.
         unsafe { marks.gather(&bytes_of(x)?, &mut out.cast_mut()?, align_of::<T>()) }?;
         Ok(out)
@@ -67,11 +72,11 @@ struct Marks {
 }
 
 impl Marks {
-    fn new(device: &Device, flags: &Slice<u8>, flag_bytes: usize) -> Result<Self> {
+    fn new(device: &Device, flags: &Slice<u8>, flag_bytes: usize, spread: Spread) -> Result<Self> {
         let len = flags.len() / flag_bytes;
-        let group = match Shape::of(device) {
+        let group = match spread.shape {
             Shape::Cores => 1,
-            Shape::Groups | Shape::Warps => group_size(device),
+            Shape::Groups | Shape::Warps => spread.group,
         };
         let runs = match group {
             1 => Runs::for_cores(device, len),

@@ -11,6 +11,7 @@
 // The loads that a work-item has under way.
 #define BATCH 16
 
+// On a GPU, this is quicker than `cl_group_sum`, which suits any size of group.
 ulong sum_of_group(ulong own, local ulong* sums) {
     uint id = get_local_id(0);
     sums[id] = own;

@@ -2,7 +2,7 @@
 
 use super::items::{DIGITS, Layout};
 use super::tiling::for_groups_of;
-use crate::shape::{group_size, groups};
+use crate::shape::groups;
 use cl_runtime::{Buffer, Device, Launch, Result, SafeKernel, Slice};
 
 kernels! { #![cl(file = "src/sort/counts.cl")] }
@@ -17,6 +17,7 @@ const CHUNKS_PER_UNIT: usize = 8;
 /// The buffers have their names in `counts.cl`.
 pub struct Counts {
     layout: Layout,
+    group: usize,
     tile_len: u32,
     pub chunk_tiles: u32,
     chunks: usize,
@@ -27,7 +28,7 @@ pub struct Counts {
 }
 
 impl Counts {
-    pub fn new(device: &Device, layout: Layout, tile_len: usize) -> Result<Self> {
+    pub fn new(device: &Device, group: usize, layout: Layout, tile_len: usize) -> Result<Self> {
         let tiles = (layout.len as usize).div_ceil(tile_len);
         let wanted = if tiles <= MOST_UNSCANNED_CHUNKS * MOST_TILES_IN_UNSCANNED_CHUNK {
             MOST_UNSCANNED_CHUNKS
@@ -41,6 +42,7 @@ impl Counts {
         let starts = (chunks > MOST_UNSCANNED_CHUNKS).then(|| device.zeros(chunks * DIGITS));
         Ok(Self {
             layout,
+            group,
             tile_len: tile_len as u32,
             chunk_tiles: chunk_tiles as u32,
             chunks,
@@ -52,7 +54,7 @@ impl Counts {
 
     /// Fills the tables for the digit at `shift` of `keys`, which have the layout.
     pub fn count(&mut self, device: &Device, keys: &Slice<u8>, shift: u32) -> Result<()> {
-        let layout = self.layout;
+        let Self { layout, group, .. } = *self;
         let count = count_chunks(
             keys,
             layout.len,
@@ -64,14 +66,15 @@ impl Counts {
             &mut self.ends,
         );
         // SAFETY: the tables have a row for each tile and each chunk of the keys.
-        unsafe { launch(device, layout, self.chunks, count) }?;
+        unsafe { launch(device, layout, self.chunks, group, count) }?;
 
         let Some(starts) = &mut self.starts else {
             return Ok(());
         };
         let scan = scan_chunks(&self.ends, self.chunks as u32, starts);
+        let count = DIGITS / scan_chunks::COLUMNS as usize;
         // SAFETY: both tables have a row for each chunk, and the groups share out the columns.
-        unsafe { launch(device, layout, DIGITS / scan_chunks::COLUMNS as usize, scan) }
+        unsafe { launch(device, layout, count, group, scan) }
     }
 
     /// The `table` and the `unscanned_chunks` of `scatter_tiles`.
@@ -84,14 +87,14 @@ impl Counts {
 }
 
 /// # Safety
-/// As for [`Device::launch_unchecked`], with so many groups.
+/// As for [`Device::launch_unchecked`], with so many groups of that size.
 unsafe fn launch<K: SafeKernel>(
     device: &Device,
     layout: Layout,
     count: usize,
+    group: usize,
     launch: Launch<'_, K>,
 ) -> Result<()> {
-    let group = group_size(device);
     let launch = for_groups_of(group, device, layout.define_key(launch));
     // SAFETY: the caller vouches for it.
     unsafe { device.launch_unchecked(groups(count, group), launch) }

@@ -11,9 +11,11 @@
 #define SHARERS 4
 #endif
 
-kernel void number(global uint* indices) { indices[get_global_id(0)] = (uint)get_global_id(0); }
+kernel void number_sort_keys(global uint* indices) {
+    indices[get_global_id(0)] = (uint)get_global_id(0);
+}
 
-kernel void gather(global const uint* indices, global const void* values, global void* out) {
+kernel void gather_sorted(global const uint* indices, global const void* values, global void* out) {
 #pragma cl_kernel overwrites(out)
     size_t i = get_global_id(0) / SHARERS;
     global const WORD* from = (global const WORD*)values + (size_t)indices[i] * WORDS;

@@ -16,6 +16,7 @@ mod large_values;
 
 use crate::arguments::check_pair;
 use crate::element::{Element, Format};
+use crate::shape::Spread;
 use cl_runtime::{DeviceType, Error, Result, Slice};
 use items::{Items, LARGEST_MOVED_VALUE, Layout, Words};
 use passes::Passes;
@@ -68,15 +69,21 @@ fn sort_items(items: Items, key: Format, value_bytes: usize) -> Result<()> {
     }
 
     let device = items.keys.device().clone();
-    let passes = Passes::new(&device, layout)?;
-    let spare_len = if passes.is_in_place() {
-        0
-    } else {
-        len as usize
-    };
-    let spare = Items {
-        keys: &mut device.zeros(spare_len * key.bytes)?,
-        values: &mut device.zeros(spare_len * value_bytes)?,
-    };
-    passes.run(items, spare)
+    Spread::fit(&device, |spread| {
+        let passes = Passes::new(&device, spread, layout)?;
+        let spare_len = if passes.is_in_place() {
+            0
+        } else {
+            len as usize
+        };
+        let spare = Items {
+            keys: &mut device.zeros(spare_len * key.bytes)?,
+            values: &mut device.zeros(spare_len * value_bytes)?,
+        };
+        let items = Items {
+            keys: items.keys,
+            values: items.values,
+        };
+        passes.run(items, spare)
+    })
 }

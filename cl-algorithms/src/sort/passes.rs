@@ -3,7 +3,7 @@
 use super::items::{Items, Layout};
 use super::runs::InRuns;
 use super::tiles::InTiles;
-use crate::shape::Shape;
+use crate::shape::{Shape, Spread};
 use cl_runtime::{Device, Result};
 
 pub enum Passes {
@@ -12,10 +12,10 @@ pub enum Passes {
 }
 
 impl Passes {
-    pub fn new(device: &Device, layout: Layout) -> Result<Self> {
-        match Shape::of(device) {
+    pub fn new(device: &Device, spread: Spread, layout: Layout) -> Result<Self> {
+        match spread.shape {
             Shape::Cores => InRuns::new(device, layout).map(Self::Runs),
-            shape => InTiles::new(device, shape, layout).map(Self::Tiles),
+            _ => InTiles::new(device, spread, layout).map(Self::Tiles),
         }
     }
 

@@ -3,7 +3,7 @@
 use super::counts::Counts;
 use super::items::{Items, Layout};
 use super::tiling::Tiling;
-use crate::shape::{Shape, groups};
+use crate::shape::{Shape, Spread, groups};
 use cl_runtime::{Device, Launch, Result, SafeKernel};
 
 mod in_groups {
@@ -39,13 +39,14 @@ pub struct InTiles {
 }
 
 impl InTiles {
-    pub fn new(device: &Device, shape: Shape, layout: Layout) -> Result<Self> {
+    pub fn new(device: &Device, spread: Spread, layout: Layout) -> Result<Self> {
+        let Spread { shape, group } = spread;
         let tiling = match shape {
             Shape::Warps => Tiling::in_warps(device, layout),
-            _ => Tiling::in_groups(device, layout),
+            _ => Tiling::in_groups(device, group, layout),
         };
         let is_single = layout.len as usize <= tiling.len();
-        let counts = (!is_single).then(|| Counts::new(device, layout, tiling.len()));
+        let counts = (!is_single).then(|| Counts::new(device, group, layout, tiling.len()));
         Ok(Self {
             device: device.clone(),
             shape,

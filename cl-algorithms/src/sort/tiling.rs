@@ -1,7 +1,6 @@
 //! The size of a tile, for a device and the types of a sort.
 
 use super::items::{DIGITS, Layout};
-use crate::shape::group_size;
 use cl_runtime::{Device, DeviceKind, Kernel, Launch};
 
 /// Up to here, many short tiles end sooner than a few long ones.
@@ -31,9 +30,8 @@ impl Tiling {
     }
 
     /// For `rank_in_groups.h`.
-    pub fn in_groups(device: &Device, layout: Layout) -> Self {
+    pub fn in_groups(device: &Device, group: usize, layout: Layout) -> Self {
         const TAG_AND_DIGIT_BYTES: usize = 5;
-        let group = group_size(device);
         let room = local_bytes(device);
         let tiling = |most: usize| {
             let fitting = room / (group * TAG_AND_DIGIT_BYTES);
