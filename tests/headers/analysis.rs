@@ -11,7 +11,7 @@ kernel void fixed(global const float* x, global float* out, global int* places) 
     local int ints[256];
     size_t i = get_global_id(0);
     float sum = cl_group_sum(x[i], floats);
-    float least = cl_group_min(x[i], floats);
+    float least = cl_group_min(x[i], floats) + cl_group_exclusive_scan(x[i], floats);
     out[i] = sum + least + cl_group_max(x[i], floats);
     int place = cl_group_exclusive_scan(x[i] > 0, ints);
     places[i] = place + cl_group_inclusive_scan(1, ints);

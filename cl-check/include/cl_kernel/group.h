@@ -84,7 +84,8 @@ T __cl_group_prefix(uint count, T value, local T* scratch) {
 
     uint in_whole_runs = count / run * run;
     T result = 0;
-    if (in_whole_runs > 0) result = scratch[in_whole_runs - 1];
+    // The `min` changes nothing, but lets the host test the index of a small array too.
+    if (in_whole_runs > 0) result = scratch[min(in_whole_runs, size) - 1];
     if (count > in_whole_runs) result = __cl_group_combine('+', result, scratch[count - 1]);
     barrier(CLK_LOCAL_MEM_FENCE);
     return result;
