@@ -11,7 +11,7 @@ use common::{assert_fails, fresh_device, is_child, passes, rerun};
 use mock::with_mock;
 use serde_json::Value;
 use std::path::Path;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 cl_kernel! {
     kernel void increment(global int* x) { x[get_global_id(0)] += 1; }
@@ -131,6 +131,46 @@ fn a_launch_that_is_refused_after_its_build_keeps_the_build_time() {
     assert_eq!(row(&profile, "increment").calls, 0);
     assert!(row(&profile, "increment").build > Duration::ZERO);
     assert_eq!(named(&trace(&profile), "build increment").len(), 1);
+}
+
+#[test]
+fn a_build_counts_once_and_only_for_its_own_kernel() {
+    let device = fresh_device();
+    let mut x = device.zeros::<i32>(4).unwrap();
+    device.launch(4, increment(&mut x)).unwrap();
+    let started = Instant::now();
+    let profiler = device.profile().unwrap();
+    std::thread::scope(|scope| {
+        let cold = || device.launch(4, churn(&mut device.zeros(4)?));
+        let threads = [(); 8].map(|()| scope.spawn(cold));
+        while !threads.iter().all(|thread| thread.is_finished()) {
+            device.launch(4, increment(&mut x)).unwrap();
+        }
+    });
+    device.launch(4, increment(&mut x)).unwrap();
+    let elapsed = started.elapsed();
+    let profile = profiler.finish().unwrap();
+
+    assert_eq!(row(&profile, "churn").calls, 8);
+    let build = row(&profile, "churn").build;
+    assert!(Duration::ZERO < build && build < elapsed, "{profile}");
+    assert_eq!(row(&profile, "increment").build, Duration::ZERO);
+}
+
+#[test]
+fn the_gap_between_the_pieces_of_a_split_launch_is_not_its_time() {
+    with_mock(|mock| {
+        mock.command_time.set(700);
+        let device = Device::best().unwrap();
+        let mut x = device.zeros::<i32>(4096).unwrap();
+        for (items, pieces) in [(4096, 1), (4093, 2)] {
+            let profiler = device.profile().unwrap();
+            let event = device.launch_with_event(items, increment(&mut x)).unwrap();
+            let time = Duration::from_nanos(700 * pieces);
+            assert_eq!(event.elapsed().unwrap(), time);
+            assert_eq!(row(&profiler.finish().unwrap(), "increment").total, time);
+        }
+    });
 }
 
 #[test]
@@ -420,7 +460,9 @@ fn the_variable_reports_at_a_drop_and_at_the_end() {
     let row = after.lines().find(|line| line.starts_with("increment"));
     assert_eq!(row.unwrap().split_whitespace().nth(1), Some("3"), "{text}");
     assert_eq!(text.matches("profile of").count(), 2, "{text}");
-    assert!(!run(Path::new("0")).contains("profile of"));
+    for no in ["0", "OFF", "false"] {
+        assert!(!run(Path::new(no)).contains("profile of"), "{no}");
+    }
 
     let directory = tempfile::tempdir().unwrap();
     let path = directory.path().join("run 1.json");

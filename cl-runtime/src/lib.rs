@@ -80,7 +80,7 @@ pub mod __private {
     pub use crate::program::definition::Embedded;
     pub use crate::program::plan::KernelSignature;
     pub use crate::program::rust_side::{Constant, Number, RustSide};
-    pub use crate::target::Statistics;
+    pub use crate::target::statistics::Statistics;
     pub use crate::types::{FieldNames, Same, record_layout, zeroed};
     pub use cl_check::{Level, Lint};
 }
@@ -92,9 +92,10 @@ fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
         .unwrap_or_else(std::sync::PoisonError::into_inner)
 }
 
-/// The value of an environment variable that turns something on, unless it is empty, `0` or `off`.
+/// The value of an environment variable that turns something on, unless it says no.
 fn switch(name: &str) -> Option<std::ffi::OsString> {
-    std::env::var_os(name).filter(|value| !value.is_empty() && value != "0" && value != "off")
+    const NO: [&str; 5] = ["", "0", "off", "false", "no"];
+    std::env::var_os(name).filter(|value| !NO.iter().any(|no| value.eq_ignore_ascii_case(no)))
 }
 
 /// Says what no result can carry. Unlike `eprintln!`, it does not panic if the stream is closed.

@@ -5,7 +5,8 @@ use super::stream::Stream;
 use crate::Result;
 use crate::driver::{EventObject, Queue};
 use crate::memory::running;
-use crate::profile::recorder::{Commands, Recorder, Subject};
+use crate::profile::commands::Commands;
+use crate::profile::recorder::{Recorder, Subject};
 use crate::profile::report::Profile;
 use crate::schedule::storage::Operand;
 use std::sync::Arc;
@@ -111,13 +112,9 @@ impl Stream {
             self.begin().follow(self.main.id, timed.id)?;
         }
 
-        let mut events = events.into_iter().map(Arc::new);
-        let Some(first) = events.next() else {
+        let events = Vec::from_iter(events.into_iter().map(Arc::new));
+        let Some(commands) = Commands::new(&events) else {
             return Ok(None);
-        };
-        let commands = Commands {
-            last: events.next_back().unwrap_or_else(|| first.clone()),
-            first,
         };
         let bytes = operands.last().map_or(0, |written| written.bytes.len());
         let subject = Subject::Transfer { name, bytes };

@@ -5,7 +5,7 @@ mod waiter;
 use crate::driver::EventObject;
 use crate::faults::fault::Outcome;
 use crate::faults::log::Position;
-use crate::profile::recorder::Commands;
+use crate::profile::commands::Commands;
 use crate::schedule::LaneId;
 use crate::{Device, Error, Result, lock};
 use std::pin::Pin;
@@ -81,11 +81,7 @@ impl Event {
 
     /// Those of a launch.
     pub(crate) fn commands(&self) -> Option<Commands> {
-        let pieces = &self.work.as_ref()?.pieces;
-        Some(Commands {
-            first: pieces.first()?.clone(),
-            last: pieces.last()?.clone(),
-        })
+        Commands::new(&self.work.as_ref()?.pieces)
     }
 
     /// Blocks until the work has ended. For a launch, an invalid access in it is an error.

@@ -12,6 +12,7 @@ use crate::memory::trial::Trial;
 use crate::profile::recorder::Subject;
 use crate::program::definition::Defines;
 use crate::program::specialization::Checked;
+use crate::target::statistics::build_steps;
 use crate::{Device, DeviceKind, Event, Result};
 use cl_check::{Access, Dependence, ParameterKind, Shape};
 use std::cell::Cell;
@@ -31,18 +32,14 @@ impl Observation {
         let is_observed = device.shared().profiles.is_on() || running::is_any();
         is_observed.then(|| Self {
             started: Instant::now(),
-            build_steps: Cell::new(Some(device.target().statistics.build_steps())),
+            build_steps: Cell::new(Some(build_steps())),
         })
     }
 
     /// The time so far is the kernel's build, if there was one. Only the first call counts.
     pub fn end_build(&self, device: &Device, name: &str) {
-        let steps = device.target().statistics.build_steps();
-        if self
-            .build_steps
-            .take()
-            .is_some_and(|before| before != steps)
-        {
+        let before = self.build_steps.take();
+        if before.is_some_and(|before| before != build_steps()) {
             let span = self.started..Instant::now();
             let profiles = &device.shared().profiles;
             profiles.record(|recording| recording.add_build(name, span.clone()));

@@ -4,7 +4,7 @@ use super::allocation::Allocation;
 use super::exposure::{Exposure, Reader};
 use super::saved::{Saved, Write};
 use super::undo::{Place, Undo};
-use crate::profile::recorder::Commands;
+use crate::profile::commands::Commands;
 use crate::program::definition::{Defines, Definition};
 use crate::{Device, Error, Event, Program, Result};
 use cl_check::{Scalar, Shape};

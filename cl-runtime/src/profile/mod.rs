@@ -3,6 +3,7 @@
 //! Launches, copies and fills run on a stream's timed queue, and are timed by their events. Reads
 //! and writes block the host, and may be many commands, so the host's clock times them.
 
+pub mod commands;
 mod environment;
 pub mod recorder;
 pub mod report;

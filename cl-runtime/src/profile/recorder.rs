@@ -1,13 +1,14 @@
 //! Sums up operations as they end, and keeps the latest for the timeline.
 
+use super::commands::Commands;
 use super::report::{Profile, ProfileRow};
 use super::sampling::Sampling;
 use super::trace::{Category, Span, Timeline, Track};
-use crate::driver::{EventObject, Moment};
+use crate::driver::Moment;
 use crate::{Result, lock};
 use std::collections::{BTreeMap, VecDeque};
 use std::ops::Range;
-use std::sync::{Arc, Mutex};
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 /// Programs made at run time can have any number of names. Those past this share a row.
@@ -42,21 +43,6 @@ impl Subject<'_> {
     }
 }
 
-/// The commands of one operation on a timed queue.
-#[derive(Clone)]
-pub struct Commands {
-    pub first: Arc<EventObject>,
-    pub last: Arc<EventObject>,
-}
-
-impl Commands {
-    /// By the device's clock. They have ended.
-    pub fn nanoseconds(&self) -> Result<Range<u64>> {
-        let start = self.first.nanoseconds(Moment::Start)?;
-        Ok(start..self.last.nanoseconds(Moment::End)?.max(start))
-    }
-}
-
 struct Pending {
     row: usize,
     series: Option<u64>,
@@ -83,6 +69,8 @@ pub struct Recording {
     transfers: BTreeMap<String, usize>,
     /// By the number of the queue.
     backlogs: BTreeMap<usize, Backlog>,
+    /// The span of each row's latest builds that overlap.
+    built: BTreeMap<usize, Range<Instant>>,
     sampling: Sampling,
     timeline: Timeline,
 }
@@ -95,6 +83,7 @@ impl Recorder {
             kernels: BTreeMap::new(),
             transfers: BTreeMap::new(),
             backlogs: BTreeMap::new(),
+            built: BTreeMap::new(),
             sampling: Sampling::default(),
             timeline: Timeline::new(),
         })))
@@ -215,7 +204,14 @@ impl Recording {
 
     pub fn add_build(&mut self, name: &str, span: Range<Instant>) {
         let row = self.row(name, false);
-        self.rows[row].build += span.end - span.start;
+        // Threads that launch one kernel at once may each make one step, and wait for the others.
+        let built = self.built.entry(row).or_insert(span.start..span.start);
+        if built.end < span.start {
+            *built = span.start..span.start;
+        }
+        let counted = built.end - built.start;
+        *built = built.start.min(span.start)..built.end.max(span.end);
+        self.rows[row].build += (built.end - built.start) - counted;
         let span = Span::on_host(Category::Build(row), Track::this_thread(), span);
         self.timeline.add(span);
     }
@@ -232,7 +228,7 @@ impl Recording {
         };
         backlog.since_harvest = 0;
         let pending = &mut backlog.pending;
-        let ended = pending.partition_point(|one| one.commands.last.has_ended());
+        let ended = pending.partition_point(|one| one.commands.last().has_ended());
 
         for position in 0..ended {
             let Some(one) = pending.pop_front() else {
@@ -241,12 +237,12 @@ impl Recording {
             let nanoseconds = match one.commands.nanoseconds() {
                 Ok(nanoseconds) => nanoseconds,
                 // Two threads may record their commands in another order than the queue's.
-                Err(_) if one.commands.last.is_pending() => return pending.push_front(one),
+                Err(_) if one.commands.last().is_pending() => return pending.push_front(one),
                 // One that failed has no times. Whoever needs its result hears of the failure.
                 Err(_) => continue,
             };
             if position.is_multiple_of(CLOCK_INTERVAL)
-                && let Ok(queued) = one.commands.first.nanoseconds(Moment::Queued)
+                && let Ok(queued) = one.commands.first().nanoseconds(Moment::Queued)
             {
                 self.timeline.compare_clocks(one.issued, queued);
             }
@@ -269,7 +265,7 @@ impl Recording {
     pub fn wait(&self) -> Result<()> {
         for backlog in self.backlogs.values() {
             for pending in backlog.pending.iter().rev() {
-                pending.commands.last.wait()?;
+                pending.commands.last().wait()?;
             }
         }
         Ok(())

@@ -3,11 +3,11 @@
 use super::cache::Entry;
 use crate::driver::ProgramObject;
 use crate::target::Target;
+use crate::target::statistics::count_build_step;
 use crate::{Error, Result, exit, lock};
 use cl_check::DriverText;
 use std::ffi::{CStr, CString};
 use std::sync::Mutex;
-use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
 
 const INVALID_BUILD_OPTIONS: i32 = -43;
@@ -39,7 +39,7 @@ pub fn compile(target: &Target, text: &DriverText, options: &str) -> Result<Buil
     if let Some(entry) = &entry
         && let Some(program) = exit::compiling(|| from_cache(target, entry, &flags))
     {
-        target.statistics.loaded.fetch_add(1, Relaxed);
+        count_build_step(&target.statistics.loaded);
         event!(
             debug,
             "loaded a program for {} from the cache in {:.1?}",
@@ -54,7 +54,7 @@ pub fn compile(target: &Target, text: &DriverText, options: &str) -> Result<Buil
         program: exit::compiling(|| from_source(target, text, &flags))?,
         unsaved: Mutex::new(entry),
     };
-    target.statistics.compiled.fetch_add(1, Relaxed);
+    count_build_step(&target.statistics.compiled);
     event!(
         info,
         "built a program for {} in {:.1?}",

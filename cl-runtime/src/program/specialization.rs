@@ -11,10 +11,10 @@ use crate::faults::findings::give_caveat;
 use crate::faults::page::Page;
 use crate::target::Target;
 use crate::target::info::DeviceInfo;
+use crate::target::statistics::count_build_step;
 use crate::{Error, Result};
 use cl_check::{Bounds, CopyRequest, Kernel, KernelText, Unit, Watch};
 use once_cell::sync::OnceCell;
-use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Once};
 
 /// Most programs have one reading. One with a vendor's paths has more, from the most tuned to the
@@ -160,7 +160,7 @@ impl Checked {
         definition: &Definition,
         defines: &Defines,
     ) -> Result<Self> {
-        target.statistics.checked.fetch_add(1, Relaxed);
+        count_build_step(&target.statistics.checked);
         let unit = definition.check(Some(device), defines)?;
         let mut circumstances = format!("on {}", target.info.name);
         for (name, value) in defines {
@@ -231,7 +231,7 @@ impl Checked {
     #[inline]
     pub fn safety<'a>(&self, target: &Target, plan: &'a KernelPlan) -> Result<&'a Safety> {
         let analyse = || {
-            target.statistics.analysed.fetch_add(1, Relaxed);
+            count_build_step(&target.statistics.analysed);
             self.inspect(plan.index, |kernel| Safety::new(kernel, &target.info))
         };
         let safety = plan.safety.get_or_try_init(analyse)?;

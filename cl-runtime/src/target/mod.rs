@@ -5,6 +5,7 @@ pub mod info;
 pub mod limits;
 pub mod pinned;
 pub mod staging;
+pub mod statistics;
 
 use crate::Result;
 use crate::driver::{Context, Memory, Queue};
@@ -12,9 +13,8 @@ use cl3::memory::{CL_MEM_ALLOC_HOST_PTR, CL_MEM_READ_WRITE};
 use info::DeviceInfo;
 use once_cell::sync::OnceCell;
 use pinned::PinnedBlock;
+use statistics::Statistics;
 use std::collections::BTreeMap;
-use std::sync::atomic::AtomicUsize;
-use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex};
 
 /// The context comes last, so that it is released last.
@@ -27,31 +27,6 @@ pub struct Target {
     pub vendor_answers: Mutex<BTreeMap<(String, String), Vec<String>>>,
     service: OnceCell<Arc<Queue>>,
     pub context: Context,
-}
-
-/// Counts of what a device has done.
-#[derive(Default)]
-pub struct Statistics {
-    /// Runs of the front end.
-    pub checked: AtomicUsize,
-    /// Kernels whose accesses were analysed.
-    pub analysed: AtomicUsize,
-    /// Programs built from source.
-    pub compiled: AtomicUsize,
-    /// Programs loaded from the binary cache.
-    pub loaded: AtomicUsize,
-    /// Launches that ran a guarded copy.
-    pub guarded_launches: AtomicUsize,
-    /// Buffers that the driver allocated, as against those from the pool.
-    pub allocations: AtomicUsize,
-}
-
-impl Statistics {
-    /// It grows whenever a program is checked, analysed or built.
-    pub(crate) fn build_steps(&self) -> usize {
-        let counts = [&self.checked, &self.analysed, &self.compiled, &self.loaded];
-        counts.iter().map(|count| count.load(Relaxed)).sum()
-    }
 }
 
 impl Target {

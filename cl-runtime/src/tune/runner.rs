@@ -131,7 +131,7 @@ fn wait(run: &mut Run) -> Result<Duration> {
 
     let mut total = 0;
     for commands in &run.commands {
-        commands.last.wait()?;
+        commands.last().wait()?;
         let nanoseconds = commands.nanoseconds()?;
         total += nanoseconds.end - nanoseconds.start;
     }
