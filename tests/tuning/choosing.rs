@@ -175,6 +175,8 @@ fn bad_settings_are_refused_before_anything_runs() {
     for fraction in [-1.0, f64::NAN] {
         let tuner = device.tuner().tolerance(fraction);
         assert_fails(tuner.tune("odd", [1], never), &["tolerance"]);
+        let tuner = device.tuner().absolute_tolerance(fraction);
+        assert_fails(tuner.tune("odd", [1], never), &["tolerance"]);
     }
 }
 

@@ -100,6 +100,39 @@ fn neighbours_excuse_cancellation_but_outliers_excuse_nothing() {
 }
 
 #[test]
+fn a_mask_excuses_nothing_however_much_it_covers() {
+    // It takes a score's place, or is added to it.
+    let masks: [fn(f32) -> f32; 3] = [|_| -1e9, |score| score - 1e6, |score| score - 1e4];
+    for mask in masks {
+        for one_unmasked_in in [3, 200] {
+            let scores = |error: f32| {
+                let score = |i: usize| match (i as f32).sin() * 10.0 {
+                    score if i.is_multiple_of(one_unmasked_in) => score + error,
+                    score => mask(score),
+                };
+                Vec::from_iter((0..4096).map(score))
+            };
+            let results = [0.0, 1e-5, 0.1].map(scores);
+            let same = same_results(device().tuner(), &[0.0; 4096], results.into());
+            assert_eq!(same, [0, 1], "{} {one_unmasked_in}", mask(0.0));
+        }
+    }
+}
+
+#[test]
+fn an_absolute_tolerance_excuses_a_lone_sum_that_cancels() {
+    let tuner = || device().tuner();
+    let sums = [1e-7, -2e-7, 1e-5, f32::INFINITY];
+    assert_eq!(same_floats(tuner(), &[], &sums), [0]);
+    let absolute = || tuner().absolute_tolerance(1e-6);
+    assert_eq!(same_floats(absolute(), &[], &sums), [0, 1]);
+
+    let large = [100.0, 100.001];
+    assert_eq!(same_floats(absolute(), &[], &large), [0, 1]);
+    assert_eq!(same_floats(absolute().tolerance(0.0), &[], &large), [0]);
+}
+
+#[test]
 fn numbers_that_are_not_written_excuse_nothing() {
     let results = || {
         vec![
@@ -295,6 +328,22 @@ fn floats_that_only_the_host_writes_have_their_tolerance() {
         total.write(&[value])
     });
     assert_eq!(accepted(&tuned.unwrap()), [1.0, 1.000001]);
+}
+
+#[test]
+fn so_have_arrays_of_floats_that_no_kernel_names() {
+    let device = device();
+    let mut x = device.zeros::<[[f32; 3]; 2]>(1).unwrap();
+    for is_copied in [false, true] {
+        let tuned = device.tune(&new_name(), [1.0, 1.000001, 2.0], |&value| {
+            device.launch(1, set_float(&mut x.cast_mut()?, 4, value))?;
+            match is_copied {
+                true => x.try_clone().and_then(|copy| x.copy_from(&copy)),
+                false => x.map().map(drop),
+            }
+        });
+        assert_eq!(accepted(&tuned.unwrap()), [1.0, 1.000001]);
+    }
 }
 
 #[test]

@@ -237,6 +237,28 @@ fn the_host_never_sees_the_zeros() {
     assert_eq!(accepted(&tuned.unwrap()), [1, 2]);
 }
 
+#[test]
+fn a_closure_that_reads_only_now_and_then_is_judged_all_the_same() {
+    let device = device();
+    let mut x = device.upload(&[1, 2, 3, 4]).unwrap();
+    let mut accepted_if = |reads: fn(usize) -> bool| {
+        let mut runs = [0; 4];
+        let tuned = device.tune(&new_name(), 0..4, |&candidate| {
+            device.launch(if candidate == 2 { 3 } else { 4 }, number(&mut x))?;
+            runs[candidate] += 1;
+            if reads(runs[candidate]) {
+                assert_eq!(x.to_vec()?, [1, 2, 3, 4]);
+            }
+            Ok(())
+        });
+        accepted(&tuned.unwrap())
+    };
+    // Each candidate's second run is the one from zeros.
+    assert_eq!(accepted_if(|run| run == 2), [0, 1, 3]);
+    let right_ones = accepted_if(|run| run == 2 || run == 3);
+    assert!([0, 1, 3].iter().all(|one| right_ones.contains(one)));
+}
+
 /// Whether the closure faults on the tuner's zeros, with an access to element 1000.
 fn faults_on_zeros(device: &Device, mut closure: impl FnMut() -> Result<()>) -> bool {
     let tuned = device.tune(&new_name(), [1, 2], |_| closure()).unwrap();

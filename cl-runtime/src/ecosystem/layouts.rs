@@ -2,6 +2,8 @@
 
 use crate::DeviceType;
 use crate::types::vector::*;
+use cl_check::Shape;
+use std::collections::BTreeMap;
 
 macro_rules! laid_out_as {
     ($($ours:ty: $theirs:ty),* $(,)?) => {$(
@@ -11,6 +13,10 @@ macro_rules! laid_out_as {
         // number. Its alignment may be lower, but a launch checks that of the kernel's type.
         unsafe impl DeviceType for $theirs {
             const LAYOUT: u64 = <$ours>::LAYOUT;
+
+            fn __shape(known: &BTreeMap<u64, Shape>) -> Option<Shape> {
+                <$ours>::__shape(known)
+            }
         }
     )*};
 }

@@ -61,6 +61,9 @@ impl Region {
     #[inline]
     pub fn announce_write<T: DeviceType>(&self) -> Result<()> {
         running::with(&self.allocation.device, |trial| {
+            if let Some(shape) = T::__shape(&trial.shapes) {
+                trial.learn(&shape);
+            }
             trial.prepare(&Write {
                 allocation: &self.allocation,
                 bytes: self.bytes.clone(),

@@ -53,6 +53,8 @@ pub struct Run {
     /// A hash of the text, the name and the defines of each kernel that it launched.
     pub kernels: BTreeSet<u64>,
     pub exposure: Exposure,
+    /// One of its operations was refused, to keep the tuner's zeros from it.
+    pub was_stopped: bool,
     /// The hashes of the texts, by addresses that holding them keeps unique.
     texts: BTreeMap<usize, (Arc<Definition>, u64)>,
 }
@@ -137,11 +139,13 @@ impl Trial {
     }
 
     /// A run gets other data only where the one before it could have had any.
-    fn check_exposure(&self) -> Result<()> {
+    fn check_exposure(&mut self) -> Result<()> {
         if !self.run.exposure.is_harmful() {
             return Ok(());
         }
-        let reason = "its operations differ from one run to the next";
+        self.run.was_stopped = true;
+        let reason = "a tuner has zeroed earlier results for this run, which reads what the run \
+                      before it did not; return this error from the closure";
         Err(Error::Launch(reason.to_owned()))
     }
 

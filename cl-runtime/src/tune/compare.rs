@@ -1,7 +1,7 @@
 //! Compares what a candidate wrote with what the reference did, by the reference's types.
 
 use super::magnitudes::{self, Piece};
-use super::numbers::Comparison;
+use super::numbers::{Comparison, Tolerance};
 use super::runner::Verdict;
 use super::windows::{read, windows};
 use crate::Result;
@@ -27,7 +27,7 @@ struct Elements {
 pub struct Judge {
     pub reference: usize,
     label: String,
-    tolerance: Option<f64>,
+    tolerance: Tolerance,
     pub expected: BTreeMap<Place, Vec<u8>>,
     /// With zeros for the results that were in place already.
     starts: Starts,
@@ -37,12 +37,7 @@ pub struct Judge {
 
 impl Judge {
     /// Takes the results of the run that has just ended as the right ones.
-    pub fn new(
-        reference: usize,
-        label: &str,
-        tolerance: Option<f64>,
-        trial: &Trial,
-    ) -> Result<Self> {
+    pub fn new(reference: usize, label: &str, tolerance: Tolerance, trial: &Trial) -> Result<Self> {
         let mut expected = BTreeMap::new();
         for (&place, saved) in trial.results() {
             let all = 0..saved.region.bytes.len();

@@ -17,6 +17,12 @@ const MARKER: f64 = 1e30;
 /// A lane may be all rounding error, as the imaginary parts of a real result are. So it counts as
 /// at least this share of its vector's magnitude. By default that allows 16 times `FLT_EPSILON`.
 const VECTOR_SHARE: f64 = 0.02;
+/// Magnitudes that agree in their exponent and in this many more bits are alike, within 1%.
+const ALIKE_BITS: u32 = 7;
+/// Where more than one magnitude in so many is alike, they may be a mask such as `-1e9`.
+const CROWD_SHARE: usize = 16;
+/// Such a crowd outweighs a lone sum that cancels, but not the numbers that a mask has left.
+const CROWD_WEIGHT: usize = 2;
 
 /// A part of a buffer, with the reference's results.
 pub struct Piece<'a> {
@@ -109,11 +115,9 @@ fn set_magnitudes(vector: &mut [Lane], samples: &mut [Sample]) {
             true => &mut sample.changed,
             false => &mut sample.unchanged,
         };
-        if let Some(last) = magnitudes.len().checked_sub(1) {
-            lane.magnitude = *magnitudes
-                .select_nth_unstable_by(last / 2, f64::total_cmp)
-                .1;
-            medians.push(lane.magnitude);
+        if let Some(median) = median(magnitudes) {
+            lane.magnitude = median;
+            medians.push(median);
         }
     }
 
@@ -123,4 +127,17 @@ fn set_magnitudes(vector: &mut [Lane], samples: &mut [Sample]) {
     for lane in vector {
         lane.magnitude = lane.magnitude.max(VECTOR_SHARE * of_vector);
     }
+}
+
+fn median(magnitudes: &mut [f64]) -> Option<f64> {
+    let leading = |magnitude: &f64| magnitude.to_bits() >> (f64::MANTISSA_DIGITS - 1 - ALIKE_BITS);
+    magnitudes.sort_unstable_by(f64::total_cmp);
+    let mut counted = Vec::new();
+    for alike in magnitudes.chunk_by(|a, b| leading(a) == leading(b)) {
+        let is_crowd = alike.len() > magnitudes.len() / CROWD_SHARE;
+        let weight = if is_crowd { CROWD_WEIGHT } else { alike.len() };
+        counted.extend(alike.iter().copied().take(weight));
+    }
+    let last = counted.len().checked_sub(1)?;
+    Some(counted[last / 2])
 }

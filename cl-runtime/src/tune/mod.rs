@@ -19,6 +19,7 @@ use crate::memory::running;
 use crate::memory::trial::Trial;
 use crate::{Device, Error, Result};
 use choices::Choices;
+use numbers::Tolerance;
 use runner::Runner;
 use search::Search;
 use std::fmt::Debug;
@@ -38,7 +39,7 @@ pub struct Tuner {
 #[derive(Clone, Copy, Debug)]
 struct Settings {
     compares: bool,
-    tolerance: Option<f64>,
+    tolerance: Tolerance,
     budget: Option<Duration>,
     has_all_threads: bool,
 }
@@ -69,7 +70,7 @@ impl Device {
             device: self.clone(),
             settings: Settings {
                 compares: true,
-                tolerance: None,
+                tolerance: Tolerance::default(),
                 budget: None,
                 has_all_threads: false,
             },
@@ -83,7 +84,14 @@ impl Tuner {
     ///
     /// The default is 1e-2 for `half`, 1e-4 for `float` and 1e-10 for `double`.
     pub fn tolerance(mut self, fraction: f64) -> Self {
-        self.settings.tolerance = Some(fraction);
+        self.settings.tolerance.fraction = Some(fraction);
+        self
+    }
+
+    /// Also accepts a float that is within this distance of the reference's. It is for results
+    /// that are small differences of large numbers. The default is 0.
+    pub fn absolute_tolerance(mut self, distance: f64) -> Self {
+        self.settings.tolerance.absolute = distance;
         self
     }
 
@@ -156,15 +164,16 @@ impl Tuner {
     }
 
     fn check(&self, candidates: usize) -> Result<(), String> {
-        match self.settings.tolerance {
-            Some(fraction) if fraction.is_nan() || fraction < 0.0 => Err(format!(
-                "the tolerance must be 0 or more, but it is {fraction}"
-            )),
-            _ if candidates == 0 => Err("there are no candidates".to_owned()),
-            _ if candidates > MAX_CANDIDATES => {
-                Err(format!("there are more than {MAX_CANDIDATES} candidates"))
+        let Tolerance { fraction, absolute } = self.settings.tolerance;
+        for value in [fraction.unwrap_or(0.0), absolute] {
+            if value.is_nan() || value < 0.0 {
+                return Err(format!("a tolerance must be 0 or more, but it is {value}"));
             }
-            _ => Ok(()),
+        }
+        match candidates {
+            0 => Err("there are no candidates".to_owned()),
+            1..=MAX_CANDIDATES => Ok(()),
+            _ => Err(format!("there are more than {MAX_CANDIDATES} candidates")),
         }
     }
 }

@@ -7,6 +7,14 @@ use std::ops::Range;
 /// Subnormal halves are 6e-8 apart. With this magnitude, the default tolerance allows one such step.
 const LEAST_HALF_MAGNITUDE: f64 = 1e-5;
 
+/// How far a float may be from the reference's. It passes if it is within either.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Tolerance {
+    /// `None` for the default of its type.
+    pub fraction: Option<f64>,
+    pub absolute: f64,
+}
+
 /// The numbers of an element that mean the same: a scalar, or one lane of a vector, in each item of
 /// an array. Padding is in none.
 pub struct Lane {
@@ -80,11 +88,11 @@ impl Number {
 pub struct Comparison {
     pub lanes: Vec<Lane>,
     pub stride: usize,
-    tolerance: Option<f64>,
+    tolerance: Tolerance,
 }
 
 impl Comparison {
-    pub fn new(shape: &Shape, tolerance: Option<f64>) -> Self {
+    pub fn new(shape: &Shape, tolerance: Tolerance) -> Self {
         let mut lanes = Vec::new();
         flatten(shape, 0, &mut lanes);
         Self {
@@ -175,7 +183,7 @@ fn is_close(
     expected: &[u8],
     found: &[u8],
     magnitude: f64,
-    tolerance: Option<f64>,
+    tolerance: Tolerance,
 ) -> bool {
     let Some((expected, found)) = float(scalar, expected).zip(float(scalar, found)) else {
         return false;
@@ -183,7 +191,7 @@ fn is_close(
     if !expected.is_finite() || !found.is_finite() {
         return expected.is_nan() && found.is_nan();
     }
-    let tolerance = tolerance.unwrap_or(match scalar {
+    let fraction = tolerance.fraction.unwrap_or(match scalar {
         Scalar::Half => 1e-2,
         Scalar::Float => 1e-4,
         _ => 1e-10,
@@ -192,7 +200,8 @@ fn is_close(
         Scalar::Half => magnitude.max(LEAST_HALF_MAGNITUDE),
         _ => magnitude,
     };
-    expected == found || (expected - found).abs() <= tolerance * expected.abs().max(magnitude)
+    let difference = (expected - found).abs();
+    difference <= tolerance.absolute || difference <= fraction * expected.abs().max(magnitude)
 }
 
 /// `None` for an integer.

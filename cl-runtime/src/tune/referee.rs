@@ -1,6 +1,7 @@
 //! Decides whether a candidate is right, and makes the runs that this takes.
 
 use super::compare::Judge;
+use super::numbers::Tolerance;
 use super::runner::{Measurement, Runner, Verdict};
 use super::stale;
 use crate::Result;
@@ -12,9 +13,11 @@ const NOTHING_COMPARED: &str =
     "no results were compared: the closure writes no buffer that was made before `tune`";
 const VARYING: &str = "its own results vary from run to run";
 const SPARED: &str = "it cannot safely be given zeros in their place";
+/// A closure that reads its results only now and then is likely to leave them alone the next time.
+const TRIES_FROM_ZEROS: usize = 2;
 
 pub struct Referee {
-    tolerance: Option<f64>,
+    tolerance: Tolerance,
     /// There is one once a candidate has worked.
     judge: Option<Judge>,
     /// The reference's, until it has a rival. Only then do earlier results matter.
@@ -27,7 +30,7 @@ pub struct Referee {
 }
 
 impl Referee {
-    pub fn new(tolerance: Option<f64>) -> Self {
+    pub fn new(tolerance: Tolerance) -> Self {
         Self {
             tolerance,
             judge: None,
@@ -71,11 +74,20 @@ impl Referee {
         if starts.len() < judge.starts().len() {
             self.spared.insert(candidate);
         }
-        if !starts.is_empty()
-            && let Err(reason) = runner.run_judged(candidate, starts, |trial| judge.check(trial))?
-        {
-            return Ok(Err(format!("{reason}, once earlier results are cleared")));
+        if starts.is_empty() {
+            return Ok(Ok(first));
         }
+        for _ in 0..TRIES_FROM_ZEROS {
+            match runner.run_judged(candidate, starts.clone(), |trial| judge.check(trial))? {
+                Ok(_) => return Ok(Ok(first)),
+                // It was stopped before it could see the zeros, which says nothing against it.
+                Err(_) if runner.trial().run.was_stopped => {}
+                Err(reason) => {
+                    return Ok(Err(format!("{reason}, once earlier results are cleared")));
+                }
+            }
+        }
+        self.spared.insert(candidate);
         Ok(Ok(first))
     }
 

@@ -7,7 +7,7 @@
 
 use super::compare::Judge;
 use super::draft::{self, Edit, Part};
-use super::numbers::Comparison;
+use super::numbers::{Comparison, Tolerance};
 use super::runner::{Runner, Verdict};
 use super::windows::{read, windows};
 use crate::memory::exposure::Exposure;
@@ -183,7 +183,7 @@ fn arguments(trial: &Trial, judge: &Judge) -> Result<Vec<Argument>> {
         let argument = arguments.entry(key).or_insert_with(|| Argument {
             label: saved.label.clone(),
             places: Vec::new(),
-            lanes: Comparison::new(shape, None).lanes.len(),
+            lanes: Comparison::new(shape, Tolerance::default()).lanes.len(),
         });
         argument.places.push(place);
     }

@@ -3,7 +3,8 @@
 pub mod pixel;
 pub mod vector;
 
-use cl_check::{Scalar, layout};
+use cl_check::{Scalar, Shape, layout};
+use std::collections::BTreeMap;
 
 /// Plain data that can be copied to and from a device: scalars, vectors, arrays of these, and structs.
 ///
@@ -23,6 +24,12 @@ pub unsafe trait DeviceType: Copy + Send + Sync + 'static {
     /// Stands for the names of its fields, in their order.
     #[doc(hidden)]
     const FIELD_NAMES: FieldNames = FieldNames::NONE;
+
+    /// Its numbers, if it is one of the types that are known by their layouts, or an array of one.
+    #[doc(hidden)]
+    fn __shape(known: &BTreeMap<u64, Shape>) -> Option<Shape> {
+        known.get(&Self::LAYOUT).cloned()
+    }
 }
 
 /// For each field of a struct, a number for its name, and the names of the fields inside it.
@@ -60,6 +67,10 @@ scalars!(half::f16: Half);
 unsafe impl<T: DeviceType, const N: usize> DeviceType for [T; N] {
     const LAYOUT: u64 = layout::array(T::LAYOUT, N as u64);
     const FIELD_NAMES: FieldNames = T::FIELD_NAMES;
+
+    fn __shape(known: &BTreeMap<u64, Shape>) -> Option<Shape> {
+        Some(Shape::Array(Box::new(T::__shape(known)?), N as u64))
+    }
 }
 
 /// The layout of a struct, from its size and its fields' offsets and layouts.
