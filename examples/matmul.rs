@@ -25,6 +25,8 @@ cl_kernel! {
 
 cl_kernel! { #![cl(file = "examples/kernels/blocked_matmul.cl")] }
 
+const MOST_CHECKED: usize = 1 << 16;
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Method {
     /// One element of `c` for each work-item, in square groups of this side.
@@ -124,27 +126,31 @@ impl Product {
 }
 
 fn main() -> Result<()> {
-    run(256)
+    let device = Device::best()?;
+    // A GPU needs large matrices to keep it busy.
+    match device.kind() {
+        DeviceKind::Cpu => run(&device, 256),
+        _ => run(&device, 1024),
+    }
 }
 
-pub(crate) fn run(n: usize) -> Result<()> {
-    let device = Device::best()?;
-    let mut product = Product::new(&device, n)?;
+pub(crate) fn run(device: &Device, n: usize) -> Result<()> {
+    let mut product = Product::new(device, n)?;
     // Only the first run of this program tries them all.
-    let tuned = device.tune(&format!("matmul {n}"), methods(&device), |method| {
-        product.multiply(&device, method)
+    let tuned = device.tune(&format!("matmul {n}"), methods(device), |method| {
+        product.multiply(device, method)
     })?;
     println!("{tuned}");
-    product.multiply(&device, tuned.best())?;
+    product.multiply(device, tuned.best())?;
 
     let a = matrix(n, 11);
     let b = matrix(n, 13);
-    let expected: Vec<f32> = (0..n * n)
-        .map(|i| (0..n).map(|k| a[i / n * n + k] * b[k * n + i % n]).sum())
-        .collect();
-    assert!(
-        product.c.to_vec()? == expected,
-        "the device and the CPU disagree"
-    );
+    let c = product.c.to_vec()?;
+    // The CPU checks a sample of a large product. An odd step reaches every column.
+    let step = (c.len() / MOST_CHECKED) | 1;
+    for i in (0..c.len()).step_by(step) {
+        let expected: f32 = (0..n).map(|k| a[i / n * n + k] * b[k * n + i % n]).sum();
+        assert_eq!(c[i], expected, "the device and the CPU disagree at {i}");
+    }
     Ok(())
 }

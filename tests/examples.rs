@@ -90,7 +90,7 @@ fn mandelbrot_stops_when_every_device_has_failed() {
 
 #[test]
 fn tuned_matmul_matches_the_cpu() {
-    matmul::run(64).unwrap();
+    matmul::run(&Device::best().unwrap(), 64).unwrap();
 }
 
 #[test]
