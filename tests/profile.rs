@@ -4,9 +4,7 @@ mod common;
 #[path = "robust/mock.rs"]
 mod mock;
 
-use cl_kernel::{
-    Buffer, Device, DeviceKind, Grid, Image2d, Profile, ProfileRow, Program, cl_kernel,
-};
+use cl_kernel::{Buffer, Device, Grid, Image2d, Profile, ProfileRow, Program, cl_kernel};
 use common::{assert_fails, fresh_device, is_child, passes, rerun};
 use mock::with_mock;
 use serde_json::Value;
@@ -354,11 +352,8 @@ const SLOW_TIME: f64 = 300.0;
 
 /// Profiles `work` on a device that says it is a GPU, and gives `check` the profile.
 fn on_a_gpu(work: impl FnOnce(&Device, &mut Buffer<u32>), check: impl FnOnce(&Profile)) {
-    const DEVICE_TYPE: u32 = 0x1000;
     with_mock(|mock| {
-        mock.answer(DEVICE_TYPE, &4u64.to_ne_bytes());
-        let device = Device::best().unwrap();
-        assert_eq!(device.kind(), DeviceKind::Gpu);
+        let device = mock.gpu();
         let mut x = device.zeros(2).unwrap();
         let profiler = device.profile().unwrap();
         work(&device, &mut x);

@@ -3,7 +3,7 @@
 use crate::common::{assert_fails, fresh_device};
 use crate::mock::{Mock, OUT_OF_HOST_MEMORY, with_mock};
 use cl_kernel::algorithms::*;
-use cl_kernel::{Device, DeviceKind, Error};
+use cl_kernel::{Device, Error};
 
 #[test]
 fn on_a_mock_without_fp64_doubles_can_only_be_compared_and_moved() {
@@ -36,10 +36,7 @@ fn on_a_mock_without_fp64_doubles_can_only_be_compared_and_moved() {
 
 /// Each algorithm on a device that says it is a GPU, against the CPU.
 fn check_each_on_a_gpu(mock: &Mock) {
-    const DEVICE_TYPE: u32 = 0x1000;
-    mock.answer(DEVICE_TYPE, &4u64.to_ne_bytes());
-    let device = Device::best().unwrap();
-    assert_eq!(device.kind(), DeviceKind::Gpu);
+    let device = mock.gpu();
     let host = Vec::from_iter((0..20_000u32).map(|i| i * 7919 % 1000));
     let mut x = device.upload(&host).unwrap();
     let plus = Operator::<u32>::new("a + b").unwrap();

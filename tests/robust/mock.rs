@@ -2,6 +2,7 @@
 #![allow(dead_code, reason = "each test program uses a part of it")]
 
 use crate::common::{is_child, passes, rerun};
+use cl_kernel::{Device, DeviceKind};
 use std::cell::Cell;
 use std::ffi::{CStr, CString, c_char, c_int, c_long, c_void};
 use std::process::Command;
@@ -71,6 +72,15 @@ impl Mock {
         const OPENCL_C_FEATURES: c_long = 0x106F;
         self.answer(EXTENSIONS, b"cl_khr_byte_addressable_store\0");
         self.unknown_query.set(OPENCL_C_FEATURES);
+    }
+
+    /// Opens a device that says it is a GPU.
+    pub fn gpu(&self) -> Device {
+        const DEVICE_TYPE: u32 = 0x1000;
+        self.answer(DEVICE_TYPE, &4u64.to_ne_bytes());
+        let device = Device::best().unwrap();
+        assert_eq!(device.kind(), DeviceKind::Gpu);
+        device
     }
 }
 
